@@ -1,0 +1,37 @@
+// ASTSupport.h: small helpers for annotations and diagnostics on the AST.
+#pragma once
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/Decl.h"
+
+namespace calltailor {
+
+void error(clang::DiagnosticsEngine &Diags, clang::SourceLocation At,
+           const llvm::Twine &Message);
+/// Obeys -w and -Werror, which a custom diagnostic would not.
+void warning(clang::DiagnosticsEngine &Diags, clang::SourceLocation At,
+             const llvm::Twine &Message);
+/// The qualified name in quotes.
+std::string quoted(const clang::NamedDecl &D);
+
+/// The first annotation whose text starts with \p Text.
+const clang::AnnotateAttr *findAnnotation(const clang::Decl &D,
+                                          llvm::StringRef Text);
+/// Each of \p Args is a ConstantExpr, or depends on a template parameter.
+void annotate(clang::Decl &D, const llvm::Twine &Text, clang::SourceLocation At,
+              llvm::MutableArrayRef<clang::Expr *> Args = {});
+bool isMarked(const clang::ParmVarDecl &Param);
+
+/// Arguments for an annotation.
+clang::Expr *addressOf(clang::FunctionDecl &F, clang::SourceLocation At);
+clang::Expr *integerConstant(clang::ASTContext &Context,
+                             const llvm::APSInt &Value,
+                             clang::SourceLocation At);
+/// The function whose address a folded argument is, or null.
+clang::FunctionDecl *functionIn(const clang::Expr &Folded);
+
+/// Whether one function type can stand for the other, noexcept aside.
+bool isSameSignature(clang::ASTContext &Context, clang::QualType A,
+                     clang::QualType B);
+
+} // namespace calltailor

@@ -1,0 +1,157 @@
+// Attributes.cpp: teaches the parser the attributes, each of which becomes an
+// annotation. What needs the complete function is checked by MarkConsumer.
+#include "clang-plugin/Attributes.h"
+
+#include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/Annotations.h"
+#include "clang-plugin/ImplementedBy.h"
+#include "common/Compat.h"
+
+#include "clang/Sema/Lookup.h"
+#include "clang/Sema/Sema.h"
+
+using namespace clang;
+
+namespace calltailor {
+
+WrittenMarks &WrittenMarks::current() {
+  static thread_local WrittenMarks Marks;
+  return Marks;
+}
+
+/// The parser hands over a bare first name without looking it up.
+static Expr *argumentOf(Sema &S, const ParsedAttr &Attribute, unsigned Index) {
+  if (!Attribute.isArgIdent(Index))
+    return Attribute.getArgAsExpr(Index);
+  const IdentifierLoc &Name = *Attribute.getArgAsIdent(Index);
+  LookupResult Found(S, compat::identifierOf(Name), compat::locationOf(Name),
+                     Sema::LookupOrdinaryName);
+  S.LookupName(Found, S.getCurScope(), /*AllowBuiltinCreation=*/true);
+  if (Found.empty()) {
+    error(S.getDiagnostics(), Found.getNameLoc(),
+          "'" + compat::identifierOf(Name)->getName() +
+              "' is not declared; declare it before the attribute");
+    return nullptr;
+  }
+  if (Found.isAmbiguous()) // The lookup reports that itself.
+    return nullptr;
+  return S.BuildDeclarationNameExpr({}, Found, /*NeedsADL=*/false).get();
+}
+
+static bool collectArguments(Sema &S, const ParsedAttr &Attribute,
+                             SmallVectorImpl<Expr *> &Args) {
+  for (unsigned Index = 0; Index < Attribute.getNumArgs(); ++Index)
+    Args.push_back(argumentOf(S, Attribute, Index));
+  return llvm::all_of(Args,
+                      [](Expr *Arg) { return Arg && !Arg->containsErrors(); });
+}
+
+namespace {
+
+/// An attribute with the GNU, the bare and the clang:: spelling.
+class Mark : public ParsedAttrInfo {
+public:
+  Mark(const char *Name, const char *Scoped, bool TakesArguments)
+      : Name(Name), Forms{{ParsedAttr::AS_GNU, Name},
+                          {ParsedAttr::AS_CXX11, Name},
+                          {ParsedAttr::AS_C23, Name},
+                          {ParsedAttr::AS_CXX11, Scoped},
+                          {ParsedAttr::AS_C23, Scoped}} {
+    constexpr unsigned AnyNumber = 15; // The field's largest value means that.
+    OptArgs = TakesArguments ? AnyNumber : 0;
+    Spellings = Forms;
+  }
+
+  AttrHandling handleDeclAttribute(Sema &S, Decl *D,
+                                   const ParsedAttr &Attribute) const final {
+    WrittenMarks::current().Any = true;
+    apply(S, *D, Attribute);
+    return AttributeApplied;
+  }
+
+protected:
+  virtual void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const = 0;
+
+  void reportMisplaced(Sema &S, const ParsedAttr &Attribute,
+                       StringRef Subject) const {
+    error(S.getDiagnostics(), Attribute.getLoc(),
+          Twine("'") + Name + "' applies only to " + Subject);
+  }
+
+  ParmVarDecl *markParameter(Sema &S, Decl &D, const ParsedAttr &Attribute,
+                             StringRef Text) const {
+    auto *Param = dyn_cast<ParmVarDecl>(&D);
+    if (!Param) {
+      reportMisplaced(S, Attribute, "a parameter of a function");
+      return nullptr;
+    }
+    annotate(D, Text, Attribute.getLoc());
+    WrittenMarks::current().Parameters.push_back(Param);
+    return Param;
+  }
+
+private:
+  const char *Name;
+  Spelling Forms[5];
+};
+
+struct AlwaysSpecialize final : Mark {
+  AlwaysSpecialize()
+      : Mark("always_specialize", "clang::always_specialize", true) {}
+
+  void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
+    ParmVarDecl *Param = markParameter(S, D, Attribute, annotation::Always);
+    SmallVector<Expr *> Values;
+    if (!Param || !collectArguments(S, Attribute, Values) || Values.empty())
+      return;
+    for (Expr *&Value : Values)
+      if (Value->getType() == S.Context.OverloadTy &&
+          !(Value = convertTo(S, Param->getType(), *Value)))
+        return;
+    if (S.ConstantFoldAttrArgs(Attribute, Values))
+      annotate(D, annotation::List, Attribute.getLoc(), Values);
+  }
+};
+
+struct MustSpecialize final : Mark {
+  MustSpecialize() : Mark("must_specialize", "clang::must_specialize", false) {}
+
+  void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
+    markParameter(S, D, Attribute, annotation::Must);
+  }
+};
+
+struct Internalize final : Mark {
+  Internalize() : Mark("internalize", "clang::internalize", false) {}
+
+  void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
+    if (!isa<FunctionDecl>(D))
+      return reportMisplaced(S, Attribute, "a function");
+    annotate(D, annotation::Internalize, Attribute.getLoc());
+  }
+};
+
+struct ImplementedBy final : Mark {
+  ImplementedBy() : Mark("implemented_by", "clang::implemented_by", true) {
+    NumArgs = 1;
+  }
+
+  void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
+    auto *F = dyn_cast<FunctionDecl>(&D);
+    if (!F)
+      return reportMisplaced(S, Attribute, "a function");
+    SmallVector<Expr *> Names;
+    if (collectArguments(S, Attribute, Names) &&
+        resolveImplementations(S, *F, Names) &&
+        S.ConstantFoldAttrArgs(Attribute, Names))
+      annotate(D, annotation::ImplementedBy, Attribute.getLoc(), Names);
+  }
+};
+
+const ParsedAttrInfoRegistry::Add<AlwaysSpecialize> A("always_specialize", "");
+const ParsedAttrInfoRegistry::Add<MustSpecialize> B("must_specialize", "");
+const ParsedAttrInfoRegistry::Add<Internalize> C("internalize", "");
+const ParsedAttrInfoRegistry::Add<ImplementedBy> D("implemented_by", "");
+
+} // namespace
+} // namespace calltailor

@@ -1,0 +1,68 @@
+#include "clang-plugin/CallArguments.h"
+
+#include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/ParameterMarks.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace calltailor {
+
+static bool isFoldable(const Expr &Arg, const APValue &Value) {
+  if (Arg.getType()->isIntegralOrEnumerationType() ||
+      Arg.getType()->isRealFloatingType())
+    return Value.isInt() || Value.isFloat();
+  if (!Arg.getType()->isPointerType() || !Value.isLValue())
+    return false;
+  APValue::LValueBase Base = Value.getLValueBase();
+  const auto *Target = Base.dyn_cast<const ValueDecl *>();
+  // Other addresses may belong to a frame, a thread or the other side of HIP.
+  return isa_and_nonnull<StringLiteral>(Base.dyn_cast<const Expr *>()) ||
+         (isa_and_nonnull<FunctionDecl>(Target) &&
+          !Target->hasAttr<DLLImportAttr>() &&
+          !Target->getASTContext().getLangOpts().CUDA);
+}
+
+static bool containsCall(const Stmt *S) {
+  return S && (isa<CallExpr, CXXDefaultArgExpr>(S) ||
+               llvm::any_of(S->children(), containsCall));
+}
+
+void foldMarkedArguments(const FunctionDecl &Callee,
+                         MutableArrayRef<Expr *> Args) {
+  ASTContext &Context = Callee.getASTContext();
+  for (auto [Param, Arg] : llvm::zip(Callee.parameters(), Args)) {
+    if (!Context.getLangOpts().CPlusPlus || !isMarked(*Param) ||
+        isa<ConstantExpr>(Arg) || !Arg->isPRValue() ||
+        !Arg->getType()->isScalarType() || Arg->isInstantiationDependent() ||
+        !containsCall(Arg))
+      continue;
+    // Not a constant context: std::is_constant_evaluated() stays false.
+    Expr::EvalResult Result;
+    SmallVector<PartialDiagnosticAt> NotConstant;
+    Result.Diag = &NotConstant;
+    if (Arg->EvaluateAsRValue(Result, Context) && NotConstant.empty() &&
+        !Result.HasSideEffects && !Result.HasUndefinedBehavior &&
+        isFoldable(*Arg, Result.Val))
+      Arg = ConstantExpr::Create(Context, Arg, Result.Val);
+  }
+}
+
+static void nameParametersIn(Stmt *S) {
+  if (!S || isa<LambdaExpr>(S))
+    return;
+  if (auto *Reference = dyn_cast<DeclRefExpr>(S))
+    if (auto *Param = dyn_cast<ParmVarDecl>(Reference->getDecl()))
+      recordName(*Param);
+  llvm::for_each(S->children(), nameParametersIn);
+}
+
+void nameSourceParameters(const FunctionDecl &Callee, ArrayRef<Expr *> Args) {
+  for (auto [Param, Arg] : llvm::zip(Callee.parameters(), Args))
+    if (isMarked(*Param))
+      nameParametersIn(Arg);
+}
+
+} // namespace calltailor

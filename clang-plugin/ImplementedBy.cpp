@@ -1,0 +1,246 @@
+#include "clang-plugin/ImplementedBy.h"
+
+#include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/Annotations.h"
+
+#include "clang/AST/ExprCXX.h"
+#include "clang/Sema/Sema.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace clang;
+
+namespace calltailor {
+
+/// Whether \p Form is \p F with each type widened to the same number of lanes.
+static bool isVectorForm(const FunctionDecl &F, const FunctionDecl &Form) {
+  const auto *Result = Form.getReturnType()->getAs<VectorType>();
+  if (!Result || F.isVariadic() || Form.isVariadic() ||
+      F.getNumParams() != Form.getNumParams())
+    return false;
+  auto Widens = [&](QualType Scalar, QualType Wide) {
+    const auto *Vector = Wide->getAs<VectorType>();
+    return Vector && Vector->getNumElements() == Result->getNumElements() &&
+           F.getASTContext().hasSameUnqualifiedType(Scalar,
+                                                    Vector->getElementType());
+  };
+  return Widens(F.getReturnType(), Form.getReturnType()) &&
+         llvm::all_of(llvm::seq(F.getNumParams()), [&](unsigned Index) {
+           return Widens(F.getParamDecl(Index)->getType(),
+                         Form.getParamDecl(Index)->getType());
+         });
+}
+
+static bool isScalarForm(const FunctionDecl &F, const FunctionDecl &Form) {
+  return isSameSignature(F.getASTContext(), F.getType(), Form.getType());
+}
+
+/// HIP and CUDA compile a file once for the host and once for each device.
+static bool existsOnThisSide(const FunctionDecl &F) {
+  const LangOptions &Language = F.getASTContext().getLangOpts();
+  bool OnDevice = F.hasAttr<CUDADeviceAttr>();
+  return !Language.CUDA ||
+         (Language.CUDAIsDevice ? OnDevice
+                                : !OnDevice || F.hasAttr<CUDAHostAttr>());
+}
+
+Expr *convertTo(Sema &S, QualType Type, Expr &From) {
+  SourceLocation At = From.getExprLoc();
+  return S
+      .BuildCXXNamedCast(At, tok::kw_static_cast,
+                         S.Context.getTrivialTypeSourceInfo(Type, At), &From,
+                         At, At)
+      .get();
+}
+
+static QualType pointerTo(const FunctionDecl &F) {
+  ASTContext &Context = F.getASTContext();
+  return Context.getPointerType(
+      Context.getFunctionTypeWithExceptionSpec(F.getType(), EST_None));
+}
+
+static bool pickOverloads(Sema &S, FunctionDecl &F, Expr &Name,
+                          SmallVectorImpl<Expr *> &Picked) {
+  OverloadExpr &Set = *OverloadExpr::find(&Name).Expression;
+  SmallVector<FunctionDecl *> Scalars, Vectors;
+  for (NamedDecl *Member : Set.decls()) {
+    auto *Form = dyn_cast<FunctionDecl>(Member->getUnderlyingDecl());
+    if (!Form || Set.hasExplicitTemplateArgs())
+      continue;
+    if (isScalarForm(F, *Form))
+      Scalars.push_back(Form);
+    else if (isVectorForm(F, *Form))
+      Vectors.push_back(Form);
+  }
+  if (llvm::any_of(Scalars, [](auto *Form) { return existsOnThisSide(*Form); }))
+    llvm::erase_if(Scalars, [](auto *Form) { return !existsOnThisSide(*Form); });
+  DeclAccessPair Access;
+  if (Scalars.empty())
+    if (FunctionDecl *Instance = S.ResolveAddressOfOverloadedFunction(
+            &Name, pointerTo(F), /*Complain=*/false, Access))
+      Scalars.push_back(Instance);
+  if (Scalars.empty() && Vectors.empty())
+    if (FunctionDecl *Only = S.ResolveSingleFunctionTemplateSpecialization(&Set))
+      Vectors.push_back(Only);
+
+  if (Scalars.size() > 1 || Scalars.size() + Vectors.size() == 0) {
+    error(S.getDiagnostics(), Name.getExprLoc(),
+          "'" + Set.getName().getAsString() + "' is ambiguous: " +
+              (Scalars.empty() ? "no single one" : "more than one") +
+              " of its overloads has the type of " + quoted(F));
+    return false;
+  }
+  for (FunctionDecl *Form : llvm::concat<FunctionDecl *>(Scalars, Vectors)) {
+    S.MarkFunctionReferenced(Name.getExprLoc(), Form);
+    Picked.push_back(addressOf(*Form, Name.getExprLoc()));
+  }
+  return true;
+}
+
+bool resolveImplementations(Sema &S, FunctionDecl &F,
+                            SmallVectorImpl<Expr *> &Names) {
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&F);
+      F.isConsteval() || F.hasAttr<CUDAGlobalAttr>() ||
+      (Method && !Method->isStatic() && !Method->isOutOfLine())) {
+    error(S.getDiagnostics(), Names.front()->getExprLoc(),
+          "'implemented_by' does not apply to a non-static member function, a "
+          "kernel or a consteval function");
+    return false;
+  }
+  SmallVector<Expr *> Resolved;
+  for (Expr *Name : Names) {
+    bool IsSet = Name->getType() == S.Context.OverloadTy;
+    if (Name->isTypeDependent() || (IsSet && F.getType()->isDependentType())) {
+      // The cast picks the overload once the template is instantiated.
+      Resolved.push_back(Resolved.empty() ? convertTo(S, pointerTo(F), *Name)
+                                          : Name);
+      if (!Resolved.back())
+        return false;
+    } else if (!IsSet) {
+      Resolved.push_back(Name);
+    } else if (!pickOverloads(S, F, *Name, Resolved)) {
+      return false;
+    }
+  }
+  Names.assign(Resolved);
+  return true;
+}
+
+/// The scalar form and then the vector forms, or nothing after an error.
+static SmallVector<FunctionDecl *, 2> formsIn(const AnnotateAttr &Attribute,
+                                              FunctionDecl &F) {
+  auto Fail = [&](const Twine &Message) {
+    error(F.getASTContext().getDiagnostics(), Attribute.getLocation(), Message);
+    return SmallVector<FunctionDecl *, 2>();
+  };
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&F);
+      Method && !Method->isStatic())
+    return Fail("'implemented_by' does not apply to a non-static member "
+                "function");
+  SmallVector<FunctionDecl *, 2> Forms{nullptr};
+  for (const Expr *Arg : Attribute.args()) {
+    FunctionDecl *Form = functionIn(*Arg);
+    if (!Form)
+      return Fail("each argument of 'implemented_by' must name a function");
+    if (llvm::is_contained(Forms, Form->getCanonicalDecl()))
+      continue;
+    if (isVectorForm(F, *Form))
+      Forms.push_back(Form->getCanonicalDecl());
+    else if (!isScalarForm(F, *Form))
+      return Fail(quoted(*Form) + " has type '" +
+                  Form->getType().getAsString() + "', but an implementation of " +
+                  quoted(F) + " needs type '" + F.getType().getAsString() +
+                  "' or a vector form of it");
+    else if (Forms.front())
+      return Fail(quoted(F) + " has two implementations, " +
+                  quoted(*Forms.front()) + " and " + quoted(*Form));
+    else
+      Forms.front() = Form->getCanonicalDecl();
+  }
+  if (!Forms.front())
+    return Fail(quoted(F) + " needs an implementation of its own type beside " +
+                quoted(*Forms.back()));
+  return Forms;
+}
+
+bool Implementations::record(FunctionDecl &F, const Forms &New,
+                             SourceLocation At) {
+  DiagnosticsEngine &Diags = F.getASTContext().getDiagnostics();
+  const FunctionDecl *Key = F.getCanonicalDecl();
+  std::string Chain = quoted(F);
+  for (const FunctionDecl *Next = New.front(); Next;) {
+    Chain += " -> " + quoted(*Next);
+    if (Next == Key) {
+      error(Diags, At, "'implemented_by' forms a cycle: " + Chain);
+      return false;
+    }
+    auto Found = Known.find(Next);
+    Next = Found == Known.end() ? nullptr : Found->second.front();
+  }
+  auto [Entry, IsNew] = Known.try_emplace(Key, New);
+  Forms &All = Entry->second;
+  if (All.front() != New.front()) {
+    error(Diags, At,
+          quoted(F) + " has two implementations, " + quoted(*All.front()) +
+              " and " + quoted(*New.front()));
+    return false;
+  }
+  for (FunctionDecl *Form : New)
+    if (!llvm::is_contained(All, Form)) {
+      All.push_back(Form);
+      IsNew = true;
+    }
+  return IsNew;
+}
+
+/// A used variable whose annotation names the functions, so that Clang emits
+/// them even if the source calls only an intrinsic, or nothing.
+static VarDecl *makeAnchor(FunctionDecl &F, ArrayRef<FunctionDecl *> Forms,
+                           SourceLocation At) {
+  ASTContext &Context = F.getASTContext();
+  SmallVector<Expr *> Args{addressOf(F, At)};
+  for (FunctionDecl *Form : Forms)
+    Args.push_back(addressOf(*Form->getMostRecentDecl(), At));
+  // The name must differ from those that precompiled headers bring.
+  std::string Identity;
+  llvm::raw_string_ostream Text(Identity);
+  F.getNameForDiagnostic(Text, Context.getPrintingPolicy(), /*Qualified=*/true);
+  Text << F.getType().getAsString() << Forms.size()
+       << At.printToString(Context.getSourceManager());
+
+  TranslationUnitDecl *Unit = Context.getTranslationUnitDecl();
+  auto *Anchor = VarDecl::Create(
+      Context, Unit, At, At,
+      &Context.Idents.get("__calltailor_anchor_" +
+                          std::to_string(llvm::xxh3_64bits(Identity))),
+      Context.CharTy, Context.getTrivialTypeSourceInfo(Context.CharTy, At),
+      SC_Static);
+  Anchor->setImplicit();
+  Anchor->setInit(new (Context) ImplicitValueInitExpr(Context.CharTy));
+  Anchor->addAttr(UsedAttr::CreateImplicit(Context));
+  Anchor->addAttr(NoDebugAttr::CreateImplicit(Context));
+  if (Context.getLangOpts().CUDAIsDevice)
+    Anchor->addAttr(CUDADeviceAttr::CreateImplicit(Context));
+  annotate(*Anchor, annotation::Anchor, At, Args);
+  return Anchor;
+}
+
+VarDecl *Implementations::add(FunctionDecl &F) {
+  SourceLocation Changed;
+  for (const auto *Attribute : F.specific_attrs<AnnotateAttr>()) {
+    SourceLocation At = Attribute->getLocation();
+    if (Attribute->getAnnotation() != annotation::ImplementedBy ||
+        !Checked.insert({F.getCanonicalDecl(), At}).second)
+      continue;
+    Forms New = formsIn(*Attribute, F);
+    // A function of the C library has intrinsics on the other side too.
+    if (!New.empty() && existsOnThisSide(*New.front()->getMostRecentDecl()) &&
+        (existsOnThisSide(F) || !F.isDefined()) && record(F, New, At))
+      Changed = At;
+  }
+  if (Changed.isInvalid())
+    return nullptr;
+  ServesConstexpr |= F.isConstexpr() || F.getBuiltinID() != 0;
+  return makeAnchor(F, Known[F.getCanonicalDecl()], Changed);
+}
+
+} // namespace calltailor

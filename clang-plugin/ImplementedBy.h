@@ -1,0 +1,42 @@
+// ImplementedBy.h: resolves and checks the arguments of implemented_by, and
+// makes the anchors that carry them into IR.
+#pragma once
+
+#include "clang/AST/Decl.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace clang {
+class Sema;
+} // namespace clang
+
+namespace calltailor {
+
+/// A static_cast, which picks from an overload set. Null after an error.
+clang::Expr *convertTo(clang::Sema &S, clang::QualType Type, clang::Expr &From);
+
+/// Replaces overload sets by the functions in them that fit \p F.
+bool resolveImplementations(clang::Sema &S, clang::FunctionDecl &F,
+                            llvm::SmallVectorImpl<clang::Expr *> &Names);
+
+class Implementations {
+public:
+  /// Checks the attributes of \p F. Returns a variable for the code generator
+  /// if they say something new.
+  clang::VarDecl *add(clang::FunctionDecl &F);
+
+  /// Whether constant evaluation and a run-time call can run different code.
+  bool servesConstexpr() const { return ServesConstexpr; }
+
+private:
+  using Forms = llvm::SmallVector<clang::FunctionDecl *, 2>;
+  bool record(clang::FunctionDecl &F, const Forms &New,
+              clang::SourceLocation At);
+
+  /// By canonical declaration. The scalar form is first.
+  llvm::DenseMap<const clang::FunctionDecl *, Forms> Known;
+  llvm::DenseSet<std::pair<const clang::FunctionDecl *, clang::SourceLocation>>
+      Checked;
+  bool ServesConstexpr = false;
+};
+
+} // namespace calltailor

@@ -1,0 +1,193 @@
+// MarkConsumer.cpp: sees each declaration just before the code generator does.
+// Invariant: a function's marks are complete before its body, or any call of
+// it, is emitted. A file without marks is not even walked.
+#include "clang-plugin/MarkConsumer.h"
+
+#include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/ApplyRules.h"
+#include "clang-plugin/Attributes.h"
+#include "clang-plugin/CallArguments.h"
+#include "clang-plugin/ImplementedBy.h"
+#include "clang-plugin/ParameterMarks.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/RecursiveASTVisitor.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace calltailor {
+namespace {
+
+class MarkConsumer final : public ASTConsumer,
+                           public RecursiveASTVisitor<MarkConsumer> {
+public:
+  MarkConsumer(CompilerInstance &Compiler, std::unique_ptr<RuleSet> Rules)
+      : Compiler(Compiler), Rules(std::move(Rules)), Applier(*this->Rules) {
+    WrittenMarks::current() = {};
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    if (!mayHaveMarks())
+      return true;
+    for (Decl *D : Group)
+      TraverseDecl(D);
+    // Bodies from precompiled code are emitted without coming by here.
+    while (!Imported.empty())
+      TraverseDecl(Imported.pop_back_val());
+    return true;
+  }
+
+  /// The reader may be in the middle of a declaration, so this one waits.
+  void HandleInterestingDecl(DeclGroupRef Group) override {
+    llvm::append_range(Imported, Group);
+  }
+
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *D) override {
+    HandleTopLevelDecl(DeclGroupRef(D));
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    DiagnosticsEngine &Diags = Context.getDiagnostics();
+    if (!mayHaveMarks())
+      return;
+    if (Context.getExternalSource()) {
+      prepareImportedLibraryFunctions(Context);
+      checkPrecompiledMacros();
+    }
+    HandleTopLevelDecl({});
+    for (const ParmVarDecl *Param : WrittenMarks::current().Parameters)
+      if (!Param->isInvalidDecl())
+        checkPlacement(*Param);
+    Applier.finish(Diags);
+    for (VarDecl *Anchor : std::exchange(Anchors, {}))
+      Compiler.getASTConsumer().HandleInterestingDecl(DeclGroupRef(Anchor));
+  }
+
+  // NOLINTBEGIN(readability-identifier-naming): RecursiveASTVisitor's names.
+  static bool shouldVisitImplicitCode() { return true; }
+  static bool TraverseTypeLoc(TypeLoc, bool = true) { return true; }
+
+  bool TraverseDecl(Decl *D) {
+    if (!D || D->isInvalidDecl() || D->isTemplated())
+      return true;
+    return RecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr *Lambda) {
+    for (Expr *Capture : Lambda->capture_inits())
+      TraverseStmt(Capture);
+    return TraverseDecl(Lambda->getLambdaClass());
+  }
+
+  bool VisitFunctionDecl(FunctionDecl *F) {
+    prepare(*F);
+    return true;
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *E) { return use(E->getDecl()); }
+  bool VisitMemberExpr(MemberExpr *E) { return use(E->getMemberDecl()); }
+
+  bool VisitCallExpr(CallExpr *Call) {
+    FunctionDecl *Callee = Call->getDirectCallee();
+    if (!Callee)
+      return true;
+    const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
+    bool PassesObject = isa<CXXOperatorCallExpr>(Call) && Method &&
+                        !Method->isExplicitObjectMemberFunction();
+    return call(*Callee, MutableArrayRef(Call->getArgs(), Call->getNumArgs())
+                             .drop_front(PassesObject));
+  }
+
+  bool VisitCXXConstructExpr(CXXConstructExpr *E) {
+    return call(*E->getConstructor(), {E->getArgs(), E->getNumArgs()});
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+private:
+  bool mayHaveMarks() const {
+    return (WrittenMarks::current().Any || !Rules->rules().empty() ||
+            Compiler.getASTContext().getExternalSource()) &&
+           Compiler.hasSema();
+  }
+
+  void prepare(FunctionDecl &F) {
+    if (F.isInvalidDecl() || F.isTemplated() ||
+        !Prepared.insert({&F, F.doesThisDeclarationHaveABody()}).second)
+      return;
+    inheritMarks(Compiler.getSema(), F);
+    Applier.apply(F);
+    completeParameterMarks(F);
+    if (VarDecl *Anchor = Served.add(F)) {
+      Anchors.push_back(Anchor);
+      // A precompiled header hands its used variables to each file that has it.
+      if (Compiler.getLangOpts().CompilingPCH)
+        F.getTranslationUnitDecl()->addHiddenDecl(Anchor);
+    }
+  }
+
+  bool use(ValueDecl *D) {
+    auto *F = dyn_cast<FunctionDecl>(D);
+    if (!F)
+      return true;
+    prepare(*F);
+    FunctionDecl *Definition = F->getDefinition();
+    if (Definition && Definition->isFromASTFile() &&
+        Walked.insert(Definition).second)
+      Imported.push_back(Definition);
+    return true;
+  }
+
+  bool call(FunctionDecl &Callee, MutableArrayRef<Expr *> Args) {
+    use(&Callee);
+    if (!Served.servesConstexpr())
+      foldMarkedArguments(Callee, Args);
+    nameSourceParameters(Callee, Args);
+    return true;
+  }
+
+  /// Calls of these may arise with no reference to their declaration.
+  void prepareImportedLibraryFunctions(ASTContext &Context) {
+    if (!Compiler.getLangOpts().CPlusPlusModules &&
+        !Compiler.getLangOpts().Modules)
+      return;
+    for (StringRef Name : {"memcpy", "memmove", "memset", "memcmp", "strlen"})
+      for (NamedDecl *Found :
+           Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name)))
+        if (auto *F = dyn_cast<FunctionDecl>(Found))
+          for (FunctionDecl *Declaration : F->redecls())
+            prepare(*Declaration);
+  }
+
+  void checkPrecompiledMacros() {
+    Preprocessor &Macros = Compiler.getPreprocessor();
+    const MacroInfo *Available =
+        Macros.getMacroInfo(Macros.getIdentifierInfo("CALLTAILOR_AVAILABLE"));
+    if (Available && Available->getNumTokens() == 1 &&
+        Macros.getSpelling(Available->getReplacementToken(0)) == "0")
+      warning(Compiler.getDiagnostics(), {},
+              "calltailor/attributes.h comes from a precompiled header that "
+              "was built without the plugin, so its macros mark nothing; "
+              "rebuild the header with the same -fplugin=");
+  }
+
+  CompilerInstance &Compiler;
+  std::unique_ptr<RuleSet> Rules;
+  RuleApplier Applier;
+  Implementations Served;
+  /// A template's instance is seen first without its body and then with it.
+  llvm::DenseSet<llvm::PointerIntPair<FunctionDecl *, 1, bool>> Prepared;
+  llvm::DenseSet<FunctionDecl *> Walked;
+  SmallVector<Decl *> Imported;
+  SmallVector<VarDecl *> Anchors;
+};
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> makeMarkConsumer(CompilerInstance &Compiler,
+                                              std::unique_ptr<RuleSet> Rules) {
+  return std::make_unique<MarkConsumer>(Compiler, std::move(Rules));
+}
+
+} // namespace calltailor

@@ -1,0 +1,221 @@
+#include "clang-plugin/ParameterMarks.h"
+
+#include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/Annotations.h"
+
+#include "clang/AST/ASTLambda.h"
+#include "clang/Basic/TargetInfo.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/Template.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace calltailor {
+
+static void inherit(Sema &S, const Decl &From, Decl &To, FunctionDecl &Owner) {
+  for (const auto *Mark : From.specific_attrs<AnnotateAttr>()) {
+    StringRef Text = Mark->getAnnotation();
+    if (!Text.starts_with(annotation::Prefix) || Text.contains(':') ||
+        findAnnotation(To, Text))
+      continue;
+    SmallVector<Expr *> Args(Mark->args());
+    if (llvm::any_of(Args, [](Expr *Arg) { return !isa<ConstantExpr>(Arg); })) {
+      Sema::InstantiatingTemplate Instantiating(S, Mark->getLocation(), &Owner);
+      LocalInstantiationScope Scope(S);
+      SmallVector<Expr *> Instances;
+      if (Instantiating.isInvalid() ||
+          S.SubstExprs(Args, /*IsCall=*/false,
+                       S.getTemplateInstantiationArgs(&Owner), Instances) ||
+          !S.ConstantFoldAttrArgs(*Mark, Instances))
+        continue;
+      Args = Instances;
+    }
+    annotate(To, Text, Mark->getLocation(), Args);
+  }
+}
+
+void inheritMarks(Sema &S, FunctionDecl &F) {
+  const FunctionDecl *Source = F.getTemplateInstantiationPattern();
+  auto *Method = dyn_cast<CXXMethodDecl>(&F);
+  if (Method && Method->isLambdaStaticInvoker())
+    Source = Method->getParent()->getLambdaCallOperator();
+  else if (Source)
+    inherit(S, *Source, F, F);
+  if (!Source || Source == &F)
+    return;
+  // With one pack, that pack stands for all the surplus parameters.
+  auto IsPack = [](const ParmVarDecl *P) { return P->isParameterPack(); };
+  if (llvm::count_if(Source->parameters(), IsPack) > 1)
+    return;
+  unsigned Next = 0;
+  for (const ParmVarDecl *Param : Source->parameters()) {
+    unsigned Count =
+        IsPack(Param) ? F.getNumParams() + 1 - Source->getNumParams() : 1;
+    for (; Count > 0 && Next < F.getNumParams(); --Count)
+      inherit(S, *Param, *F.getParamDecl(Next++), F);
+  }
+}
+
+static bool isNull(const APValue &Value) {
+  return Value.isInt() ? Value.getInt().isZero()
+                       : Value.isLValue() && Value.isNullPointer();
+}
+
+std::string whyNotListed(const Expr &Value, const ParmVarDecl &Param) {
+  ASTContext &Context = Param.getASTContext();
+  QualType Type = Param.getType().getUnqualifiedType();
+  std::string Misfit = " does not fit the type '" + Type.getAsString() +
+                       "' of parameter '" + Param.getName().str() + "'";
+  APValue Folded = cast<ConstantExpr>(Value).getAPValueResult();
+  std::string Shown = "the value " + Folded.getAsString(Context, Value.getType());
+  if (Type->isFunctionPointerType()) {
+    const FunctionDecl *F = functionIn(Value);
+    bool Fits = F ? isSameSignature(Context, F->getType(), Type->getPointeeType())
+                  : isNull(Folded);
+    return Fits ? "" : Shown + Misfit;
+  }
+  if (!Type->isIntegralOrEnumerationType() || Context.getIntWidth(Type) > 64)
+    return "a value list needs a parameter that is an integer of at most 64 "
+           "bits, an enum, a boolean or a function pointer, not '" +
+           Type.getAsString() + "'";
+  if (!Folded.isInt() ||
+      (Type->isEnumeralType() && Value.getType()->isEnumeralType() &&
+       !Context.hasSameUnqualifiedType(Type, Value.getType())))
+    return Shown + Misfit;
+  llvm::APSInt Converted = Folded.getInt().extOrTrunc(Context.getIntWidth(Type));
+  Converted.setIsSigned(Type->isSignedIntegerOrEnumerationType());
+  return llvm::APSInt::isSameValue(Converted, Folded.getInt()) ? ""
+                                                               : Shown + Misfit;
+}
+
+static void completeValueList(FunctionDecl &F, ParmVarDecl &Param,
+                              bool HasBody) {
+  DiagnosticsEngine &Diags = F.getASTContext().getDiagnostics();
+  std::string Integers;
+  SmallVector<Expr *> Functions;
+  for (const auto *List : Param.specific_attrs<AnnotateAttr>()) {
+    if (List->getAnnotation() != annotation::List)
+      continue;
+    // An earlier declaration has had its errors already.
+    auto Fail = [&](const Twine &Message) {
+      if (!List->isInherited() || F.isTemplateInstantiation())
+        error(Diags, List->getLocation(), Message);
+    };
+    if (F.isVariadic())
+      return Fail("a variadic function cannot have a value list");
+    llvm::SmallDenseSet<std::pair<const FunctionDecl *, int64_t>> Seen;
+    for (Expr *Value : List->args()) {
+      if (std::string Reason = whyNotListed(*Value, Param); !Reason.empty())
+        return Fail(Reason);
+      APValue Folded = cast<ConstantExpr>(Value)->getAPValueResult();
+      const FunctionDecl *Listed = functionIn(*Value);
+      int64_t Bits =
+          Folded.isInt() ? Folded.getInt().extOrTrunc(64).getSExtValue() : 0;
+      if (!Seen.insert({Listed, Bits}).second)
+        return Fail("the value " +
+                    Folded.getAsString(F.getASTContext(), Value->getType()) +
+                    " appears twice in the list");
+      if (Listed)
+        Functions.push_back(Value);
+      else
+        Integers += std::to_string(Bits) + ",";
+    }
+  }
+  if (HasBody && !(Integers.empty() && Functions.empty()))
+    annotate(Param, annotation::Values + Integers, Param.getLocation(),
+             Functions);
+}
+
+static bool isOneArgument(const ParmVarDecl *Param) {
+  QualType Type = Param->getType();
+  const ASTContext &Context = Param->getASTContext();
+  return !Param->hasAttr<PassObjectSizeAttr>() &&
+         (Type->isPointerType() || Type->isReferenceType() ||
+          ((Type->isIntegralOrEnumerationType() || Type->isRealFloatingType()) &&
+           !Type->isIncompleteType() && Context.getTypeSize(Type) <= 64));
+}
+
+static std::string placeOf(const FunctionDecl &F, unsigned Index) {
+  ArrayRef<ParmVarDecl *> Params = F.parameters();
+  if (isa<CXXConstructorDecl>(F) && // It may have a hidden last argument.
+      F.getASTContext().getTargetInfo().getCXXABI().isMicrosoft())
+    return "?";
+  if (llvm::all_of(Params.drop_front(Index), isOneArgument))
+    return ">" + std::to_string(Params.size() - Index - 1);
+  const auto *Method = dyn_cast<CXXMethodDecl>(&F);
+  bool HasThis = Method && Method->isImplicitObjectMemberFunction();
+  if (!isa<CXXConstructorDecl>(F) &&
+      llvm::all_of(Params.take_front(Index + 1), isOneArgument))
+    return "<" + std::to_string(Index + HasThis);
+  return "?";
+}
+
+void recordName(ParmVarDecl &Param) {
+  if (Param.getIdentifier() && !findAnnotation(Param, annotation::Name))
+    annotate(Param, annotation::Name + Param.getName(), Param.getLocation());
+}
+
+static StringRef whyNeverCalledDirectly(const FunctionDecl &F) {
+  if (F.hasAttr<CUDAGlobalAttr>())
+    return "a kernel is launched from the host, where its arguments are "
+           "run-time values; mark a parameter of a __device__ function that it "
+           "calls";
+  if (F.isMultiVersion())
+    return "the version of a multiversioned function is chosen at run time";
+  return "";
+}
+
+void completeParameterMarks(FunctionDecl &F) {
+  ASTContext &Context = F.getASTContext();
+  bool HasBody = F.doesThisDeclarationHaveABody() && !F.hasAttr<NakedAttr>();
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&F))
+    HasBody |= Method->isLambdaStaticInvoker();
+  for (auto [Index, Param] : llvm::enumerate(F.parameters())) {
+    if (!isMarked(*Param) || !whyNeverCalledDirectly(F).empty())
+      continue;
+    bool Must = findAnnotation(*Param, annotation::Must);
+    if (Must && !F.hasAttr<ErrorAttr>())
+      F.addAttr(ErrorAttr::CreateImplicit(Context, annotation::MustWarning, {},
+                                          ErrorAttr::GNU_warning));
+    if (!findAnnotation(*Param, annotation::Values))
+      completeValueList(F, *Param, HasBody);
+    if (HasBody)
+      recordName(*Param);
+    // An extern template has a body here that Clang may still not emit.
+    if (!HasBody || F.isInlined() || F.isTemplateInstantiation())
+      annotate(F,
+               annotation::Declared + (Must ? "must:" : "always:") +
+                   placeOf(F, Index) + ":" + Param->getName(),
+               Param->getLocation());
+  }
+}
+
+void checkPlacement(const ParmVarDecl &Param) {
+  const AnnotateAttr *Must = findAnnotation(Param, annotation::Must);
+  const AnnotateAttr *Mark =
+      Must ? Must : findAnnotation(Param, annotation::Always);
+  auto Report = [&](const Twine &Reason) {
+    (Must ? error : warning)(
+        Param.getASTContext().getDiagnostics(), Mark->getLocation(),
+        "'" + Mark->getAnnotation().drop_front(annotation::Prefix.size()) +
+            "' has no effect: " + Reason);
+  };
+  const auto *F = dyn_cast<FunctionDecl>(Param.getDeclContext());
+  if (!F || !llvm::is_contained(F->parameters(), &Param))
+    return Report("this is not a parameter of a function declaration; a mark "
+                  "is not part of a function's type");
+  if (StringRef Reason = whyNeverCalledDirectly(*F); !Reason.empty())
+    return Report(Reason);
+  const FunctionDecl *Definition = nullptr;
+  unsigned Index = Param.getFunctionScopeIndex();
+  if (!F->isDefined(Definition) || Index >= Definition->getNumParams())
+    return;
+  const ParmVarDecl &Defined = *Definition->getParamDecl(Index);
+  if (!findAnnotation(Defined, Mark->getAnnotation()) ||
+      (findAnnotation(Param, annotation::List) &&
+       !findAnnotation(Defined, annotation::List)))
+    Report("it comes after the definition of " + quoted(*F));
+}
+
+} // namespace calltailor

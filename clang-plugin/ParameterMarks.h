@@ -1,0 +1,30 @@
+// ParameterMarks.h: completes and checks the marks on a function's parameters.
+#pragma once
+
+#include "clang/AST/Decl.h"
+
+namespace clang {
+class Sema;
+} // namespace clang
+
+namespace calltailor {
+
+/// Gives \p F the marks that Clang does not hand on to it: those on the
+/// definition of its template, or on the lambda that it invokes.
+void inheritMarks(clang::Sema &S, clang::FunctionDecl &F);
+
+/// Checks value lists and adds what the IR needs to know beyond the bare mark.
+/// \p F must not depend on a template parameter.
+void completeParameterMarks(clang::FunctionDecl &F);
+
+/// Lets messages from the passes call \p Param by its name.
+void recordName(clang::ParmVarDecl &Param);
+
+/// Warns if the mark written on \p Param can never reach a function's body.
+void checkPlacement(const clang::ParmVarDecl &Param);
+
+/// Why \p Value cannot be in the list of \p Param; empty if it can.
+std::string whyNotListed(const clang::Expr &Value,
+                         const clang::ParmVarDecl &Param);
+
+} // namespace calltailor

@@ -1,0 +1,90 @@
+// Plugin.cpp: what -fplugin= starts. It reads the options and the marks files,
+// and adds the lowering and the passes to the compiler's pipeline.
+#include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/LowerAnnotations.h"
+#include "clang-plugin/MarkConsumer.h"
+#include "common/Options.h"
+#include "llvm-passes/Pipeline.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+
+namespace calltailor {
+
+/// Puts a file in the output of -MD.
+static void addDependency(CompilerInstance &Compiler, StringRef Path) {
+  OptionalFileEntryRef File = Compiler.getFileManager().getOptionalFileRef(Path);
+  if (PPCallbacks *Listeners = Compiler.getPreprocessor().getPPCallbacks();
+      Listeners && File)
+    Listeners->HasInclude({}, Path, /*IsAngled=*/false, File, SrcMgr::C_User);
+}
+
+static void addPasses(CodeGenOptions &CodeGen, LowerAnnotationsPass Lower) {
+  // -save-temps leaves optimization to a later step that loads no AST plugin.
+  if (!CodeGen.SaveTempsFilePrefix.empty())
+    CodeGen.DisableLLVMPasses = false;
+  if (CodeGen.PrepareForLTO)
+    Lower.Link = CodeGen.PrepareForThinLTO ? marks::NextLink::Thin
+                                           : marks::NextLink::Full;
+  CodeGen.PassBuilderCallbacks.emplace_back([Lower](llvm::PassBuilder &Builder) {
+    Builder.registerPipelineStartEPCallback(
+        [Lower](llvm::ModulePassManager &Passes, llvm::OptimizationLevel) {
+          Passes.addPass(LowerAnnotationsPass(Lower));
+          addProtection(Passes);
+        });
+    registerPasses(Builder);
+  });
+}
+
+namespace {
+
+class CalltailorAction final : public PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance &Compiler,
+                 const std::vector<std::string> &Args) override {
+    for (StringRef Arg : Args) {
+      if (Arg.consume_front("marks=")) {
+        if (!llvm::is_contained(MarksFiles, Arg))
+          MarksFiles.push_back(Arg.str());
+      } else if (Arg.starts_with("stamp=")) {
+        continue; // It only has to be on the command line, for compiler caches.
+      } else if (llvm::Error Failure = Options().set(Arg)) {
+        error(Compiler.getDiagnostics(), {}, toString(std::move(Failure)));
+      } else {
+        Lower.Settings.push_back(Arg.str());
+      }
+    }
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    auto Rules = std::make_unique<RuleSet>();
+    for (const std::string &Path : MarksFiles) {
+      for (const std::string &Message : Rules->load(Path))
+        error(Compiler.getDiagnostics(), {}, Message);
+      addDependency(Compiler, Path);
+    }
+    for (const std::string &Path : Compiler.getFrontendOpts().Plugins)
+      if (llvm::sys::path::filename(Path).starts_with("calltailor"))
+        addDependency(Compiler, Path);
+    addPasses(Compiler.getCodeGenOpts(), Lower);
+    return makeMarkConsumer(Compiler, std::move(Rules));
+  }
+
+  std::vector<std::string> MarksFiles;
+  LowerAnnotationsPass Lower;
+};
+
+const FrontendPluginRegistry::Add<CalltailorAction>
+    Registration("calltailor", "specializes, implements and eliminates calls");
+
+} // namespace
+} // namespace calltailor

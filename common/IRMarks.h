@@ -1,0 +1,49 @@
+// IRMarks.h: the marks that a front end leaves in IR and the passes read.
+// These names are public: IR written against them keeps working.
+#pragma once
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/Module.h"
+
+#include <string>
+
+namespace calltailor::marks {
+
+/// Parameter attribute: calls that pass a constant here get a copy.
+constexpr llvm::StringLiteral Specialize = "alwaysspecialize";
+/// Parameter or function attribute: a call left alone is an error.
+constexpr llvm::StringLiteral Must = "calltailor-must";
+/// Parameter attribute: the source name, for messages.
+constexpr llvm::StringLiteral SourceName = "calltailor-name";
+/// Function attribute on a declaration: a parameter is marked, but only the
+/// definition can tell which IR arguments carry it.
+constexpr llvm::StringLiteral Unplaced = "calltailor-marked";
+/// Function attribute: direct calls should use a local body.
+constexpr llvm::StringLiteral Internalize = "calltailor-internalize";
+/// Function metadata: !{ptr @scalar, ptr @vector, ...}.
+constexpr llvm::StringLiteral ImplementedBy = "implementedby";
+/// Function metadata: !{!{i32 argument, value, ...}, ...}.
+constexpr llvm::StringLiteral ValueLists = "calltailor.values";
+
+bool has(const llvm::Argument &Arg, llvm::StringRef Attribute);
+inline bool isMarked(const llvm::Argument &Arg) { return has(Arg, Specialize); }
+bool hasMarkedParameter(const llvm::Function &F);
+/// A kernel is launched, not called, so its parameters take no marks.
+bool isKernel(const llvm::Function &F);
+
+/// "parameter 'radius'", or "parameter 2" when the source name is unknown.
+std::string describeParameter(const llvm::Argument &Arg);
+/// "radius", or "#2" when the source name is unknown.
+std::string parameterName(const llvm::Argument &Arg);
+
+void addValueList(llvm::Argument &Arg, llvm::ArrayRef<llvm::Constant *> Values);
+/// The listed values. Entries that are malformed or repeated are skipped.
+llvm::SmallVector<llvm::Constant *> valueList(const llvm::Argument &Arg);
+
+/// Whether a link-time optimizer will see the module after this pipeline.
+enum class NextLink : uint8_t { None, Full, Thin };
+void setNextLink(llvm::Module &M, NextLink Kind);
+NextLink nextLink(const llvm::Module &M);
+
+} // namespace calltailor::marks

@@ -1,0 +1,73 @@
+/* attributes.h: the calltailor attributes as macros, for code that must also
+ * compile without the plugin. There they expand to nothing, under any compiler.
+ *
+ * Define CALLTAILOR_REQUIRE_PLUGIN to make the plugin's absence an error. Code
+ * that relies on CALLTAILOR_IMPLEMENTED_BY should: without the plugin, its calls
+ * reach the original function.
+ */
+#ifndef CALLTAILOR_ATTRIBUTES_H
+#define CALLTAILOR_ATTRIBUTES_H
+
+#if defined(__has_attribute)
+#if __has_attribute(always_specialize) && __has_attribute(implemented_by)
+#define CALLTAILOR_AVAILABLE 1
+#endif
+#endif
+#ifndef CALLTAILOR_AVAILABLE
+#define CALLTAILOR_AVAILABLE 0
+#endif
+
+#if CALLTAILOR_AVAILABLE
+#define CALLTAILOR_SPECIALIZE __attribute__((always_specialize))
+#define CALLTAILOR_MUST_SPECIALIZE __attribute__((must_specialize))
+#define CALLTAILOR_INTERNALIZE __attribute__((internalize))
+#else
+#define CALLTAILOR_SPECIALIZE
+#define CALLTAILOR_MUST_SPECIALIZE
+#define CALLTAILOR_INTERNALIZE
+#endif
+
+#ifdef __cplusplus
+#define CALLTAILOR_EXTERN_C_ extern "C"
+#else
+#define CALLTAILOR_EXTERN_C_ extern
+#endif
+
+/* C89 and C++98 have no variadic macros. Their compilers do, and keep quiet
+ * about them in a system header. */
+#if defined(__GNUC__) && defined(__INCLUDE_LEVEL__)
+#if __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header
+#endif
+#endif
+
+/* CALLTAILOR_IMPLEMENT_LIBC(double, sin, (double), mySin); redeclares a function
+ * of the C library, in C or C++. It goes after the library's own header. */
+#if CALLTAILOR_AVAILABLE
+#define CALLTAILOR_SPECIALIZE_FOR(...)                                         \
+  __attribute__((always_specialize(__VA_ARGS__)))
+#define CALLTAILOR_IMPLEMENTED_BY(...)                                         \
+  __attribute__((implemented_by(__VA_ARGS__)))
+#define CALLTAILOR_IMPLEMENT_LIBC(result, name, parameters, ...)               \
+  CALLTAILOR_EXTERN_C_ CALLTAILOR_IMPLEMENTED_BY(__VA_ARGS__)                  \
+      result(name) parameters
+#elif defined(__GNUC__) || defined(_MSC_VER) ||                                \
+    (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L) ||              \
+    (defined(__cplusplus) && __cplusplus >= 201103L)
+#define CALLTAILOR_SPECIALIZE_FOR(...)
+#define CALLTAILOR_IMPLEMENTED_BY(...)
+#define CALLTAILOR_IMPLEMENT_LIBC(result, name, parameters, ...)               \
+  struct calltailor_implements_##name
+#else
+#define CALLTAILOR_SPECIALIZE_FOR(value)
+#define CALLTAILOR_IMPLEMENTED_BY(function)
+#define CALLTAILOR_IMPLEMENT_LIBC(result, name, parameters, function)          \
+  struct calltailor_implements_##name
+#endif
+
+#endif /* CALLTAILOR_ATTRIBUTES_H */
+
+/* Outside the guard, since another header may have included this one first. */
+#if defined(CALLTAILOR_REQUIRE_PLUGIN) && !CALLTAILOR_AVAILABLE
+#error "this code needs the calltailor plugin: compile with clang -fplugin="
+#endif

@@ -1,0 +1,30 @@
+# Compiled once, for both plugins.
+add_library(calltailor-pass-objects OBJECT
+  Pipeline.cpp
+  evaluate/Evaluate.cpp
+  evaluate/Expand.cpp
+  evaluate/Steering.cpp
+  evaluate/Trace.cpp
+  specialize/CopyTable.cpp
+  specialize/Decide.cpp
+  specialize/Dispatch.cpp
+  specialize/Explain.cpp
+  specialize/HoldMarked.cpp
+  specialize/Image.cpp
+  specialize/Instantiate.cpp
+  specialize/KnownValues.cpp
+  specialize/LinkTime.cpp
+  specialize/PointerUses.cpp
+  specialize/Redirect.cpp
+  specialize/Specialize.cpp
+  support/Constants.cpp
+  support/Hold.cpp
+  support/LocalCopy.cpp
+  support/Report.cpp
+  support/Stage.cpp)
+calltailor_configure(calltailor-pass-objects)
+target_precompile_headers(calltailor-pass-objects PRIVATE
+  <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/IR/DiagnosticInfo.h>
+  <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
+
+calltailor_add_plugin(calltailor-passes calltailor-passes PassPlugin.cpp)

@@ -1,0 +1,128 @@
+#include "llvm-passes/Pipeline.h"
+
+#include "common/Options.h"
+#include "llvm-passes/specialize/HoldMarked.h"
+#include "llvm-passes/specialize/LinkTime.h"
+#include "llvm-passes/specialize/Specialize.h"
+
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace calltailor {
+namespace {
+
+/// A step returns whether it changed the module.
+using Step = bool (*)(const Stage &);
+
+/// Steps that run one after the other at one point of a pipeline.
+struct CalltailorPass : PassInfoMixin<CalltailorPass> {
+  StringRef Name;
+  ArrayRef<Step> Steps;
+  PassBuilder *Builder = nullptr;
+  OptimizationLevel Level = OptimizationLevel::O2;
+  bool AtLink = false;
+  SmallVector<std::string, 0> Settings{};
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    for (const std::string &Setting : Settings)
+      Options::store(M, Setting);
+    Stage S{M, Analyses, Builder, Level, AtLink};
+    bool Changed = false;
+    for (Step Run : Steps)
+      Changed |= Run(S);
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) {
+    Out << Name;
+  }
+  static bool isRequired() { return true; }
+};
+
+struct NamedSteps {
+  StringLiteral Name;
+  ArrayRef<Step> Steps;
+};
+
+} // namespace
+
+// The points of a default pipeline, in their order.
+constexpr Step Protect[] = {holdMarked};
+constexpr Step BeforeInlining[] = {holdMarked};
+constexpr Step AfterInlining[] = {specialize, freezeGeneralBodies};
+constexpr Step Last[] = {finishForLink};
+// A full link has no point between its inliner and its vectorizer.
+constexpr Step FullLink[] = {specialize};
+
+constexpr Step Specialize[] = {specialize};
+
+constexpr NamedSteps ProtectPoint{"calltailor-protect", Protect},
+    BeforeInliningPoint{"calltailor-before-inlining", BeforeInlining},
+    AfterInliningPoint{"calltailor-after-inlining", AfterInlining},
+    LastPoint{"calltailor-last", Last},
+    FullLinkPoint{"calltailor-full-link", FullLink};
+
+constexpr NamedSteps Named[] = {{"calltailor-specialize", Specialize},
+                                ProtectPoint,
+                                BeforeInliningPoint,
+                                AfterInliningPoint,
+                                LastPoint,
+                                FullLinkPoint};
+
+/// Accepts NAME and NAME<key=value;...>.
+static bool parsePass(StringRef Text, ModulePassManager &Passes,
+                      ArrayRef<PassBuilder::PipelineElement>) {
+  for (const NamedSteps &Candidate : Named) {
+    if (!PassBuilder::checkParametrizedPassName(Text, Candidate.Name))
+      continue;
+    CalltailorPass Pass{{}, Candidate.Name, Candidate.Steps};
+    SmallVector<StringRef> Settings;
+    Text.drop_front(Candidate.Name.size())
+        .trim("<>")
+        .split(Settings, ';', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+    for (StringRef Setting : Settings) {
+      if (Error Failure = Options().set(Setting)) {
+        errs() << toString(std::move(Failure)) << '\n';
+        return false;
+      }
+      Pass.Settings.push_back(Setting.str());
+    }
+    Passes.addPass(std::move(Pass));
+    return true;
+  }
+  return false;
+}
+
+void addProtection(ModulePassManager &Passes) {
+  Passes.addPass(CalltailorPass{{}, ProtectPoint.Name, ProtectPoint.Steps});
+}
+
+void registerPasses(PassBuilder &Builder) {
+  ModulePassManager Probe;
+  if (!errorToBool(Builder.parsePassPipeline(Probe, ProtectPoint.Name)))
+    return;
+  Builder.registerPipelineParsingCallback(parsePass);
+
+  // Only a linker's pipeline lacks the start.
+  auto AtLink = std::make_shared<bool>(true);
+  Builder.registerPipelineStartEPCallback(
+      [AtLink](ModulePassManager &Passes, OptimizationLevel) {
+        *AtLink = false;
+        addProtection(Passes);
+      });
+  auto Add = [&Builder, AtLink](NamedSteps Point) {
+    return [&Builder, AtLink, Point](ModulePassManager &Passes,
+                                     OptimizationLevel Level, auto...) {
+      Passes.addPass(
+          CalltailorPass{{}, Point.Name, Point.Steps, &Builder, Level, *AtLink});
+    };
+  };
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      Add(BeforeInliningPoint));
+  Builder.registerOptimizerEarlyEPCallback(Add(AfterInliningPoint));
+  Builder.registerOptimizerLastEPCallback(Add(LastPoint));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Add(FullLinkPoint));
+}
+
+} // namespace calltailor

@@ -1,0 +1,164 @@
+#include "llvm-passes/evaluate/Steering.h"
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+Value *conditionOf(const Instruction &Terminator) {
+  if (const auto *Branch = dyn_cast<BranchInst>(&Terminator))
+    return Branch->isConditional() ? Branch->getCondition() : nullptr;
+  const auto *Switch = dyn_cast<SwitchInst>(&Terminator);
+  return Switch ? Switch->getCondition() : nullptr;
+}
+
+bool isStringLength(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && Callee->isDeclaration() && Callee->getName() == "strlen" &&
+         !Call->isNoBuiltin() && Call->arg_size() == 1 &&
+         Call->getArgOperand(0)->getType()->isPointerTy() &&
+         Call->getType()->isIntegerTy();
+}
+
+bool Steering::mayBeConstant(const Value &V) const {
+  return isa<Constant>(V) || Possible.contains(&V);
+}
+
+static bool mayBeConstantMemory(const Value &Pointer) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(&Pointer, Objects);
+  return any_of(Objects, [](const Value *Object) {
+    const auto *Global = dyn_cast<GlobalVariable>(Object);
+    return !Global || Global->isConstant();
+  });
+}
+
+bool Steering::isHiddenBranch(const Instruction &I) const {
+  if (I.getNumOperands() == 0 || !I.getOperand(0)->getType()->isIntegerTy(1) ||
+      mayBeConstant(*I.getOperand(0)) || I.getType()->isIntegerTy(1))
+    return false;
+  return isa<ZExtInst, SExtInst>(I) ||
+         (isa<SelectInst>(I) && mayBeConstant(*I.getOperand(1)) &&
+          mayBeConstant(*I.getOperand(2)));
+}
+
+bool Steering::mayFold(const Instruction &I) const {
+  auto IsPossible = [&](const Value *V) { return mayBeConstant(*V); };
+  if (const auto *Phi = dyn_cast<PHINode>(&I)) {
+    if (I.getParent() != L.getHeader())
+      return any_of(Phi->incoming_values(), IsPossible);
+    return any_of(Phi->blocks(), [&](const BasicBlock *From) {
+      return !L.contains(From) &&
+             isa<Constant>(Phi->getIncomingValueForBlock(From));
+    });
+  }
+  if (isa<SelectInst>(I) && IsPossible(I.getOperand(0)))
+    return IsPossible(I.getOperand(1)) || IsPossible(I.getOperand(2));
+  if (I.getType()->isIntegerTy(1) &&
+      (isa<SelectInst>(I) || I.getOpcode() == Instruction::And ||
+       I.getOpcode() == Instruction::Or))
+    return any_of(I.operands(),
+                  [&](const Value *V) { return Possible.contains(V); });
+  if (isHiddenBranch(I))
+    return true;
+  if (I.getType()->isVoidTy() || I.isTerminator() || I.isEHPad() ||
+      isa<AllocaInst>(I) || !all_of(I.operands(), IsPossible))
+    return false;
+  if (isa<LoadInst>(I) || isStringLength(I))
+    return !I.isVolatile() && mayBeConstantMemory(*I.getOperand(0));
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    return Call->getCalledFunction() &&
+           canConstantFoldCallTo(Call, Call->getCalledFunction());
+  return !I.mayHaveSideEffects();
+}
+
+void Steering::addSlice(Value &V) {
+  SmallVector<Value *> Pending{&V};
+  while (!Pending.empty()) {
+    auto *I = dyn_cast<Instruction>(Pending.pop_back_val());
+    if (I && Possible.contains(I) && Cursor.insert(I))
+      append_range(Pending, I->operands());
+  }
+}
+
+/// A loop in which the cursor moves ends only if its count is followed too.
+bool Steering::addExits(const Loop &Inner) {
+  size_t Before = Cursor.size();
+  SmallVector<BasicBlock *> Exiting;
+  Inner.getExitingBlocks(Exiting);
+  for (BasicBlock *Block : Exiting)
+    if (Value *Condition = conditionOf(*Block->getTerminator()))
+      addSlice(*Condition);
+  return Cursor.size() != Before;
+}
+
+Steering::Steering(Loop &L) : L(L) {
+  SmallVector<Instruction *> Pending;
+  auto PushUsers = [&](Instruction &I) {
+    for (User *U : I.users())
+      if (L.contains(cast<Instruction>(U)))
+        Pending.push_back(cast<Instruction>(U));
+  };
+  for (BasicBlock *Block : reverse(L.blocks()))
+    for (Instruction &I : reverse(*Block))
+      Pending.push_back(&I);
+  while (!Pending.empty()) {
+    Instruction &I = *Pending.pop_back_val();
+    if (Possible.contains(&I) || !mayFold(I))
+      continue;
+    Possible.insert(&I);
+    if (isa<LoadInst>(I) || isStringLength(I))
+      Reads.push_back(&I);
+    PushUsers(I);
+  }
+
+  for (Pending = Reads; !Pending.empty();) {
+    Instruction &I = *Pending.pop_back_val();
+    if (Possible.contains(&I) && Data.insert(&I).second)
+      PushUsers(I);
+  }
+
+  for (Instruction *Read : Reads)
+    addSlice(*Read->getOperand(0));
+  addExits(L);
+  for (bool Grew = true; Grew;) {
+    Grew = false;
+    for (const Loop *Inner : L.getLoopsInPreorder())
+      if (any_of(Inner->getHeader()->phis(),
+                 [&](PHINode &Phi) { return Cursor.contains(&Phi); }))
+        Grew |= addExits(*Inner);
+  }
+}
+
+bool Steering::hasCursor() const {
+  return any_of(L.getHeader()->phis(),
+                [&](PHINode &Phi) { return Cursor.contains(&Phi); });
+}
+
+PhiSet Steering::allPhis() const {
+  PhiSet Phis;
+  for (BasicBlock *Block : L.blocks())
+    for (PHINode &Phi : Block->phis())
+      if (Possible.contains(&Phi))
+        Phis.insert(&Phi);
+  return Phis;
+}
+
+PhiSet Steering::cursorPhis() const {
+  PhiSet Phis = allPhis();
+  Phis.remove_if([&](PHINode *Phi) { return !Cursor.contains(Phi); });
+  return Phis;
+}
+
+SmallVector<Instruction *> Steering::hiddenBranches() const {
+  SmallVector<Instruction *> Found;
+  for (Instruction *I : Cursor)
+    if (isHiddenBranch(*I))
+      Found.push_back(I);
+  return Found;
+}
+
+} // namespace calltailor

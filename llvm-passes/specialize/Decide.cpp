@@ -1,0 +1,154 @@
+#include "llvm-passes/specialize/Decide.h"
+
+#include "common/IRMarks.h"
+#include "llvm-passes/support/Constants.h"
+#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Report.h"
+
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// Larger objects are not searched for constants.
+constexpr int64_t MaxObjectSize = 1 << 20;
+
+std::optional<StringRef> whyNotSpecialize(const Function &Callee) {
+  if (Callee.hasFnAttribute(WasCoroutine))
+    return "it is a coroutine";
+  if (marks::isKernel(Callee))
+    return "it is a kernel";
+  for (const Argument &Arg : Callee.args())
+    if (Arg.hasInAllocaAttr() || Arg.hasPreallocatedAttr())
+      return "its arguments are built in place on the stack";
+  return whyNotCallCopy(Callee);
+}
+
+std::optional<StringRef> whyNotRedirect(const CallBase &Call,
+                                        const Function &Callee) {
+  if (!callMatches(Call, Callee))
+    return "the call does not match its type";
+  if (isa<CallBrInst>(Call))
+    return "the call is a callbr";
+  return std::nullopt;
+}
+
+/// Bytes that the callee never reads must not tell two copies apart.
+static BitVector bytesRead(const PointerUses &Uses, int64_t Start,
+                           int64_t Size) {
+  BitVector Read(Size, !Uses.Escapes.empty());
+  for (const Access &One : Uses.Reads) {
+    if (!One.Offset || Start + *One.Offset < 0 ||
+        Start + *One.Offset + One.Size > Size)
+      return Read.set();
+    Read.set(Start + *One.Offset, Start + *One.Offset + One.Size);
+  }
+  return Read;
+}
+
+static std::optional<Binding> bindObject(CallBase &Call, Pointee From,
+                                         Argument &Formal, KnownValues &Known) {
+  const DataLayout &Layout = Call.getDataLayout();
+  int64_t Size = Known.sizeOf(*From.Base);
+  if (From.Offset < 0 || From.Offset > Size || Size > MaxObjectSize)
+    return std::nullopt;
+  const PointerUses &Uses = Known.Uses.of(Formal);
+  bool ByValue = Formal.hasByValAttr();
+  if (!ByValue && !Uses.Escapes.empty())
+    return std::nullopt;
+
+  // Look at the bytes from the pointer on, or at all if the callee may go back.
+  bool MayGoBack = !ByValue && any_of(Uses.Reads, [](const Access &Read) {
+    return Read.Offset.value_or(-1) < 0;
+  });
+  int64_t Start = MayGoBack ? From.Offset : 0;
+  From.Offset -= Start;
+  Size = ByValue ? storeSize(Formal.getParamByValType(), Layout)
+                 : Size - From.Offset;
+  Image Bytes = ByValue ? Known.before(Call, From, Size)
+                        : Known.throughout(Call, From, Size);
+  BitVector Unread = bytesRead(Uses, Start, Size).flip();
+  for (unsigned At : Unread.set_bits())
+    Bytes.leaveUnset(At, 1);
+  if (!Bytes.hasValues())
+    return std::nullopt;
+
+  if (Uses.onlyReads() && Bytes.knows(0, Size) && !Formal.hasByRefAttr() &&
+      Formal.getType()->getPointerAddressSpace() == 0) {
+    Align Alignment = std::max(From.Base->getPointerAlignment(Layout),
+                               Formal.getParamAlign().valueOrOne());
+    return Binding{Formal.getArgNo(), Binding::Kind::Object, Bytes.toConstant(),
+                   Start, Alignment.value()};
+  }
+  for (unsigned At : Unread.set_bits())
+    Bytes.forget(At, 1);
+  if (Start != 0) // Contents cannot describe bytes before the pointer.
+    return std::nullopt;
+  return Binding{Formal.getArgNo(), Binding::Kind::Contents,
+                 Bytes.toConstant()};
+}
+
+std::optional<Binding> bindArgument(CallBase &Call, unsigned ArgNo,
+                                    Argument &Formal, KnownValues &Known) {
+  const DataLayout &Layout = Call.getDataLayout();
+  Value *Actual = Call.getArgOperand(ArgNo);
+  if (Formal.hasSwiftErrorAttr() || isa<UndefValue>(Actual))
+    return std::nullopt;
+  if (Constant *C = Known.constantOf(*Actual)) {
+    // What is passed by value is the object, not its address.
+    if (!Formal.hasByValAttr() && !C->isThreadDependent())
+      return Binding{Formal.getArgNo(), Binding::Kind::Value,
+                     canonical(C, Layout)};
+    Actual = C;
+  }
+  if (!Actual->getType()->isPointerTy())
+    return std::nullopt;
+  Pointee From = pointeeOf(*Actual, Layout);
+  if (Known.sizeOf(*From.Base) == 0)
+    return std::nullopt;
+  return bindObject(Call, From, Formal, Known);
+}
+
+Argument *sourceParameter(Value &V) {
+  constexpr size_t MaxSteps = 32;
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(&V);
+  for (size_t Next = 0; Next < Sources.size() && Next < MaxSteps; ++Next) {
+    Value *Source = Sources[Next];
+    if (auto *Arg = dyn_cast<Argument>(Source))
+      return Arg;
+    if (isa<AllocaInst>(Source)) { // The slot of an unoptimized parameter.
+      for (User *U : Source->users())
+        if (auto *Store = dyn_cast<StoreInst>(U))
+          Sources.insert(Store->getValueOperand());
+    } else if (auto *I = dyn_cast<Instruction>(Source);
+               I && !isa<CallBase, PHINode>(I) && !I->isVolatile()) {
+      Sources.insert(I->op_begin(), I->op_end());
+    }
+  }
+  return nullptr;
+}
+
+std::string whyNotConstant(CallBase &Call, unsigned ArgNo) {
+  Value &Actual = *Call.getArgOperand(ArgNo);
+  std::string Reason = "the argument for " +
+                       marks::describeParameter(*directCallee(Call)->getArg(ArgNo)) +
+                       " is not a constant";
+  if (Actual.getType()->isPointerTy() &&
+      isa<AllocaInst>(getUnderlyingObject(&Actual)))
+    return Reason + "; it is a local object that holds no constant that is "
+                    "sure to stay the same during the call";
+  Argument *Source = sourceParameter(Actual);
+  if (!Source)
+    return Reason;
+  std::string Caller = "'" + displayName(*Call.getFunction()) + "'";
+  if (marks::isMarked(*Source))
+    return Reason + " in the general body of " + Caller;
+  return Reason + "; it comes from " + marks::describeParameter(*Source) +
+         " of " + Caller + ", which is not marked";
+}
+
+} // namespace calltailor

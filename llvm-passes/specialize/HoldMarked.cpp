@@ -1,0 +1,59 @@
+#include "llvm-passes/specialize/HoldMarked.h"
+
+#include "common/IRMarks.h"
+#include "llvm-passes/specialize/Decide.h"
+#include "llvm-passes/specialize/LinkTime.h"
+#include "llvm-passes/support/Hold.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+constexpr StringLiteral Borrowed = "calltailor-borrowed";
+
+bool isBorrowed(const Function &F) { return F.hasFnAttribute(Borrowed); }
+
+bool holdMarked(const Stage &S) {
+  SmallVector<Constant *> Kept;
+  bool Found = false;
+  for (Function &F : S.M) {
+    if (!marks::hasMarkedParameter(F))
+      continue;
+    Found = true;
+    if (isPinned(F, SpecializeOwner))
+      continue;
+    restoreNoInline(F);
+    pin(F, SpecializeOwner);
+    Kept.push_back(&F);
+    for (Argument &Arg : F.args())
+      append_range(Kept, marks::valueList(Arg));
+    if (F.isPresplitCoroutine())
+      F.addFnAttr(WasCoroutine);
+    // LLVM drops such a body just before the specializer runs.
+    if (F.hasAvailableExternallyLinkage()) {
+      F.addFnAttr(Borrowed);
+      F.setLinkage(GlobalValue::LinkOnceODRLinkage);
+    }
+  }
+  keepAlive(S.M, Kept, SpecializeOwner);
+  return Found;
+}
+
+SmallVector<Function *> releaseMarked(Module &M) {
+  stopKeeping(M, SpecializeOwner);
+  SmallVector<Function *> Released;
+  for (Function &F : M) {
+    if (isBorrowed(F)) {
+      F.removeFnAttr(Borrowed);
+      if (F.hasLinkOnceODRLinkage())
+        F.setLinkage(GlobalValue::AvailableExternallyLinkage);
+    }
+    if (isPinned(F, SpecializeOwner)) {
+      unpin(F, SpecializeOwner);
+      Released.push_back(&F);
+    }
+  }
+  return Released;
+}
+
+} // namespace calltailor

@@ -1,0 +1,21 @@
+// HoldMarked.h: brings marked functions and their calls unharmed through the
+// first inliner, so that one late step sees the constants that inlining found.
+// Invariant: a held function keeps its body, signature and marks, and every
+// call of it stays a call of its own.
+#pragma once
+
+#include "llvm-passes/support/Stage.h"
+
+namespace calltailor {
+
+constexpr llvm::StringLiteral SpecializeOwner = "specialize";
+
+/// Returns whether the module has marked functions.
+bool holdMarked(const Stage &S);
+/// Returns the functions that were held.
+llvm::SmallVector<llvm::Function *> releaseMarked(llvm::Module &M);
+
+/// Whether \p F is available_externally, and has another linkage while held.
+bool isBorrowed(const llvm::Function &F);
+
+} // namespace calltailor

@@ -1,0 +1,172 @@
+#include "llvm-passes/specialize/Instantiate.h"
+
+#include "common/IRMarks.h"
+#include "llvm-passes/support/Constants.h"
+#include "llvm-passes/support/LocalCopy.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+MemoryEffects withBoundPointers(MemoryEffects Effects) {
+  return Effects | MemoryEffects(Effects.getModRef(IRMemLocation::ArgMem));
+}
+
+/// A generic pointer to a constant global that holds the bytes of \p Bound.
+/// Equal bytes get the same global, so that the copies below them are shared.
+static Constant *constantObject(Module &M, const Binding &Bound) {
+  std::string Name =
+      "calltailor.object." +
+      std::to_string(xxh3_64bits(fingerprint(*Bound.C, M.getDataLayout()).Text));
+  GlobalVariable *Object = M.getNamedGlobal(Name);
+  if (!Object || !Object->hasDefinitiveInitializer() ||
+      Object->getInitializer() != Bound.C) {
+    Object = new GlobalVariable(M, Bound.C->getType(), /*isConstant=*/true,
+                                GlobalValue::PrivateLinkage, Bound.C, Name);
+    Object->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  }
+  Object->setAlignment(
+      std::max(Object->getAlign().valueOrOne(), Align(Bound.Alignment)));
+  return ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+      Object, PointerType::getUnqual(M.getContext()));
+}
+
+static Constant *replacementFor(Module &M, const Binding &Bound) {
+  if (Bound.Is == Binding::Kind::Value)
+    return Bound.C;
+  IRBuilder<> Folder(M.getContext());
+  return cast<Constant>(Folder.CreateConstInBoundsGEP1_64(
+      Folder.getInt8Ty(), constantObject(M, Bound), Bound.Offset));
+}
+
+/// The callee owns an object passed by value and may write to it. So it gets a
+/// local one, where the optimizer follows the known bytes from the entry on.
+static void localize(Argument &Arg, const Binding &Bound) {
+  Function &F = *Arg.getParent();
+  IRBuilder<> Builder(&F.getEntryBlock(), F.getEntryBlock().begin());
+  Image Bytes(*Bound.C, F.getDataLayout());
+  AllocaInst *Local = Builder.CreateAlloca(Arg.getParamByValType());
+  Local->setAlignment(
+      std::max(Local->getAlign(), Arg.getParamAlign().valueOrOne()));
+  Arg.replaceAllUsesWith(
+      Builder.CreatePointerBitCastOrAddrSpaceCast(Local, Arg.getType()));
+  Constant *Object = constantObject(*F.getParent(), Bound);
+  for (int64_t Begin = 0, End = 0; Begin < Bytes.size(); Begin = End) {
+    bool Known = Bytes.knows(Begin, 1);
+    while (End < Bytes.size() && Bytes.knows(End, 1) == Known)
+      ++End;
+    auto Part = [&](Value *Whole) {
+      return Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Whole,
+                                                Begin);
+    };
+    Builder.CreateMemCpy(Part(Local), Align(1),
+                         Part(Known ? cast<Value>(Object) : &Arg), Align(1),
+                         End - Begin);
+  }
+  F.removeParamAttr(Arg.getArgNo(), Attribute::ReadNone);
+  F.removeParamAttr(Arg.getArgNo(), Attribute::WriteOnly);
+  F.setMemoryEffects(F.getMemoryEffects() |
+                     MemoryEffects::argMemOnly(ModRefInfo::Ref));
+}
+
+Function *instantiate(Function &Pattern, const Bindings &Bound,
+                      bool KeepSignature, const Twine &Name) {
+  Module &M = *Pattern.getParent();
+  ValueToValueMapTy Map;
+  for (const Binding &B : Bound)
+    if (B.replacesArgument() && !KeepSignature)
+      Map[Pattern.getArg(B.ArgNo)] = replacementFor(M, B);
+  Function *Copy = makeLocalCopy(Pattern, Name, Map);
+  Copy->setMetadata(marks::ValueLists, nullptr);
+  Copy->removeFnAttr(marks::Internalize);
+
+  for (const Binding &B : Bound) {
+    Argument *Formal = Pattern.getArg(B.ArgNo);
+    if (B.replacesArgument() && Formal->getType()->isPtrOrPtrVectorTy())
+      Copy->setMemoryEffects(withBoundPointers(Copy->getMemoryEffects()));
+    auto *Arg = dyn_cast<Argument>(Map[Formal]);
+    if (!Arg || B.Is == Binding::Kind::Unlisted)
+      continue;
+    for (StringRef Mark : {marks::Specialize, marks::Must})
+      Copy->removeParamAttr(Arg->getArgNo(), Mark);
+    if (B.replacesArgument())
+      Arg->replaceAllUsesWith(replacementFor(M, B));
+    else if (Arg->hasByValAttr() && !KeepSignature)
+      localize(*Arg, B);
+  }
+  return Copy;
+}
+
+void foldLoadsThrough(Argument &Arg, const Binding &Contents) {
+  Function &F = *Arg.getParent();
+  const DataLayout &Layout = F.getDataLayout();
+  Image Bytes(*Contents.C, Layout);
+  // A read at any offset finds its bytes only if the whole object is known.
+  bool Whole = Bytes.knows(0, Bytes.size());
+  auto Redirect = [&](Use &Pointer, int64_t Size) {
+    Pointee From = pointeeOf(*Pointer, Layout);
+    bool Fixed = From.Base == &Arg && Size > 0 && Bytes.knows(From.Offset, Size);
+    if (Pointer->getType()->getPointerAddressSpace() != 0 ||
+        !(Fixed || (Whole && pointsInto(*Pointer, Arg))))
+      return false;
+    IRBuilder<> Builder(cast<Instruction>(Pointer.getUser()));
+    Value *Offset =
+        Fixed ? Builder.getInt64(From.Offset)
+              : Builder.CreatePtrDiff(Builder.getInt8Ty(), Pointer, &Arg);
+    Pointer.set(Builder.CreateInBoundsPtrAdd(
+        constantObject(*F.getParent(), Contents), Offset));
+    return true;
+  };
+
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isSimple()) {
+      Pointee From = pointeeOf(*Load->getPointerOperand(), Layout);
+      if (Constant *Known = From.Base == &Arg
+                                ? Bytes.read(From.Offset, I.getType())
+                                : nullptr) {
+        I.replaceAllUsesWith(Known);
+        I.eraseFromParent();
+      } else if (Redirect(I.getOperandUse(0), 0)) {
+        Load->setAlignment(Align(1));
+      }
+    } else if (auto *Copy = dyn_cast<MemTransferInst>(&I);
+               Copy && !Copy->isVolatile()) {
+      auto *Length = dyn_cast<ConstantInt>(Copy->getLength());
+      if (Redirect(Copy->getRawSourceUse(), Length ? Length->getSExtValue() : 0)) {
+        Copy->setSourceAlignment(Align(1));
+        Copy->removeParamAttr(1, Attribute::Dereferenceable);
+      }
+    }
+  }
+}
+
+void foldUnoptimized(Function &F, const ArgumentContents &Arguments) {
+  for (bool Changed = true; Changed;) {
+    KnownValues Known(F, Arguments);
+    SmallVector<std::pair<Instruction *, Constant *>> Folded;
+    for (Instruction &I : instructions(F)) {
+      auto *Phi = dyn_cast<PHINode>(&I);
+      Value *Same = Phi ? Phi->hasConstantValue() : &I;
+      if (Constant *C = Same ? Known.constantOf(*Same) : nullptr)
+        Folded.emplace_back(&I, C);
+    }
+    for (auto [I, C] : Folded) {
+      I->replaceAllUsesWith(C);
+      I->eraseFromParent();
+    }
+    Changed = !Folded.empty();
+    for (BasicBlock &Block : F)
+      Changed |= ConstantFoldTerminator(&Block);
+    Changed |= EliminateUnreachableBlocks(F);
+  }
+}
+
+} // namespace calltailor

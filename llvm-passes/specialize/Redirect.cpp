@@ -1,0 +1,64 @@
+#include "llvm-passes/specialize/Redirect.h"
+
+#include "llvm-passes/specialize/Instantiate.h"
+
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
+  AttributeList Attributes = Call.getAttributes();
+  SmallVector<Value *> Arguments;
+  SmallVector<AttributeSet> ArgumentAttributes;
+  auto Keep = [&](unsigned ArgNo) {
+    Arguments.push_back(Call.getArgOperand(ArgNo));
+    ArgumentAttributes.push_back(Attributes.getParamAttrs(ArgNo));
+  };
+  for_each(Kept, Keep);
+  for_each(seq<unsigned>(Call.getFunctionType()->getNumParams(), Call.arg_size()),
+           Keep);
+  SmallVector<OperandBundleDef> Bundles;
+  Call.getOperandBundlesAsDefs(Bundles);
+
+  CallBase *New = nullptr;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
+    New = InvokeInst::Create(&Copy, Invoke->getNormalDest(),
+                             Invoke->getUnwindDest(), Arguments, Bundles, "",
+                             Call.getIterator());
+  } else {
+    CallInst *Plain =
+        CallInst::Create(&Copy, Arguments, Bundles, "", Call.getIterator());
+    Plain->setTailCallKind(cast<CallInst>(Call).getTailCallKind());
+    New = Plain;
+  }
+  New->setCallingConv(Call.getCallingConv());
+  New->setAttributes(
+      AttributeList::get(Call.getContext(), Attributes.getFnAttrs(),
+                         Attributes.getRetAttrs(), ArgumentAttributes));
+  // These describe the original's signature or name.
+  New->removeFnAttr(Attribute::AllocSize);
+  New->removeFnAttr(Attribute::Builtin);
+  New->removeFnAttr("modular-format");
+  New->removeFnAttr("vector-function-abi-variant");
+  if (Attributes.hasFnAttr(Attribute::Memory))
+    New->setMemoryEffects(withBoundPointers(Attributes.getMemoryEffects()));
+  New->copyMetadata(Call);
+  New->copyIRFlags(&Call);
+  New->takeName(&Call);
+  Call.replaceAllUsesWith(New);
+  Call.eraseFromParent();
+  return *New;
+}
+
+void moveEntryCount(Function &From, Function &To, uint64_t Count) {
+  std::optional<Function::ProfileCount> Left = From.getEntryCount();
+  std::optional<Function::ProfileCount> Moved = To.getEntryCount();
+  if (!Left || !Moved)
+    return;
+  From.setEntryCount(Left->getCount() - std::min(Count, Left->getCount()));
+  To.setEntryCount(Moved->getCount() + Count);
+}
+
+} // namespace calltailor

@@ -1,0 +1,119 @@
+#include "llvm-passes/support/Constants.h"
+
+#include "llvm-passes/support/Report.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/GlobalVariable.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+namespace {
+struct Address {
+  const GlobalValue *Base;
+  APInt Offset;
+};
+} // namespace
+
+static std::optional<Address> addressIn(const Constant &C,
+                                        const DataLayout &Layout) {
+  if (!C.getType()->isPointerTy())
+    return std::nullopt;
+  APInt Offset(Layout.getIndexTypeSizeInBits(C.getType()), 0);
+  const auto *Base = dyn_cast<GlobalValue>(C.stripAndAccumulateConstantOffsets(
+      Layout, Offset, /*AllowNonInbounds=*/true));
+  if (!Base)
+    return std::nullopt;
+  return Address{Base, Offset};
+}
+
+Constant *canonical(Constant *C, const DataLayout &Layout) {
+  if (!isa<ConstantExpr>(C))
+    return C;
+  std::optional<Address> At = addressIn(*C, Layout);
+  const auto *Variable = At ? dyn_cast<GlobalVariable>(At->Base) : nullptr;
+  if (!Variable || !Variable->getValueType()->isSized() ||
+      At->Offset.ugt(Layout.getTypeAllocSize(Variable->getValueType())))
+    return C;
+  Constant *Base = ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+      const_cast<GlobalVariable *>(Variable), C->getType());
+  return ConstantExpr::getInBoundsGetElementPtr(
+      Type::getInt8Ty(C->getContext()), Base,
+      ConstantInt::get(C->getContext(), At->Offset));
+}
+
+static std::string quoted(StringRef Text) {
+  constexpr size_t Shown = 40;
+  std::string Result = "\"";
+  raw_string_ostream(Result).write_escaped(Text.take_front(Shown));
+  return Result + (Text.size() > Shown ? "\"..." : "\"");
+}
+
+std::string describe(const Constant &C, const DataLayout &Layout) {
+  if (const auto *Integer = dyn_cast<ConstantInt>(&C)) {
+    if (Integer->getBitWidth() == 1)
+      return Integer->isOne() ? "true" : "false";
+    return toString(Integer->getValue(), 10, /*Signed=*/true);
+  }
+  if (const auto *Real = dyn_cast<ConstantFP>(&C)) {
+    SmallString<32> Text;
+    Real->getValueAPF().toString(Text);
+    return Text.str().str();
+  }
+  if (isa<ConstantPointerNull>(C))
+    return "null";
+  if (std::optional<Address> At = addressIn(C, Layout)) {
+    if (At->Base->hasPrivateLinkage()) {
+      StringRef Text;
+      return getConstantStringInfo(&C, Text) && !Text.empty() ? quoted(Text)
+                                                              : "{...}";
+    }
+    std::string Name = "&" + displayName(*At->Base);
+    return At->Offset.isZero()
+               ? Name
+               : Name + " + " + toString(At->Offset, 10, /*Signed=*/true);
+  }
+  if (const auto *Cast = dyn_cast<ConstantExpr>(&C); Cast && Cast->isCast())
+    return describe(*Cast->getOperand(0), Layout);
+  return "{...}";
+}
+
+static void addTo(Fingerprint &Print, const Constant &C,
+                  const DataLayout &Layout) {
+  std::string &Text = Print.Text;
+  if (const auto *Integer = dyn_cast<ConstantInt>(&C)) {
+    Text += toString(Integer->getValue(), 16, /*Signed=*/false);
+  } else if (const auto *Real = dyn_cast<ConstantFP>(&C)) {
+    Text += toString(Real->getValueAPF().bitcastToAPInt(), 16, false);
+  } else if (C.isNullValue()) {
+    Text += "0";
+  } else if (const auto *Data = dyn_cast<ConstantDataSequential>(&C)) {
+    Text += "x" + toHex(Data->getRawDataValues());
+  } else if (std::optional<Address> At = addressIn(C, Layout)) {
+    Text += "@" + At->Base->getName().str() + "+" +
+            toString(At->Offset, 16, /*Signed=*/true);
+    // A hidden symbol is one per library, and so is a shared copy.
+    Print.Portable &= !At->Base->hasLocalLinkage();
+  } else {
+    const auto *Expression = dyn_cast<ConstantExpr>(&C);
+    Print.Portable &=
+        isa<ConstantAggregate>(C) || (Expression && Expression->isCast());
+    Text += Expression ? Expression->getOpcodeName() : "";
+    Text += "(";
+    for (const Value *Operand : C.operands())
+      if (const auto *Part = dyn_cast<Constant>(Operand))
+        addTo(Print, *Part, Layout);
+    Text += ")";
+  }
+  Text += ",";
+}
+
+Fingerprint fingerprint(const Constant &C, const DataLayout &Layout) {
+  Fingerprint Print;
+  addTo(Print, C, Layout);
+  return Print;
+}
+
+} // namespace calltailor
