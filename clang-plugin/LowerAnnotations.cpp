@@ -4,6 +4,7 @@
 #include "clang-plugin/LowerAnnotations.h"
 
 #include "clang-plugin/Annotations.h"
+#include "common/Compat.h"
 #include "common/Options.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -241,7 +242,7 @@ void Lowering::lowerGlobals() {
 
 PreservedAnalyses LowerAnnotationsPass::run(Module &M, ModuleAnalysisManager &) {
   bool HadMarks = Lowering(M).run();
-  if (HadMarks)
+  if (HadMarks || compat::tripleOf(M).isAMDGPU())
     marks::setNextLink(M, Link);
   for (const std::string &Setting : Settings)
     Options::store(M, Setting);

@@ -15,7 +15,7 @@ enum class Mode : uint8_t { Auto, Always, Off };
 
 struct Options {
   unsigned MaxClones = 1024;
-  unsigned MaxInlineSize = 50000;
+  unsigned MaxInlineSize = 20000;
   Mode Internalize = Mode::Auto;
   Mode EliminateCalls = Mode::Auto;
 

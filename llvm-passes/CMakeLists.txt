@@ -1,10 +1,21 @@
 # Compiled once, for both plugins.
 add_library(calltailor-pass-objects OBJECT
   Pipeline.cpp
+  eliminate/Devirtualize.cpp
+  eliminate/EliminateCalls.cpp
+  eliminate/Flatten.cpp
+  eliminate/Probe.cpp
   evaluate/Evaluate.cpp
   evaluate/Expand.cpp
   evaluate/Steering.cpp
   evaluate/Trace.cpp
+  implement/Implement.cpp
+  implement/Library.cpp
+  implement/OwnCode.cpp
+  implement/Replace.cpp
+  implement/Service.cpp
+  implement/Trades.cpp
+  internalize/Internalize.cpp
   specialize/CopyTable.cpp
   specialize/Decide.cpp
   specialize/Dispatch.cpp

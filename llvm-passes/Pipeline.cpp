@@ -1,6 +1,10 @@
 #include "llvm-passes/Pipeline.h"
 
 #include "common/Options.h"
+#include "llvm-passes/eliminate/EliminateCalls.h"
+#include "llvm-passes/implement/Implement.h"
+#include "llvm-passes/implement/Service.h"
+#include "llvm-passes/internalize/Internalize.h"
 #include "llvm-passes/specialize/HoldMarked.h"
 #include "llvm-passes/specialize/LinkTime.h"
 #include "llvm-passes/specialize/Specialize.h"
@@ -47,28 +51,55 @@ struct NamedSteps {
 
 } // namespace
 
+// Calls of implementations are not all there, nor free to be inlined, before the
+// last step. So a module that has any gets its calls eliminated after that.
+static bool eliminateUnlessImplementing(const Stage &S) {
+  return !hasStoredServices(S.M) && eliminateCallsBeforeVectorizing(S);
+}
+
+static bool finishImplementingAndEliminate(const Stage &S) {
+  if (!finishImplementations(S))
+    return false;
+  eliminateCallsAtEnd(S);
+  return true;
+}
+
 // The points of a default pipeline, in their order.
-constexpr Step Protect[] = {holdMarked};
-constexpr Step BeforeInlining[] = {holdMarked};
-constexpr Step AfterInlining[] = {specialize, freezeGeneralBodies};
-constexpr Step Last[] = {finishForLink};
+constexpr Step Protect[] = {prepareImplementations, holdMarked};
+constexpr Step BeforeInlining[] = {internalizeMarked, holdMarked};
+constexpr Step AfterInlining[] = {implementMarked,        specialize,
+                                  implementMath,          internalizeInformative,
+                                  eliminateUnlessImplementing,
+                                  freezeGeneralBodies};
+constexpr Step Last[] = {thawGeneralBodies, finishImplementingAndEliminate,
+                         finishForLink};
 // A full link has no point between its inliner and its vectorizer.
-constexpr Step FullLink[] = {specialize};
+constexpr Step FullLinkFirst[] = {prepareImplementations, finishImplementations,
+                                  specialize};
+constexpr Step FullLinkLast[] = {eliminateCallsAtEnd};
 
 constexpr Step Specialize[] = {specialize};
+constexpr Step Implement[] = {prepareImplementations, finishImplementations};
+constexpr Step Internalize[] = {internalizeMarked};
+constexpr Step EliminateCalls[] = {eliminateCallsAtEnd};
 
 constexpr NamedSteps ProtectPoint{"calltailor-protect", Protect},
     BeforeInliningPoint{"calltailor-before-inlining", BeforeInlining},
     AfterInliningPoint{"calltailor-after-inlining", AfterInlining},
     LastPoint{"calltailor-last", Last},
-    FullLinkPoint{"calltailor-full-link", FullLink};
+    FullLinkFirstPoint{"calltailor-full-link-first", FullLinkFirst},
+    FullLinkLastPoint{"calltailor-full-link-last", FullLinkLast};
 
 constexpr NamedSteps Named[] = {{"calltailor-specialize", Specialize},
+                                {"calltailor-implement", Implement},
+                                {"calltailor-internalize", Internalize},
+                                {"calltailor-eliminate-calls", EliminateCalls},
                                 ProtectPoint,
                                 BeforeInliningPoint,
                                 AfterInliningPoint,
                                 LastPoint,
-                                FullLinkPoint};
+                                FullLinkFirstPoint,
+                                FullLinkLastPoint};
 
 /// Accepts NAME and NAME<key=value;...>.
 static bool parsePass(StringRef Text, ModulePassManager &Passes,
@@ -122,7 +153,8 @@ void registerPasses(PassBuilder &Builder) {
       Add(BeforeInliningPoint));
   Builder.registerOptimizerEarlyEPCallback(Add(AfterInliningPoint));
   Builder.registerOptimizerLastEPCallback(Add(LastPoint));
-  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Add(FullLinkPoint));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Add(FullLinkFirstPoint));
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(Add(FullLinkLastPoint));
 }
 
 } // namespace calltailor

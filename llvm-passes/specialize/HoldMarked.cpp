@@ -20,9 +20,8 @@ bool holdMarked(const Stage &S) {
     if (!marks::hasMarkedParameter(F))
       continue;
     Found = true;
-    if (isPinned(F, SpecializeOwner))
-      continue;
-    restoreNoInline(F);
+    if (!isPinned(F, SpecializeOwner))
+      restoreNoInline(F);
     pin(F, SpecializeOwner);
     Kept.push_back(&F);
     for (Argument &Arg : F.args())

@@ -48,11 +48,18 @@ bool freezeGeneralBodies(const Stage &S) {
   return true;
 }
 
-static void thaw(Function &F) {
-  F.removeFnAttr(Attribute::OptimizeNone);
-  for (Attribute::AttrKind Kind : SizeAttributes)
-    unpark(F, Kind);
-  unpin(F, FreezeOwner);
+bool thawGeneralBodies(const Stage &S) {
+  if (marks::nextLink(S.M) != marks::NextLink::Full)
+    return false;
+  for (Function &F : S.M) {
+    if (!isPinned(F, FreezeOwner))
+      continue;
+    F.removeFnAttr(Attribute::OptimizeNone);
+    for (Attribute::AttrKind Kind : SizeAttributes)
+      unpark(F, Kind);
+    unpin(F, FreezeOwner);
+  }
+  return true;
 }
 
 /// The thin link imports what a caller's profile names as if the call were
@@ -85,9 +92,6 @@ bool finishForLink(const Stage &S) {
   marks::NextLink Link = marks::nextLink(S.M);
   if (Link == marks::NextLink::None)
     return false;
-  for (Function &F : S.M)
-    if (isPinned(F, FreezeOwner))
-      thaw(F);
   if (Link == marks::NextLink::Thin)
     requestImports(S.M);
   marks::setNextLink(S.M, marks::NextLink::None);

@@ -9,8 +9,9 @@ namespace calltailor {
 /// Keeps the rest of a pre-link pipeline from vectorizing general bodies and
 /// from answering their __builtin_constant_p. The linker does both later.
 bool freezeGeneralBodies(const Stage &S);
+bool thawGeneralBodies(const Stage &S);
 
-/// Undoes the freeze, and makes ThinLTO import marked functions.
+/// Makes ThinLTO import marked functions.
 bool finishForLink(const Stage &S);
 
 /// Gives \p F the noinline back that finishForLink hid from ThinLTO.

@@ -99,10 +99,4 @@ void unpin(Function &F, StringRef Owner) {
   F.removeFnAttr(BeforePin);
 }
 
-bool isNoInlineByItself(const Function &F) {
-  Attribute Before = F.getFnAttribute(BeforePin);
-  return Before.isValid() ? Before.getValueAsString().contains("noinline")
-                          : F.hasFnAttribute(Attribute::NoInline);
-}
-
 } // namespace calltailor

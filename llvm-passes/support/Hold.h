@@ -18,7 +18,5 @@ bool isKeeper(const llvm::User &U);
 void pin(llvm::Function &F, llvm::StringRef Owner);
 bool isPinned(const llvm::Function &F, llvm::StringRef Owner);
 void unpin(llvm::Function &F, llvm::StringRef Owner);
-/// Whether \p F is noinline apart from any pin.
-bool isNoInlineByItself(const llvm::Function &F);
 
 } // namespace calltailor

@@ -1,0 +1,153 @@
+#include "llvm-passes/eliminate/Flatten.h"
+
+#include "llvm-passes/eliminate/Devirtualize.h"
+#include "llvm-passes/support/LocalCopy.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// How often inlining may uncover the targets of further indirect calls.
+constexpr unsigned MaxRounds = 8;
+
+static bool isRealCall(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && !isa<IntrinsicInst>(I) && !Call->isInlineAsm();
+}
+
+SmallVector<CallBase *> realCallsIn(Function &F) {
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (isRealCall(I))
+      Calls.push_back(cast<CallBase>(&I));
+  return Calls;
+}
+
+bool Flattener::isRecursive(Function &F) {
+  if (!Recursive) {
+    Recursive.emplace();
+    CallGraph Graph(S.M);
+    for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group)
+      if (Group.hasCycle())
+        for (CallGraphNode *Node : *Group)
+          Recursive->insert(Node->getFunction());
+  }
+  return Recursive->contains(&F);
+}
+
+std::optional<std::string> Flattener::whyNotInline(Function &Callee) {
+  auto [Entry, IsNew] = Refusals.try_emplace(&Callee);
+  if (!IsNew)
+    return Entry->second;
+  if (std::optional<StringRef> Reason = whyNotCallCopy(Callee))
+    return Entry->second = Reason->str();
+  if (Callee.hasFnAttribute(Attribute::NoInline))
+    return Entry->second = "it is noinline";
+  if (isRecursive(Callee))
+    return Entry->second =
+               "it is recursive; mark the parameter that bounds the recursion";
+  if (InlineResult Viable = isInlineViable(Callee); !Viable.isSuccess())
+    return Entry->second = Viable.getFailureReason();
+  return std::nullopt;
+}
+
+std::optional<std::string> Flattener::whyNotInline(CallBase &Call) {
+  Function *Callee = directCallee(Call);
+  if (!Callee)
+    return "its possible targets are unknown or too many";
+  if (!callMatches(Call, *Callee))
+    return "the call does not match its type";
+  if (std::optional<std::string> Reason = whyNotInline(*Callee))
+    return Reason;
+  if (Callee == Call.getFunction())
+    return "it is recursive";
+  FunctionAnalysisManager &Analyses = S.functionAnalyses();
+  std::optional<InlineResult> Decided = getAttributeBasedInliningDecision(
+      Call, Callee, Analyses.getResult<TargetIRAnalysis>(*Callee),
+      [&](Function &F) -> const TargetLibraryInfo & {
+        return Analyses.getResult<TargetLibraryAnalysis>(F);
+      });
+  if (Decided && !Decided->isSuccess())
+    return Decided->getFailureReason();
+  return std::nullopt;
+}
+
+uint64_t Flattener::flatSize(Function &F) {
+  // Meeting a function that is still being sized means recursion.
+  auto [Entry, IsNew] = FlatSizes.try_emplace(&F, Budget + 1);
+  if (!IsNew)
+    return Entry->second;
+  uint64_t Size = F.getInstructionCount();
+  for (CallBase *Call : realCallsIn(F))
+    if (Size <= Budget && !whyNotInline(*Call))
+      Size += flatSize(*directCallee(*Call));
+  return FlatSizes[&F] = Size;
+}
+
+bool Flattener::fits(CallBase &Call, uint64_t CallerSize) {
+  return CallerSize + flatSize(*directCallee(Call)) <= Budget;
+}
+
+bool Flattener::hasWork(Function &F) {
+  uint64_t Size = F.getInstructionCount();
+  return !F.hasOptNone() && any_of(realCallsIn(F), [&](CallBase *Call) {
+    return whyNotInline(*Call) ? hasFewTargets(*Call) : fits(*Call, Size);
+  });
+}
+
+/// A call is inlined with everything below it, or not at all.
+unsigned Flattener::inlineAll(Function &F) {
+  unsigned Inlined = 0;
+  uint64_t Size = F.getInstructionCount();
+  SmallVector<WeakVH> Outermost;
+  append_range(Outermost, realCallsIn(F));
+  for (Value *Handle : Outermost) {
+    auto *Outer = cast_or_null<CallBase>(Handle);
+    if (!Outer || whyNotInline(*Outer) || !fits(*Outer, Size))
+      continue;
+    for (SmallVector<WeakVH> Pending{Outer}; !Pending.empty();) {
+      auto *Call = cast_or_null<CallBase>(Pending.pop_back_val());
+      if (!Call || !isRealCall(*Call) || whyNotInline(*Call) || Size > Budget)
+        continue;
+      Function &Callee = *directCallee(*Call);
+      Call->setCalledOperand(&Callee);
+      InlineFunctionInfo Info;
+      if (!InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
+        continue;
+      ++Inlined;
+      Size += Callee.getInstructionCount();
+      append_range(Pending, Info.InlinedCallSites);
+    }
+  }
+  return Inlined;
+}
+
+unsigned Flattener::flatten(Function &F) {
+  unsigned Total = 0;
+  for (unsigned Round = 0; Round < MaxRounds && hasWork(F); ++Round) {
+    if (devirtualize(F)) { // The new edges may close a cycle.
+      Recursive.reset();
+      Refusals.clear();
+    }
+    Total += inlineAll(F);
+    S.invalidate(F);
+    if (S.inlines())
+      S.run(S.Builder->buildFunctionSimplificationPipeline(
+                S.Level, ThinOrFullLTOPhase::None),
+            F);
+  }
+  FlatSizes.erase(&F);
+  return Total;
+}
+
+} // namespace calltailor

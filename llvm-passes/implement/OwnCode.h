@@ -1,0 +1,21 @@
+// OwnCode.h: the code that runs on behalf of an implementation.
+// Invariant: a use of the served function there keeps reaching the original, so
+// an implementation never calls itself by our doing.
+#pragma once
+
+#include "llvm-passes/implement/Service.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace calltailor {
+
+/// The functions and variables that the implementations can reach.
+llvm::SetVector<llvm::GlobalObject *> reachedBy(const Service &Served);
+
+/// Gives the exemption to each reached function that leads to an instruction
+/// for which \p IsUse holds. A helper that other code calls too is copied first,
+/// so that those callers are still served. Returns whether there was any.
+bool exemptOwnCode(const Service &Served,
+                   llvm::function_ref<bool(llvm::Instruction &)> IsUse);
+
+} // namespace calltailor

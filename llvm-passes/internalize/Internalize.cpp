@@ -1,0 +1,173 @@
+// Internalize.cpp: gives a function that the linker may take from another file
+// a local body, which the optimizer may reason about.
+// Invariant: what is inferred from a local body is used only by calls that reach
+// it. The symbol, its address, its comdat and its static locals stay.
+#include "llvm-passes/internalize/Internalize.h"
+
+#include "common/Compat.h"
+#include "common/IRMarks.h"
+#include "common/Options.h"
+#include "llvm-passes/support/Hold.h"
+#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Report.h"
+
+#include "llvm/Analysis/CGSCCPassManager.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/IPO/FunctionAttrs.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+constexpr Reporter Report("calltailor-internalize");
+/// A body of up to this many instructions is no larger than a wrapper.
+constexpr unsigned WrapperSize = 12;
+
+static bool isNonExact(const Function &F) {
+  return !F.isDeclaration() && !F.hasExactDefinition() && !marks::isKernel(F);
+}
+
+static std::optional<StringRef> whyNotInternalize(const Function &F) {
+  if (F.hasLocalLinkage())
+    return "it is local already";
+  if (marks::isKernel(F))
+    return "it is a kernel";
+  return whyNotCallCopy(F);
+}
+
+/// The functions that have direct calls, pass \p IsWanted and may be copied.
+static SmallVector<Function *>
+choose(Module &M, function_ref<bool(const Function &)> IsWanted) {
+  SmallVector<Function *> Chosen;
+  for (Function &F : M) {
+    if (!IsWanted(F))
+      continue;
+    SmallVector<CallBase *> Calls = directCallsOf(F);
+    std::optional<StringRef> Reason = whyNotInternalize(F);
+    if (Reason)
+      for (CallBase *Call : Calls)
+        Report.missed(*Call, F, "not internalized", *Reason);
+    else if (!Calls.empty())
+      Chosen.push_back(&F);
+  }
+  return Chosen;
+}
+
+static Function *makeLocalBody(Function &F) {
+  return makeLocalCopy(
+      F, InternalPrefix + GlobalValue::dropLLVMManglingEscape(F.getName()));
+}
+
+static bool savesSpaceAsWrapper(Function &F) {
+  F.removeDeadConstantUsers();
+  bool IsEmitted = !F.isDeclarationForLinker() &&
+                   (!F.isDiscardableIfUnused() || any_of(F.users(), [](User *U) {
+                     return !isKeeper(*U);
+                   }));
+  return IsEmitted && F.getInstructionCount() > WrapperSize && !whyNotForward(F);
+}
+
+/// Returns the functions that changed.
+static SmallVector<WeakVH> internalize(const Stage &S,
+                                       ArrayRef<Function *> Chosen) {
+  // All bodies are copied first, so that the copies call each other too.
+  SmallVector<Function *> Bodies;
+  for (Function *F : Chosen)
+    Bodies.push_back(makeLocalBody(*F));
+  SmallVector<WeakVH> Changed;
+  for (auto [F, Body] : zip_equal(Chosen, Bodies)) {
+    Report.done(*F, *F, "internalized", "direct calls use a local body");
+    for (CallBase *Call : directCallsOf(*F))
+      if (callMatches(*Call, *F)) {
+        Call->setCalledOperand(Body);
+        Call->removeFnAttr(Attribute::Builtin);
+        Changed.push_back(Call->getFunction());
+      }
+  }
+  for (auto [F, Body] : zip_equal(Chosen, Bodies))
+    if (savesSpaceAsWrapper(*F)) {
+      F->setMetadata(marks::ValueLists, nullptr);
+      forwardTo(*Body, *clearBody(*F));
+    }
+  S.invalidate();
+  eraseUnused(Chosen);
+  return Changed;
+}
+
+bool internalizeMarked(const Stage &S) {
+  Mode Wanted = Options::of(S.M).Internalize;
+  Triple Target = compat::tripleOf(S.M);
+  // Naming the pass in a pipeline asks for all of it.
+  bool All = !S.Builder ||
+             (S.optimizes() && (Target.isAMDGPU() || Target.isNVPTX()));
+  SmallVector<Function *> Marked, Chosen;
+  for (Function &F : S.M)
+    if (F.hasFnAttribute(marks::Internalize))
+      Marked.push_back(&F);
+  if (Wanted != Mode::Off)
+    Chosen = choose(S.M, [&](const Function &F) {
+      return F.hasFnAttribute(marks::Internalize) || (All && isNonExact(F));
+    });
+  for (Function *F : Marked) {
+    F->removeFnAttr(marks::Internalize);
+    if (Wanted == Mode::Off)
+      Report.missed(*F, *F, "not internalized", "internalize=off is set");
+  }
+  if (!Chosen.empty())
+    internalize(S, Chosen);
+  return !Marked.empty() || !Chosen.empty();
+}
+
+/// Whether a caller can do something with what was inferred for \p Trial.
+static bool isInformative(Function &F, const Function &Trial) {
+  MemoryEffects Before = F.getMemoryEffects(), After = Trial.getMemoryEffects();
+  if (After != Before &&
+      (After.onlyReadsMemory() || After.onlyAccessesArgPointees()))
+    return true;
+  return Trial.doesNotThrow() && !F.doesNotThrow() &&
+         any_of(directCallsOf(F), IsaPred<InvokeInst>);
+}
+
+/// Infers attributes on copies that no real call reaches. Deciding afterwards
+/// would be too late: a caller that has used a fact needs the body for good.
+static void keepInformative(const Stage &S, SmallVector<Function *> &Chosen) {
+  DenseMap<Function *, Function *> TrialOf;
+  SmallVector<Function *> Trials;
+  for (Function *F : Chosen)
+    Trials.push_back(TrialOf[F] = makeLocalBody(*F));
+  for (Function *Trial : Trials) {
+    Trial->setLinkage(GlobalValue::ExternalLinkage); // So that it is visited.
+    for (Instruction &I : instructions(*Trial))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Function *Inner = TrialOf.lookup(Call->getCalledFunction()))
+          Call->setCalledOperand(Inner);
+  }
+  S.invalidate();
+  S.run(createModuleToPostOrderCGSCCPassAdaptor(PostOrderFunctionAttrsPass()));
+  erase_if(Chosen, [&](Function *F) {
+    if (isInformative(*F, *TrialOf[F]))
+      return false;
+    Report.missed(*F, *F, "not internalized",
+                  "its callers would learn nothing from a local body");
+    return true;
+  });
+  S.invalidate();
+  for (Function *Trial : Trials)
+    Trial->dropAllReferences();
+  for (Function *Trial : Trials)
+    Trial->eraseFromParent();
+}
+
+bool internalizeInformative(const Stage &S) {
+  if (Options::of(S.M).Internalize != Mode::Always || !S.optimizes())
+    return false;
+  SmallVector<Function *> Chosen = choose(S.M, isNonExact);
+  if (Chosen.empty())
+    return false;
+  keepInformative(S, Chosen);
+  if (!Chosen.empty())
+    S.reoptimize(internalize(S, Chosen));
+  return true;
+}
+
+} // namespace calltailor

@@ -1,0 +1,15 @@
+// Internalize.h: the steps of calltailor-internalize. Each returns whether the
+// module changed.
+#pragma once
+
+#include "llvm-passes/support/Stage.h"
+
+namespace calltailor {
+
+/// Before inlining: marked functions and GPU code.
+bool internalizeMarked(const Stage &S);
+/// After inlining, under internalize=all: those of the remaining functions from
+/// whose bodies the optimizer learns something.
+bool internalizeInformative(const Stage &S);
+
+} // namespace calltailor
