@@ -11,3 +11,11 @@ add_subdirectory(llvm-passes)
 add_subdirectory(clang-plugin)
 
 include(cmake/Install.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
+endif()

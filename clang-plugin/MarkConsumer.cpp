@@ -4,6 +4,7 @@
 #include "clang-plugin/MarkConsumer.h"
 
 #include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/Annotations.h"
 #include "clang-plugin/ApplyRules.h"
 #include "clang-plugin/Attributes.h"
 #include "clang-plugin/CallArguments.h"
@@ -14,6 +15,7 @@
 #include "clang/AST/RecursiveASTVisitor.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Sema/EnterExpressionEvaluationContext.h"
 
 using namespace clang;
 
@@ -57,6 +59,9 @@ public:
       checkPrecompiledMacros();
     }
     HandleTopLevelDecl({});
+    while (std::exchange(AskedForInstances, false) &&
+           !Compiler.getLangOpts().CompilingPCH)
+      Compiler.getSema().PerformPendingInstantiations();
     for (const ParmVarDecl *Param : WrittenMarks::current().Parameters)
       if (!Param->isInvalidDecl())
         checkPlacement(*Param);
@@ -119,11 +124,34 @@ private:
     inheritMarks(Compiler.getSema(), F);
     Applier.apply(F);
     completeParameterMarks(F);
+    requireNamedFunctions(F);
+    for (ParmVarDecl *Param : F.parameters())
+      requireNamedFunctions(*Param);
     if (VarDecl *Anchor = Served.add(F)) {
       Anchors.push_back(Anchor);
       // A precompiled header hands its used variables to each file that has it.
       if (Compiler.getLangOpts().CompilingPCH)
         F.getTranslationUnitDecl()->addHiddenDecl(Anchor);
+    }
+  }
+
+  /// Clang instantiates the arguments of an attribute as unevaluated operands,
+  /// which does not instantiate the functions that they name.
+  void requireNamedFunctions(const Decl &D) {
+    Sema &S = Compiler.getSema();
+    for (const auto *Mark : D.specific_attrs<AnnotateAttr>()) {
+      if (!Mark->getAnnotation().starts_with(annotation::Prefix))
+        continue;
+      EnterExpressionEvaluationContext Evaluated(
+          S, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+      for (const Expr *Arg : Mark->args())
+        if (FunctionDecl *Named = functionIn(*Arg)) {
+          if (Named->isImplicitlyInstantiable() && !Named->isDefined()) {
+            S.MarkFunctionReferenced(Mark->getLocation(), Named);
+            AskedForInstances = true;
+          }
+          use(Named);
+        }
     }
   }
 
@@ -181,6 +209,7 @@ private:
   llvm::DenseSet<FunctionDecl *> Walked;
   SmallVector<Decl *> Imported;
   SmallVector<VarDecl *> Anchors;
+  bool AskedForInstances = false;
 };
 
 } // namespace

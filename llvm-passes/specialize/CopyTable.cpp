@@ -129,6 +129,10 @@ Function *CopyTable::create(Family &Of, const Bindings &Bound,
     if (Target.supportsCOMDAT())
       Copy->setComdat(S.M.getOrInsertComdat(Copy->getName()));
   }
+  // Unmarked helpers were inlined before the copy existed, and with them went the
+  // bonus that AMDGPU gives for their private arguments, as a template keeps it.
+  if (Target.isAMDGPU())
+    Copy->addFnAttr(Attribute::InlineHint);
   if (Copy->getEntryCount())
     Copy->setEntryCount(0);
   if (!marks::hasMarkedParameter(*Copy))

@@ -1,0 +1,19 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(GTest REQUIRED)
+find_program(CALLTAILOR_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
+             PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
+set(CALLTAILOR_TEST_PRELOAD "" CACHE STRING "The runtime that a sanitized plugin needs")
+
+add_executable(calltailor-unit-tests unit/MarksFileTest.cpp unit/OptionsTest.cpp)
+calltailor_configure(calltailor-unit-tests)
+target_link_libraries(calltailor-unit-tests PRIVATE
+  calltailor-common calltailor-marks-file LLVM GTest::gtest_main)
+add_test(NAME unit COMMAND calltailor-unit-tests)
+
+foreach(suite specialize evaluate implemented-by internalize gpu-calls whole-program
+              differential suggest packaging examples)
+  add_test(NAME ${suite} COMMAND ${Python3_EXECUTABLE} ${CALLTAILOR_LIT} -v --no-progress-bar
+    -Dllvm=${LLVM_VERSION_MAJOR} -Dbuild=${PROJECT_BINARY_DIR} -Dtools=${LLVM_TOOLS_BINARY_DIR}
+    -Dpreload=${CALLTAILOR_TEST_PRELOAD} ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 900)
+endforeach()

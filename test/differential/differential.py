@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Build programs with every parameter marked, and compare their output with plain Clang's.
+
+  differential.py csmith --plugin LIB [--first SEED] [--count N]
+  differential.py real --plugin LIB [--only NAME,...]
+"""
+import argparse
+import itertools
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+GTEST = Path("/usr/src/googletest/googletest")
+GTEST_SOURCES = ["googletest-filepath-test.cc", "googletest-message-test.cc", "googletest-test-part-test.cc",
+                 "gtest_pred_impl_unittest.cc", "googletest-options-test.cc", "googletest-printers-test.cc"]
+INTERNALIZE = "-fplugin-arg-calltailor-internalize=all"
+ELIMINATE = "-fplugin-arg-calltailor-eliminate-calls=on"
+SETUPS = [[level, *extra] for extra, level in
+          itertools.product([[], [INTERNALIZE], [ELIMINATE], [INTERNALIZE, ELIMINATE]], ["-O0", "-O1", "-O2", "-O3"])]
+
+
+def run(command, timeout, cwd=None):
+    return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=timeout, cwd=cwd)
+
+
+def outcome_of(program, timeout):
+    result = run([program], timeout, cwd=program.parent)
+    return result.returncode, re.sub(r" \(\d+ ms( total)?\)", "", result.stdout)
+
+
+def compare(args, name, inputs, setup, reference_level, patience):
+    """Returns the verdict: copies, no copies, skipped, or a line that starts with FAILED."""
+    marked = [f"-fplugin={args.plugin}", f"-fplugin-arg-calltailor-marks={HERE / 'everything.marks'}", "-g",
+              "-fverify-intermediate-code", "-Rpass=calltailor-specialize", "-fno-caret-diagnostics", *setup]
+    with tempfile.TemporaryDirectory() as scratch:
+        program = Path(scratch) / "program"
+        command = [f"clang-{args.llvm}", "-w", *inputs, "-o", program]
+        built = run([*command, reference_level], 20 * patience)
+        if built.returncode != 0:
+            return "skipped"
+        try:
+            expected = outcome_of(program, patience)
+        except subprocess.TimeoutExpired:
+            return "skipped"
+        try:
+            built = run([*command, *marked], 60 * patience)
+            if built.returncode != 0:
+                errors = [line for line in built.stderr.splitlines() if "remark" not in line]
+                return f"FAILED to build {name} {setup}: " + "\n".join(errors[:20])
+            if outcome_of(program, 10 * patience) != expected:
+                return f"FAILED with another output: {name} {setup}"
+        except subprocess.TimeoutExpired:
+            return f"FAILED to end: {name} {setup}"
+    return "copies" if "specialized:" in built.stderr else "no copies"
+
+
+def csmith_case(args, seed):
+    setup = SETUPS[seed % len(SETUPS)]
+    as_cxx = INTERNALIZE in setup  # Only C++ has functions that the linker may choose among.
+    with tempfile.TemporaryDirectory() as scratch:
+        source = run(["csmith", "--seed", str(seed), "--max-funcs", "6", "--max-block-depth", "3", "--no-packed-struct",
+                      "--no-unions", *(["--lang-cpp"] if as_cxx else [])], 60, cwd=scratch).stdout
+        # The inliner would otherwise leave few calls and copies to go wrong.
+        specifiers = ("inline" if as_cxx else "static") + (" __attribute__((noinline))" if seed // 16 % 2 else "")
+        path = Path(scratch) / ("case.cpp" if as_cxx else "case.c")
+        path.write_text(re.sub(r"^static (?=[^=\n]* func_\d+\()", specifiers + " ", source, flags=re.MULTILINE))
+        return compare(args, f"seed {seed}", ["-I/usr/include/csmith", "-Wno-narrowing", path], setup, "-O0", 1)
+
+
+def real_programs():
+    programs = {path.stem: [path, "-lm", *(["--driver-mode=g++", "-std=c++20"] if path.suffix == ".cpp" else [])]
+                for path in sorted((HERE / "programs").iterdir())}
+    programs["googletest"] = ["--driver-mode=g++", f"-I{GTEST}", f"-I{GTEST}/include", GTEST / "src/gtest-all.cc",
+                              GTEST / "src/gtest_main.cc", *(GTEST / "test" / name for name in GTEST_SOURCES)]
+    return programs
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("kind", choices=["csmith", "real"])
+    parser.add_argument("--plugin", required=True, type=os.path.abspath)
+    parser.add_argument("--llvm", default="22")
+    parser.add_argument("--first", type=int, default=1)
+    parser.add_argument("--count", type=int, default=16)
+    parser.add_argument("--only")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    args = parser.parse_args()
+    if args.kind == "csmith":
+        cases = [lambda seed=seed: csmith_case(args, seed) for seed in range(args.first, args.first + args.count)]
+    else:
+        programs = real_programs()
+        cases = [lambda name=name, setup=setup: compare(args, name, programs[name], setup, "-O0", 20)
+                 for name in (args.only.split(",") if args.only else programs)
+                 for setup in (["-O0"], ["-O2", INTERNALIZE])]
+    verdicts = Counter()
+    with ThreadPoolExecutor(args.jobs) as pool:
+        for verdict in pool.map(lambda case: case(), cases):
+            if verdict.startswith("FAILED"):
+                print(verdict, flush=True)
+            verdicts["failed" if verdict.startswith("FAILED") else verdict] += 1
+    print(f"{verdicts['copies'] + verdicts['no copies']} equal, {verdicts['copies']} of them with copies; "
+          f"{verdicts['failed']} failed; {verdicts['skipped']} skipped because plain Clang gave no result")
+    sys.exit(1 if verdicts["failed"] or not verdicts["copies"] or (args.kind == "real" and verdicts["skipped"]) else 0)
+
+
+if __name__ == "__main__":
+    main()

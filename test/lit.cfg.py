@@ -1,0 +1,49 @@
+"""The lit suite. CMake passes every parameter; see test/CMakeLists.txt."""
+import os
+import sys
+
+import lit.formats
+
+config = globals()["config"]
+params = globals()["lit_config"].params
+llvm, build, tools = params["llvm"], params["build"], params["tools"]
+here = os.path.dirname(os.path.realpath(__file__))
+root = os.path.dirname(here)
+plugin = f"{build}/lib/calltailor-{llvm}.so"
+passes = f"{build}/lib/calltailor-passes-{llvm}.so"
+include = f"-I{here}/support -I{root}/headers"
+flags = f"-fplugin={plugin} -Werror=unknown-attributes -fverify-intermediate-code {include}"
+rocm = ("--offload-arch=gfx90a --rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode "
+        "-mcode-object-version=5 -D__AMDGCN_WAVEFRONT_SIZE=64 -Wno-macro-redefined")
+
+config.name = f"calltailor-{llvm}"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".cl", ".cu", ".hip", ".ll", ".test"]
+config.excludes = ["support", "unit", "programs", "fuzz"]
+config.test_source_root = here
+config.test_exec_root = f"{build}/test/output"
+config.environment["PATH"] = f"{build}/bin:{tools}:{os.environ['PATH']}"
+config.environment["HOME"] = config.test_exec_root
+
+# A sanitized plugin needs its runtime in the compiler, and not in what that builds.
+launch = ""
+if params.get("preload"):
+    launch = f"env LD_PRELOAD={params['preload']} ASAN_OPTIONS=detect_leaks=0:allow_user_poisoning=0 "
+    config.available_features.add("sanitized")
+
+config.substitutions += [
+    ("%cc", f"{launch}clang {flags} -std=gnu2x"),
+    ("%cxx", f"{launch}clang++ {flags} -std=c++20"),
+    ("%hip", f"{launch}clang++ {flags} -std=c++20 -x hip -nogpuinc -nogpulib --offload-arch=gfx90a --cuda-device-only"),
+    ("%rocm", rocm),
+    ("%opt", f"{launch}opt -load-pass-plugin={passes} -verify-each"),
+    ("%link", f"{launch}clang -fuse-ld=lld -Wl,--load-pass-plugin={passes}"),
+    ("%arg-", "-fplugin-arg-calltailor-"),
+    ("%include", include),
+    ("%plugin", plugin),
+    ("%passes", passes),
+    ("%python", f"{launch}{sys.executable}"),
+    ("%llvm", llvm),
+    ("%root", root),
+    ("%build", build),
+]

@@ -1,0 +1,64 @@
+#include "clang-plugin/MarksFile.h"
+
+#include <gtest/gtest.h>
+#include <random>
+
+using namespace calltailor;
+
+static std::string firstMessage(const std::string &Text) {
+  std::vector<std::string> Messages = RuleSet().parse("m", Text);
+  return Messages.empty() ? "" : Messages.front();
+}
+
+TEST(MarksFile, ReadsEveryPartOfARule) {
+  RuleSet Set;
+  ASSERT_TRUE(Set.parse("m", "\xEF\xBB\xBF# note\r\n[ always_specialize ]\r\n\r\n"
+                             " fun: a::b* = n ( 1, -2,Red ) # why\r"
+                             "fun:T::operator==  =x\n[internalize]\nfun:T::operator[]")
+                  .empty());
+  ASSERT_EQ(Set.rules().size(), 3U);
+  const Rule &First = *Set.matching("a::bc").at(0);
+  EXPECT_EQ(First.Line, 4U);
+  EXPECT_EQ(First.ParameterText, "n");
+  EXPECT_EQ(First.Values, (std::vector<llvm::StringRef>{"1", "-2", "Red"}));
+  EXPECT_EQ(Set.matching("T::operator==").at(0)->ParameterText, "x");
+  EXPECT_EQ(Set.matching("T::operator[]").at(0)->Does, Rule::Kind::Internalize);
+  EXPECT_TRUE(Set.matching("a::c").empty());
+}
+
+TEST(MarksFile, NamesTheLineOfEachMistake) {
+  for (const char *Line :
+       {"fn f", "fun:f", "fun:=n", "fun:f=", "fun:f=a,b", "fun:f=n(", "fun:f=n()", "fun:f=n(1,,2)",
+        "fun:f(int)=n", "fun:[a=n", "src:x.c", "[specialize]", "fun:f\xC2\xA0=n", "fun:f=n=m"})
+    EXPECT_EQ(firstMessage(std::string("[always_specialize]\n") + Line).substr(0, 5), "m:2: ") << Line;
+  EXPECT_EQ(firstMessage("fun:f=n").substr(0, 5), "m:1: ");
+  EXPECT_EQ(firstMessage("[internalize]\nfun:f=n").substr(0, 5), "m:2: ");
+}
+
+TEST(MarksFile, RefusesByName) {
+  EXPECT_NE(firstMessage(std::string("[\0a\0", 4)).find("UTF-16"), std::string::npos);
+  EXPECT_NE(firstMessage(std::string(MaxMarksFileBytes + 1, '\n')).find("8 MiB"), std::string::npos);
+}
+
+TEST(MarksFile, TheIndexFindsWhatTryingEveryRuleWould) {
+  std::mt19937 Random(1);
+  auto Word = [&](const std::vector<std::string> &Parts) {
+    std::string Text;
+    for (size_t Left = 1 + Random() % 9; Left > 0; --Left)
+      Text += Parts[Random() % Parts.size()];
+    return Text;
+  };
+  std::string Text = "[internalize]\n";
+  for (int Count = 0; Count < 300; ++Count)
+    Text += "fun:" + Word({"a", "b", "a", "b", "ab", "*", "?", "[ab]"}) + "\n";
+  RuleSet Set;
+  ASSERT_TRUE(Set.parse("m", Text).empty());
+  for (int Count = 0; Count < 300; ++Count) {
+    std::string Name = Word({"a", "b"});
+    std::vector<const Rule *> Expected;
+    for (const Rule &Any : Set.rules())
+      if (Any.Function.match(Name))
+        Expected.push_back(&Any);
+    EXPECT_EQ(Set.matching(Name), Expected) << Name;
+  }
+}
