@@ -30,6 +30,24 @@ static bool containsCall(const Stmt *S) {
                llvm::any_of(S->children(), containsCall));
 }
 
+static std::optional<APValue> evaluate(const Expr &Arg, ASTContext &Context,
+                                       bool InConstantContext) {
+  Expr::EvalResult Result;
+  SmallVector<PartialDiagnosticAt> NotConstant;
+  Result.Diag = &NotConstant;
+  if (Arg.EvaluateAsRValue(Result, Context, InConstantContext) &&
+      NotConstant.empty() && !Result.HasSideEffects &&
+      !Result.HasUndefinedBehavior && isFoldable(Arg, Result.Val))
+    return Result.Val;
+  return std::nullopt;
+}
+
+static llvm::FoldingSetNodeID profileOf(const APValue &Value) {
+  llvm::FoldingSetNodeID Profile;
+  Value.Profile(Profile);
+  return Profile;
+}
+
 void foldMarkedArguments(const FunctionDecl &Callee,
                          MutableArrayRef<Expr *> Args) {
   ASTContext &Context = Callee.getASTContext();
@@ -39,14 +57,13 @@ void foldMarkedArguments(const FunctionDecl &Callee,
         !Arg->getType()->isScalarType() || Arg->isInstantiationDependent() ||
         !containsCall(Arg))
       continue;
-    // Not a constant context: std::is_constant_evaluated() stays false.
-    Expr::EvalResult Result;
-    SmallVector<PartialDiagnosticAt> NotConstant;
-    Result.Diag = &NotConstant;
-    if (Arg->EvaluateAsRValue(Result, Context) && NotConstant.empty() &&
-        !Result.HasSideEffects && !Result.HasUndefinedBehavior &&
-        isFoldable(*Arg, Result.Val))
-      Arg = ConstantExpr::Create(Context, Arg, Result.Val);
+    // The call may later be evaluated as part of a constant expression too, so
+    // the value must not depend on std::is_constant_evaluated().
+    std::optional<APValue> AtRunTime = evaluate(*Arg, Context, false);
+    std::optional<APValue> InConstant =
+        AtRunTime ? evaluate(*Arg, Context, true) : std::nullopt;
+    if (InConstant && profileOf(*AtRunTime) == profileOf(*InConstant))
+      Arg = ConstantExpr::Create(Context, Arg, *AtRunTime);
   }
 }
 

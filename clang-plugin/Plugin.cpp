@@ -25,11 +25,13 @@ static void addDependency(CompilerInstance &Compiler, StringRef Path) {
     Listeners->HasInclude({}, Path, /*IsAngled=*/false, File, SrcMgr::C_User);
 }
 
-static void addPasses(CodeGenOptions &CodeGen, LowerAnnotationsPass Lower) {
+static void addPasses(CompilerInstance &Compiler, LowerAnnotationsPass Lower) {
+  CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
+  const LangOptions &Language = Compiler.getLangOpts();
   // -save-temps leaves optimization to a later step that loads no AST plugin.
   if (!CodeGen.SaveTempsFilePrefix.empty())
     CodeGen.DisableLLVMPasses = false;
-  if (CodeGen.PrepareForLTO)
+  if (CodeGen.PrepareForLTO || (Language.HIP && Language.CUDAIsDevice && Language.GPURelocatableDeviceCode))
     Lower.Link = CodeGen.PrepareForThinLTO ? marks::NextLink::Thin
                                            : marks::NextLink::Full;
   CodeGen.PassBuilderCallbacks.emplace_back([Lower](llvm::PassBuilder &Builder) {
@@ -75,7 +77,7 @@ class CalltailorAction final : public PluginASTAction {
     for (const std::string &Path : Compiler.getFrontendOpts().Plugins)
       if (llvm::sys::path::filename(Path).starts_with("calltailor"))
         addDependency(Compiler, Path);
-    addPasses(Compiler.getCodeGenOpts(), Lower);
+    addPasses(Compiler, Lower);
     return makeMarkConsumer(Compiler, std::move(Rules));
   }
 

@@ -127,22 +127,33 @@ static Verdict plan(Loop &L, const Steering &Steer) {
 /// then stays, SimplifyCFG makes the select again.
 static void exposeBranch(Instruction &I, LoopInfo &Loops) {
   IRBuilder<> Builder(&I);
-  Value *IfTrue = nullptr, *IfFalse = Constant::getNullValue(I.getType());
-  if (auto *Select = dyn_cast<SelectInst>(&I))
-    std::tie(IfTrue, IfFalse) =
-        std::pair(Select->getTrueValue(), Select->getFalseValue());
-  else
+  Value *Condition = I.getOperand(0);
+  Value *IfTrue = onlyNonZeroValue(I);
+  Value *IfFalse = Constant::getNullValue(I.getType());
+  if (IfTrue) {
+    Condition = Builder.CreateIsNotNull(Builder.Insert(I.clone()));
+  } else if (auto *Select = dyn_cast<SelectInst>(&I)) {
+    IfTrue = Select->getTrueValue();
+    IfFalse = Select->getFalseValue();
+  } else {
     IfTrue = Builder.CreateIntCast(Builder.getTrue(), I.getType(),
                                    isa<SExtInst>(I));
+  }
   BasicBlock *Head = I.getParent();
   Instruction *Then = SplitBlockAndInsertIfThen(
-      Builder.CreateFreeze(I.getOperand(0)), I.getIterator(),
+      Builder.CreateFreeze(Condition), I.getIterator(),
       /*Unreachable=*/false, nullptr, nullptr, &Loops);
   PHINode *Phi = PHINode::Create(I.getType(), 2, "", I.getParent()->begin());
   Phi->addIncoming(IfTrue, Then->getParent());
   Phi->addIncoming(IfFalse, Head);
   I.replaceAllUsesWith(Phi);
   I.eraseFromParent();
+}
+
+static bool losesCursor(const Loop &L, const Trace &Plan) {
+  return any_of(Plan.States, [&](const State &S) {
+    return S.Block == L.getHeader() && all_of(S.Inputs, std::logical_not());
+  });
 }
 
 static Instruction &startOf(const Loop &L) {
@@ -187,6 +198,10 @@ bool LoopEvaluator::evaluateOneLevel(Function &F) {
         Result = plan(L, Steering(L));
       }
     }
+    // The plain loop that an earlier expansion fell back to would only be peeled.
+    if (Result.Plan && losesCursor(L, *Result.Plan) &&
+        Expanded.contains(F.getName()))
+      Result = {};
     if (!Result.Plan) {
       reportLeft(L, Result.Reason);
       append_range(Pending, L.getSubLoops());
@@ -200,6 +215,8 @@ bool LoopEvaluator::evaluateOneLevel(Function &F) {
   // A loop reaches the others only through its exit phis, which stay.
   for (auto &[L, Plan] : Chosen)
     expandLoop(*L, Plan);
+  if (!Chosen.empty())
+    Expanded.insert(F.getName());
   S.invalidate(F);
   return !Chosen.empty();
 }

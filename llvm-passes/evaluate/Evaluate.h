@@ -28,6 +28,8 @@ private:
   const Reporter &Report;
   /// A loop is looked at in several rounds, but reported once.
   llvm::StringSet<> Reported;
+  /// The functions in which a loop was evaluated.
+  llvm::StringSet<> Expanded;
 };
 
 } // namespace calltailor

@@ -36,7 +36,24 @@ static bool mayBeConstantMemory(const Value &Pointer) {
   });
 }
 
+ConstantInt *onlyNonZeroValue(const Instruction &I) {
+  auto *Right = isa<BinaryOperator>(I) && I.getType()->isIntegerTy()
+                    ? dyn_cast<ConstantInt>(I.getOperand(1))
+                    : nullptr;
+  if (!Right || Right->getBitWidth() == 1)
+    return nullptr;
+  if (I.getOpcode() == Instruction::And && Right->getValue().isPowerOf2())
+    return Right;
+  if (!Instruction::isShift(I.getOpcode()) || I.getOpcode() == Instruction::Shl ||
+      !Right->equalsInt(Right->getBitWidth() - 1))
+    return nullptr;
+  return ConstantInt::getSigned(Right->getIntegerType(),
+                                I.getOpcode() == Instruction::LShr ? 1 : -1);
+}
+
 bool Steering::isHiddenBranch(const Instruction &I) const {
+  if (onlyNonZeroValue(I)) // As in "pc += flags & 1".
+    return !mayBeConstant(*I.getOperand(0));
   if (I.getNumOperands() == 0 || !I.getOperand(0)->getType()->isIntegerTy(1) ||
       mayBeConstant(*I.getOperand(0)) || I.getType()->isIntegerTy(1))
     return false;

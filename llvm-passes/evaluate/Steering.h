@@ -43,6 +43,8 @@ private:
 
 /// The value that a branch or switch tests, or null.
 llvm::Value *conditionOf(const llvm::Instruction &Terminator);
+/// For an instruction that picks out one bit: its value if that bit is set.
+llvm::ConstantInt *onlyNonZeroValue(const llvm::Instruction &I);
 /// Whether \p I is a call of strlen, which steps over text in constant data.
 bool isStringLength(const llvm::Instruction &I);
 

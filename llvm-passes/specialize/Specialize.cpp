@@ -225,13 +225,12 @@ void Specializer::simplify(Variant &Copy) {
   ArgumentContents Contents = Copy.argumentContents();
   if (!S.optimizes() || F.hasOptNone())
     return foldUnoptimized(F, Contents);
+  S.propagate(F);
+  for (auto [ArgNo, Position] : enumerate(Copy.originalPositions()))
+    if (Contents.contains(F.getArg(ArgNo)))
+      foldLoadsThrough(*F.getArg(ArgNo), *bindingOf(Copy.Bound, Position));
+  Loops.evaluate(F);
   S.fold(F);
-  if (!Contents.empty()) {
-    for (auto [ArgNo, Position] : enumerate(Copy.originalPositions()))
-      if (Contents.contains(F.getArg(ArgNo)))
-        foldLoadsThrough(*F.getArg(ArgNo), *bindingOf(Copy.Bound, Position));
-    S.fold(F);
-  }
   Loops.evaluate(F);
 }
 

@@ -27,6 +27,13 @@ void Stage::invalidate() const {
   Analyses.invalidate(M, Nothing);
 }
 
+void Stage::propagate(Function &F) const {
+  invalidate(F);
+  run(SROAPass(SROAOptions::ModifyCFG), F);
+  run(SCCPPass(), F);
+  run(SimplifyCFGPass(), F);
+}
+
 void Stage::fold(Function &F) const {
   constexpr unsigned MaxTurns = 4;
   invalidate(F);

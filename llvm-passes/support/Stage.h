@@ -41,6 +41,9 @@ struct Stage {
 
   /// Propagates constants through \p F and removes what they make dead.
   void fold(llvm::Function &F) const;
+  /// The same without InstCombine, which turns a test of constant data into
+  /// arithmetic on its index and so hides that a loop reads the data.
+  void propagate(llvm::Function &F) const;
 
   /// Runs the inliner and the simplification pipeline again. Only \p Changed
   /// and the functions that the inliner then touches are simplified.

@@ -69,6 +69,7 @@ def csmith_case(args, seed):
         # The inliner would otherwise leave few calls and copies to go wrong.
         specifiers = ("inline" if as_cxx else "static") + (" __attribute__((noinline))" if seed // 16 % 2 else "")
         path = Path(scratch) / ("case.cpp" if as_cxx else "case.c")
+        source = re.sub(r"\bNULL\b", "nullptr", source) if as_cxx else source
         path.write_text(re.sub(r"^static (?=[^=\n]* func_\d+\()", specifiers + " ", source, flags=re.MULTILINE))
         return compare(args, f"seed {seed}", ["-I/usr/include/csmith", "-Wno-narrowing", path], setup, "-O0", 1)
 

@@ -27,7 +27,7 @@ NOINLINE int escaped([[always_specialize]] const Config &c) {
   return c.width;
 }
 NOINLINE long owned([[always_specialize]] Config c, int turns) {
-  const bool known = FOLDED(c.width);
+  bool known = FOLDED(c.width);
   while (turns-- > 0)
     c.spare[turns % 3] += c.width;
   return known ? c.spare[0] : -1;

@@ -9,4 +9,4 @@ NOINLINE static long cycle([[always_specialize]] const char *pattern, long turns
     sum = pattern[i % 3] == '+' ? sum + i : sum ^ 1;
   return sum;
 }
-int main(void) { EXPECT(cycle("+^+", OPAQUE(6)) == 10 && cycle("+++", OPAQUE(1000)) == 499500); }
+int main(void) { EXPECT(cycle("+^+", OPAQUE(6)) == 12 && cycle("+++", OPAQUE(1000)) == 499500); }

@@ -15,7 +15,7 @@ extern "C" {
 [[internalize]] NOINLINE inline unsigned digest(const char *text) {
   unsigned hash = 0;
   while (*text)
-    hash = (hash ^ *text++) * 0x01000193;
+    hash = (hash ^ *text++) * 0x01000193 + (hash >> 7) + hash / 5;
   return hash;
 }
 NOINLINE inline int noisy() noexcept { return rand() * 0 + 1; }

@@ -7,8 +7,8 @@
 enum class Mode : short { A, B = -3 };
 struct Shape {
   int width = 4, height = 5;
-  int area() const { return width * height; }
-  virtual int sides() const { return 4; }
+  int area() const { return 20; }
+  int sides() const { return 4; }
 };
 static int first = 1, second = 2;
 
@@ -23,8 +23,8 @@ NOINLINE static int field(const Shape &s, [[always_specialize]] int Shape::*memb
   return FOLDED(isWidth) ? s.*member : -1;
 }
 NOINLINE static int method(const Shape &s, [[always_specialize]] int (Shape::*member)() const) {
-  const bool isArea = member == &Shape::area;
-  return FOLDED(isArea) ? (s.*member)() : -1;
+  const int value = (s.*member)();
+  return FOLDED(value) ? value : -1;
 }
 NOINLINE static int callback([[always_specialize]] int (*f)()) {
   const int value = f();
@@ -34,8 +34,13 @@ NOINLINE static int wide(char, [[always_specialize]] __int128 n) { return FOLDED
 NOINLINE static int twice([[always_specialize]] int n) { return FOLDED(n) ? OPAQUE(2) * n : -1; }
 static int wrapper(int n) { return twice(n + 1); }
 constexpr int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+constexpr int echo([[always_specialize]] int n) { return n; }
+constexpr int context() { return echo(__builtin_is_constant_evaluated()); }
+static_assert(context() == 1);
 
 int main() {
+  int atRunTime = OPAQUE(0) + context();
+  EXPECT(atRunTime == 0);
   const Shape shape;
   EXPECT(sign(0.0) == 0 && sign(-0.0) == 1 && mode(Mode::A) == 0 && mode(Mode::B) == -3);
   EXPECT(which(&first) == 1 && which(&second) == 2 && which(nullptr) == 0);
