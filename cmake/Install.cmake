@@ -1,1 +1,33 @@
+# The install tree and the Debian package. Every path in them is relative.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS calltailor-plugin calltailor-passes LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY headers/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/calltailor-${LLVM_VERSION_MAJOR})
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/calltailor)
+configure_package_config_file(cmake/calltailorConfig.cmake.in calltailorConfig.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
+write_basic_package_version_file(calltailorConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES cmake/calltailorUse.cmake ${PROJECT_BINARY_DIR}/calltailorConfig.cmake
+              ${PROJECT_BINARY_DIR}/calltailorConfigVersion.cmake DESTINATION ${package_dir})
+
+file(RELATIVE_PATH headers_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/calltailor.pc.in calltailor.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/calltailor.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME calltailor-${LLVM_VERSION_MAJOR})
+set(CPACK_PACKAGE_CONTACT "calltailor maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libclang-cpp${LLVM_VERSION_MAJOR}, \
+libllvm${LLVM_VERSION_MAJOR}, libc6, libstdc++6")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lld-${LLVM_VERSION_MAJOR})
+# The packages for all majors hold the same header, CMake package and tool name.
+set(others ${CALLTAILOR_SUPPORTED_MAJORS})
+list(REMOVE_ITEM others ${LLVM_VERSION_MAJOR})
+list(TRANSFORM others PREPEND calltailor-)
+list(JOIN others ", " CPACK_DEBIAN_PACKAGE_REPLACES)
+include(CPack)

@@ -1,2 +1,2 @@
-add_library(calltailor-common OBJECT IRMarks.cpp Options.cpp)
+add_library(calltailor-common OBJECT HostCheck.cpp IRMarks.cpp Options.cpp)
 calltailor_configure(calltailor-common)

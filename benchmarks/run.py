@@ -1,0 +1,33 @@
+#!/usr/bin/env python3
+"""Run benchmarks and print their tables. `workloads` also writes workloads.svg to the current folder."""
+import argparse
+import tempfile
+from pathlib import Path
+
+import cost
+import device
+import speed
+from measure import ROOT, Tools
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
+    speed.workloads, speed.libraries, speed.examples, speed.demo, device.gpu,
+    cost.scaling, cost.overhead, cost.suggest, cost.internalize]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=BENCHMARKS)
+    parser.add_argument("--llvm", default="22")
+    parser.add_argument("--plugin", type=Path, help="by default the one that scripts/build makes")
+    parser.add_argument("--rounds", type=int, default=9, help="how often each program runs; the best time counts")
+    args = parser.parse_args()
+    plugin = args.plugin or ROOT / f"build-{args.llvm}/lib/calltailor-{args.llvm}.so"
+    if not plugin.exists():
+        parser.error(f"{plugin} does not exist; run scripts/build, or pass --plugin")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in args.names:
+            BENCHMARKS[name](Tools(plugin.resolve(), args.llvm, args.rounds, Path(scratch)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+# What a project gets from find_package(calltailor) and from FetchContent alike.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.24)
+
+# Marks code of TARGET from files. A change of a file changes the command line,
+# which is what makes a compiler cache notice it.
+function(calltailor_add_marks target)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    file(SHA256 "${file}" stamp)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-fplugin-arg-calltailor-marks=${file};-fplugin-arg-calltailor-stamp=${stamp}>")
+  endforeach()
+endfunction()
+
+function(calltailor_major_of language result)
+  set(major "")
+  if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang")
+    string(REGEX MATCH "^[0-9]+" major "${CMAKE_${language}_COMPILER_VERSION}")
+  endif()
+  set(${result} "${major}" PARENT_SCOPE)
+endfunction()
+
+# Whether the plugin's flag reaches TARGET, directly or through its libraries.
+function(calltailor_reaches target result)
+  get_property(pending TARGET ${target} PROPERTY LINK_LIBRARIES)
+  set(seen "")
+  while(pending)
+    list(POP_FRONT pending library)
+    if(TARGET "${library}" AND NOT library IN_LIST seen)
+      list(APPEND seen "${library}")
+      get_property(more TARGET "${library}" PROPERTY INTERFACE_LINK_LIBRARIES)
+      list(APPEND pending ${more})
+    endif()
+  endwhile()
+  list(FILTER seen INCLUDE REGEX "^calltailor::calltailor$")
+  set(${result} "${seen}" PARENT_SCOPE)
+endfunction()
+
+function(calltailor_check_target target majors)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  foreach(language C CXX HIP)
+    list(JOIN CMAKE_${language}_SOURCE_FILE_EXTENSIONS "|" extensions)
+    string(REPLACE "+" "\\+" extensions "${extensions}")
+    calltailor_major_of(${language} major)
+    if(extensions AND sources MATCHES "\\.(${extensions})(;|$)" AND NOT major IN_LIST majors)
+      list(JOIN majors " or " wanted)
+      message(FATAL_ERROR
+        "${target} links calltailor::calltailor, which needs Clang ${wanted}, but its ${language} "
+        "compiler is ${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}. "
+        "Use that Clang, or link calltailor::headers, which works with any compiler.")
+    endif()
+  endforeach()
+endfunction()
+
+# Runs when the whole project has been read, since only a target that links the
+# plugin needs the right compiler, and flags may be set after find_package.
+function(calltailor_check_directory directory)
+  get_property(majors TARGET calltailor::calltailor PROPERTY CALLTAILOR_LLVM_MAJORS)
+  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  set(flags "")
+  foreach(name C_FLAGS CXX_FLAGS C_FLAGS_${type} CXX_FLAGS_${type})
+    get_directory_property(more DIRECTORY "${directory}" DEFINITION CMAKE_${name})
+    string(APPEND flags " ${more}")
+  endforeach()
+  foreach(target IN LISTS targets)
+    calltailor_reaches(${target} uses_plugin)
+    if(uses_plugin)
+      calltailor_check_target(${target} "${majors}")
+    endif()
+    get_property(own_flags TARGET ${target} PROPERTY COMPILE_OPTIONS)
+    if("${flags} ${own_flags}" MATCHES "-flto")
+      set_property(TARGET ${target} PROPERTY CALLTAILOR_LTO ON)
+    endif()
+  endforeach()
+  get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    calltailor_check_directory("${child}")
+  endforeach()
+endfunction()
+
+function(calltailor_define_targets include_dir library_dir majors)
+  if(TARGET calltailor::headers)
+    return()
+  endif()
+  add_library(calltailor::headers INTERFACE IMPORTED GLOBAL)
+  target_include_directories(calltailor::headers INTERFACE "${include_dir}")
+
+  list(GET majors 0 chosen)
+  foreach(language HIP CXX C)
+    calltailor_major_of(${language} major)
+    if(major IN_LIST majors)
+      set(chosen ${major})
+    endif()
+  endforeach()
+  set(passes "${library_dir}/calltailor-passes-${chosen}.so")
+  set(lto "$<OR:$<BOOL:$<TARGET_PROPERTY:CALLTAILOR_LTO>>,\
+$<BOOL:$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION>>,\
+$<BOOL:$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION_$<UPPER_CASE:$<CONFIG>>>>>")
+  add_library(calltailor::calltailor INTERFACE IMPORTED GLOBAL)
+  set_target_properties(calltailor::calltailor PROPERTIES
+    CALLTAILOR_LLVM_MAJORS ${chosen}
+    INTERFACE_LINK_LIBRARIES calltailor::headers
+    INTERFACE_COMPILE_OPTIONS
+      "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-fplugin=${library_dir}/calltailor-${chosen}.so>"
+    INTERFACE_LINK_OPTIONS "$<${lto}:-fuse-ld=lld;LINKER:--load-pass-plugin=${passes}>"
+    INTERFACE_LINK_DEPENDS "$<${lto}:${passes}>")
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"
+                 CALL calltailor_check_directory "${CMAKE_SOURCE_DIR}")
+endfunction()
+
+cmake_policy(POP)

@@ -1,0 +1,13 @@
+add_executable(calltailor-suggest Collect.cpp Main.cpp Rank.cpp Write.cpp)
+calltailor_configure(calltailor-suggest)
+target_link_libraries(calltailor-suggest PRIVATE ${calltailor_clang_library} LLVM)
+file(RELATIVE_PATH headers_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+target_compile_definitions(calltailor-suggest PRIVATE
+  CALLTAILOR_HEADERS_FROM_BIN="${headers_from_bin}"
+  CALLTAILOR_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+set_target_properties(calltailor-suggest PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS calltailor-suggest)
+
+# The tool looks for the header beside itself, in the build folder too.
+configure_file(${PROJECT_SOURCE_DIR}/headers/calltailor/attributes.h
+               ${PROJECT_BINARY_DIR}/bin/${headers_from_bin}/calltailor/attributes.h COPYONLY)

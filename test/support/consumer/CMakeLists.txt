@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.24)
+project(consumer C)
+
+if(FROM_GIT)
+  include(FetchContent)
+  FetchContent_Declare(calltailor GIT_REPOSITORY ${FROM_GIT} GIT_TAG main)
+  FetchContent_MakeAvailable(calltailor)
+else()
+  find_package(calltailor REQUIRED)
+endif()
+
+add_executable(consumer main.c)
+if(HEADERS_ONLY)
+  target_link_libraries(consumer PRIVATE calltailor::headers)
+else()
+  target_link_libraries(consumer PRIVATE calltailor::calltailor)
+  calltailor_add_marks(consumer consumer.marks)
+endif()

@@ -1,0 +1,2 @@
+CFLAGS = -O2 $(shell pkg-config --cflags calltailor)
+main: main.c
