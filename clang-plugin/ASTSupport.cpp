@@ -49,9 +49,10 @@ Expr *addressOf(FunctionDecl &F, SourceLocation At) {
   Expr *Pointer = ImplicitCastExpr::Create(
       Context, Context.getPointerType(F.getType()), CK_FunctionToPointerDecay,
       Name, nullptr, VK_PRValue, {});
-  return ConstantExpr::Create(
-      Context, Pointer,
-      APValue(&F, CharUnits::Zero(), ArrayRef<APValue::LValuePathEntry>(), /*OnePastTheEnd=*/false));
+  return ConstantExpr::Create(Context, Pointer,
+                              APValue(&F, CharUnits::Zero(),
+                                      ArrayRef<APValue::LValuePathEntry>(),
+                                      /*OnePastTheEnd=*/false));
 }
 
 Expr *integerConstant(ASTContext &Context, const llvm::APSInt &Value,

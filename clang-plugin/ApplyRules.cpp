@@ -100,7 +100,8 @@ void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
   annotate(Param, annotation::List, Param.getLocation(), Values);
 }
 
-/// Declarations of one function may name a parameter differently, or not at all.
+/// Declarations of one function may name a parameter differently, or not at
+/// all.
 static bool matches(const Rule &R, const FunctionDecl &F, unsigned Index) {
   return llvm::any_of(F.redecls(), [&](const FunctionDecl *Declaration) {
     return Index < Declaration->getNumParams() &&
@@ -145,7 +146,8 @@ void RuleApplier::finish(DiagnosticsEngine &Diags) const {
         Names.push_back(Param->getName());
     warning(Diags, {},
             R->place() + quoted(*F) + " has no parameter '" + R->ParameterText +
-                "'" + (Names.empty() ? "" : "; it has " + llvm::join(Names, ", ")));
+                "'" +
+                (Names.empty() ? "" : "; it has " + llvm::join(Names, ", ")));
   }
 }
 

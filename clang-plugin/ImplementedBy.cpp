@@ -73,14 +73,16 @@ static bool pickOverloads(Sema &S, FunctionDecl &F, Expr &Name,
       Vectors.push_back(Form);
   }
   if (llvm::any_of(Scalars, [](auto *Form) { return existsOnThisSide(*Form); }))
-    llvm::erase_if(Scalars, [](auto *Form) { return !existsOnThisSide(*Form); });
+    llvm::erase_if(Scalars,
+                   [](auto *Form) { return !existsOnThisSide(*Form); });
   DeclAccessPair Access;
   if (Scalars.empty())
     if (FunctionDecl *Instance = S.ResolveAddressOfOverloadedFunction(
             &Name, pointerTo(F), /*Complain=*/false, Access))
       Scalars.push_back(Instance);
   if (Scalars.empty() && Vectors.empty())
-    if (FunctionDecl *Only = S.ResolveSingleFunctionTemplateSpecialization(&Set))
+    if (FunctionDecl *Only =
+            S.ResolveSingleFunctionTemplateSpecialization(&Set))
       Vectors.push_back(Only);
 
   if (Scalars.size() > 1 || Scalars.size() + Vectors.size() == 0) {
@@ -148,9 +150,9 @@ static SmallVector<FunctionDecl *, 2> formsIn(const AnnotateAttr &Attribute,
       Forms.push_back(Form->getCanonicalDecl());
     else if (!isScalarForm(F, *Form))
       return Fail(quoted(*Form) + " has type '" +
-                  Form->getType().getAsString() + "', but an implementation of " +
-                  quoted(F) + " needs type '" + F.getType().getAsString() +
-                  "' or a vector form of it");
+                  Form->getType().getAsString() +
+                  "', but an implementation of " + quoted(F) + " needs type '" +
+                  F.getType().getAsString() + "' or a vector form of it");
     else if (Forms.front())
       return Fail(quoted(F) + " has two implementations, " +
                   quoted(*Forms.front()) + " and " + quoted(*Form));

@@ -1,6 +1,6 @@
-// LowerAnnotations.cpp: turns the plugin's annotations into the public IR marks.
-// Invariant: afterwards no annotation or anchor of ours is left, those of others
-// are untouched, and a module that had none of ours is as it was.
+// LowerAnnotations.cpp: turns the plugin's annotations into the public IR
+// marks. Invariant: afterwards no annotation or anchor of ours is left, those
+// of others are untouched, and a module that had none of ours is as it was.
 #include "clang-plugin/LowerAnnotations.h"
 
 #include "clang-plugin/Annotations.h"
@@ -28,8 +28,8 @@ struct Annotation {
   SmallVector<Constant *> Args;
 };
 
-/// Follows the arguments through a prologue, to the slots of the parameters. The
-/// calling convention may have split, coerced or passed them indirectly.
+/// Follows the arguments through a prologue, to the slots of the parameters.
+/// The calling convention may have split, coerced or passed them indirectly.
 class ArgumentFlow {
 public:
   using Arguments = SmallSetVector<Argument *, 2>;
@@ -58,7 +58,9 @@ private:
     if (!New.empty())
       Carried[To].insert(New.begin(), New.end());
   }
-  void flow(Value *From, Value *Into) { add(getUnderlyingObject(Into), in(From)); }
+  void flow(Value *From, Value *Into) {
+    add(getUnderlyingObject(Into), in(From));
+  }
 
   DenseMap<Value *, Arguments> Carried;
 };
@@ -108,8 +110,8 @@ std::optional<Annotation> Lowering::read(User &Entry) {
       !Result.Text.starts_with(annotation::Prefix))
     return std::nullopt;
   for (unsigned Operand : {TextOperand, FileOperand, ArgsOperand}) {
-    auto *Data =
-        dyn_cast<GlobalVariable>(Entry.getOperand(Operand)->stripPointerCasts());
+    auto *Data = dyn_cast<GlobalVariable>(
+        Entry.getOperand(Operand)->stripPointerCasts());
     if (!Data)
       continue;
     Leftovers.insert(Data);
@@ -136,10 +138,10 @@ static void markParameter(Argument &Arg, Annotation A) {
       if (int64_t Value = 0; !Digits.getAsInteger(10, Value))
         A.Args.push_back(
             Arg.getType()->isIntegerTy()
-                ? ConstantInt::get(Arg.getContext(),
-                                   APInt(64, Value, /*isSigned=*/true)
-                                       .sextOrTrunc(
-                                           Arg.getType()->getIntegerBitWidth()))
+                ? ConstantInt::get(
+                      Arg.getContext(),
+                      APInt(64, Value, /*isSigned=*/true)
+                          .sextOrTrunc(Arg.getType()->getIntegerBitWidth()))
                 : Constant::getNullValue(Arg.getType()));
     marks::addValueList(Arg, A.Args);
   }
@@ -240,7 +242,8 @@ void Lowering::lowerGlobals() {
   List->eraseFromParent();
 }
 
-PreservedAnalyses LowerAnnotationsPass::run(Module &M, ModuleAnalysisManager &) {
+PreservedAnalyses LowerAnnotationsPass::run(Module &M,
+                                            ModuleAnalysisManager &) {
   bool HadMarks = Lowering(M).run();
   if (HadMarks || compat::tripleOf(M).isAMDGPU())
     marks::setNextLink(M, Link);

@@ -38,8 +38,8 @@ static Error parseGlob(StringRef Text, StringRef What, GlobPattern &Glob) {
     return fail("the " + What + " name is missing");
   Expected<GlobPattern> Parsed = GlobPattern::create(Text, MaxAlternatives);
   if (!Parsed)
-    return fail(shown(Text) + " is not a valid glob: " +
-                toString(Parsed.takeError()));
+    return fail(shown(Text) +
+                " is not a valid glob: " + toString(Parsed.takeError()));
   Glob = std::move(*Parsed);
   return Error::success();
 }
@@ -47,11 +47,13 @@ static Error parseGlob(StringRef Text, StringRef What, GlobPattern &Glob) {
 /// Bytes above ASCII may be part of an identifier, but a blank from a word
 /// processor would only make the rule match nothing.
 static bool isNameOrGlob(StringRef Text, StringRef Also) {
-  for (StringRef Blank : {"\xC2\xA0", "\xE2\x80", "\xE3\x80\x80", "\xEF\xBB\xBF"})
+  for (StringRef Blank :
+       {"\xC2\xA0", "\xE2\x80", "\xE3\x80\x80", "\xEF\xBB\xBF"})
     if (Text.contains(Blank))
       return false;
   return all_of(Text, [&](char C) {
-    return isAlnum(C) || !isASCII(C) || C == '_' || C == '$' || Also.contains(C);
+    return isAlnum(C) || !isASCII(C) || C == '_' || C == '$' ||
+           Also.contains(C);
   });
 }
 
@@ -88,13 +90,15 @@ Error RuleSet::parseRule(StringRef Text, Rule &New) {
         (New.ParameterText.contains(',') && !New.ParameterText.contains('{')))
       return fail(shown(New.ParameterText) +
                   " is not a parameter name; write one rule for each");
-    if (Error Failure = parseGlob(New.ParameterText, "parameter", New.Parameter))
+    if (Error Failure =
+            parseGlob(New.ParameterText, "parameter", New.Parameter))
       return Failure;
   }
   auto [Scope, Operator] = Rest.split("operator");
   if (!isNameOrGlob(Scope, "*?[]{},-^!:~\\"))
-    return fail(shown(Rest) + " is not a function name; write it qualified, "
-                              "without types, template arguments or parameters");
+    return fail(shown(Rest) +
+                " is not a function name; write it qualified, "
+                "without types, template arguments or parameters");
   Rest.consume_front("::");
   // Empty brackets are no valid glob, so they can only be the operator's.
   if (Operator.ends_with("[]"))

@@ -68,11 +68,13 @@ std::string whyNotListed(const Expr &Value, const ParmVarDecl &Param) {
   std::string Misfit = " does not fit the type '" + Type.getAsString() +
                        "' of parameter '" + Param.getName().str() + "'";
   APValue Folded = cast<ConstantExpr>(Value).getAPValueResult();
-  std::string Shown = "the value " + Folded.getAsString(Context, Value.getType());
+  std::string Shown =
+      "the value " + Folded.getAsString(Context, Value.getType());
   if (Type->isFunctionPointerType()) {
     const FunctionDecl *F = functionIn(Value);
-    bool Fits = F ? isSameSignature(Context, F->getType(), Type->getPointeeType())
-                  : isNull(Folded);
+    bool Fits =
+        F ? isSameSignature(Context, F->getType(), Type->getPointeeType())
+          : isNull(Folded);
     return Fits ? "" : Shown + Misfit;
   }
   if (!Type->isIntegralOrEnumerationType() || Context.getIntWidth(Type) > 64)
@@ -83,7 +85,8 @@ std::string whyNotListed(const Expr &Value, const ParmVarDecl &Param) {
       (Type->isEnumeralType() && Value.getType()->isEnumeralType() &&
        !Context.hasSameUnqualifiedType(Type, Value.getType())))
     return Shown + Misfit;
-  llvm::APSInt Converted = Folded.getInt().extOrTrunc(Context.getIntWidth(Type));
+  llvm::APSInt Converted =
+      Folded.getInt().extOrTrunc(Context.getIntWidth(Type));
   Converted.setIsSigned(Type->isSignedIntegerOrEnumerationType());
   return llvm::APSInt::isSameValue(Converted, Folded.getInt()) ? ""
                                                                : Shown + Misfit;
@@ -132,7 +135,8 @@ static bool isOneArgument(const ParmVarDecl *Param) {
   const ASTContext &Context = Param->getASTContext();
   return !Param->hasAttr<PassObjectSizeAttr>() &&
          (Type->isPointerType() || Type->isReferenceType() ||
-          ((Type->isIntegralOrEnumerationType() || Type->isRealFloatingType()) &&
+          ((Type->isIntegralOrEnumerationType() ||
+            Type->isRealFloatingType()) &&
            !Type->isIncompleteType() && Context.getTypeSize(Type) <= 64));
 }
 

@@ -19,7 +19,8 @@ namespace calltailor {
 
 /// Puts a file in the output of -MD.
 static void addDependency(CompilerInstance &Compiler, StringRef Path) {
-  OptionalFileEntryRef File = Compiler.getFileManager().getOptionalFileRef(Path);
+  OptionalFileEntryRef File =
+      Compiler.getFileManager().getOptionalFileRef(Path);
   if (PPCallbacks *Listeners = Compiler.getPreprocessor().getPPCallbacks();
       Listeners && File)
     Listeners->HasInclude({}, Path, /*IsAngled=*/false, File, SrcMgr::C_User);
@@ -31,17 +32,19 @@ static void addPasses(CompilerInstance &Compiler, LowerAnnotationsPass Lower) {
   // -save-temps leaves optimization to a later step that loads no AST plugin.
   if (!CodeGen.SaveTempsFilePrefix.empty())
     CodeGen.DisableLLVMPasses = false;
-  if (CodeGen.PrepareForLTO || (Language.HIP && Language.CUDAIsDevice && Language.GPURelocatableDeviceCode))
+  if (CodeGen.PrepareForLTO || (Language.HIP && Language.CUDAIsDevice &&
+                                Language.GPURelocatableDeviceCode))
     Lower.Link = CodeGen.PrepareForThinLTO ? marks::NextLink::Thin
                                            : marks::NextLink::Full;
-  CodeGen.PassBuilderCallbacks.emplace_back([Lower](llvm::PassBuilder &Builder) {
-    Builder.registerPipelineStartEPCallback(
-        [Lower](llvm::ModulePassManager &Passes, llvm::OptimizationLevel) {
-          Passes.addPass(LowerAnnotationsPass(Lower));
-          addProtection(Passes);
-        });
-    registerPasses(Builder);
-  });
+  CodeGen.PassBuilderCallbacks.emplace_back(
+      [Lower](llvm::PassBuilder &Builder) {
+        Builder.registerPipelineStartEPCallback(
+            [Lower](llvm::ModulePassManager &Passes, llvm::OptimizationLevel) {
+              Passes.addPass(LowerAnnotationsPass(Lower));
+              addProtection(Passes);
+            });
+        registerPasses(Builder);
+      });
 }
 
 namespace {

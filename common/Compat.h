@@ -3,7 +3,6 @@
 #pragma once
 
 #include "llvm/Config/llvm-config.h"
-#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -13,24 +12,13 @@
 #define CALLTAILOR_PASS_PLUGIN_HEADER "llvm/Passes/PassPlugin.h"
 #endif
 
+// APFloat's inline code refers to this variable, which LLVM 19 lacks. If it
+// were not weak, loading would fail there before HostCheck.cpp could say why.
+#if LLVM_VERSION_MAJOR >= 22
+asm(".weak _ZN4llvm11APFloatBase18semPPCDoubleDoubleE");
+#endif
+
 namespace calltailor::compat {
-
-inline llvm::Function *declareIntrinsic(llvm::Module &M, llvm::Intrinsic::ID ID,
-                                        llvm::ArrayRef<llvm::Type *> Types) {
-#if LLVM_VERSION_MAJOR >= 22
-  return llvm::Intrinsic::getOrInsertDeclaration(&M, ID, Types);
-#else
-  return llvm::Intrinsic::getDeclaration(&M, ID, Types);
-#endif
-}
-
-inline llvm::Intrinsic::ID lookupIntrinsic(llvm::StringRef Name) {
-#if LLVM_VERSION_MAJOR >= 22
-  return llvm::Intrinsic::lookupIntrinsicID(Name);
-#else
-  return llvm::Function::lookupIntrinsicID(Name);
-#endif
-}
 
 inline llvm::Triple tripleOf(const llvm::Module &M) {
   return llvm::Triple(M.getTargetTriple());

@@ -68,7 +68,8 @@ SmallVector<Constant *> valueList(const Argument &Arg) {
     const auto *List = dyn_cast_or_null<MDNode>(Operand);
     if (!List || List->getNumOperands() == 0)
       continue;
-    auto *Index = mdconst::dyn_extract_or_null<ConstantInt>(List->getOperand(0));
+    auto *Index =
+        mdconst::dyn_extract_or_null<ConstantInt>(List->getOperand(0));
     if (!Index || !Index->equalsInt(Arg.getArgNo()))
       continue;
     for (const MDOperand &Entry : drop_begin(List->operands())) {

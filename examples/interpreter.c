@@ -30,9 +30,9 @@ static long run(CALLTAILOR_SPECIALIZE const struct Instruction *program, long in
 }
 
 // The steps that the Collatz sequence takes from the input to 1.
-static const struct Instruction collatz[] = {
-    {JumpIfOne, 1, 8}, {AddNumber, 0, 1}, {JumpIfOdd, 1, 5}, {Halve, 1, 0}, {Jump, 0, 0},
-    {Triple, 1, 0},    {AddNumber, 1, 1}, {Jump, 0, 0},      {Return, 0, 0}};
+static const struct Instruction collatz[] = {{JumpIfOne, 1, 8}, {AddNumber, 0, 1}, {JumpIfOdd, 1, 5},
+                                             {Halve, 1, 0},     {Jump, 0, 0},      {Triple, 1, 0},
+                                             {AddNumber, 1, 1}, {Jump, 0, 0},      {Return, 0, 0}};
 // A Fibonacci number, by one turn for each bit of the input.
 static const struct Instruction fibonacci[] = {{Set, 2, 1},  {JumpIfOne, 1, 7}, {Copy, 3, 0}, {Add, 0, 2},
                                                {Copy, 2, 3}, {Halve, 1, 0},     {Jump, 0, 1}, {Return, 0, 0}};

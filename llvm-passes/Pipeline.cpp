@@ -51,8 +51,8 @@ struct NamedSteps {
 
 } // namespace
 
-// Calls of implementations are not all there, nor free to be inlined, before the
-// last step. So a module that has any gets its calls eliminated after that.
+// Calls of implementations are not all there, nor free to be inlined, before
+// the last step. So a module that has any gets its calls eliminated after that.
 static bool eliminateUnlessImplementing(const Stage &S) {
   return !hasStoredServices(S.M) && eliminateCallsBeforeVectorizing(S);
 }
@@ -67,8 +67,10 @@ static bool finishImplementingAndEliminate(const Stage &S) {
 // The points of a default pipeline, in their order.
 constexpr Step Protect[] = {prepareImplementations, holdMarked};
 constexpr Step BeforeInlining[] = {internalizeMarked, holdMarked};
-constexpr Step AfterInlining[] = {implementMarked,        specialize,
-                                  implementMath,          internalizeInformative,
+constexpr Step AfterInlining[] = {implementMarked,
+                                  specialize,
+                                  implementMath,
+                                  internalizeInformative,
                                   eliminateUnlessImplementing,
                                   freezeGeneralBodies};
 constexpr Step Last[] = {thawGeneralBodies, finishImplementingAndEliminate,
@@ -145,16 +147,18 @@ void registerPasses(PassBuilder &Builder) {
   auto Add = [&Builder, AtLink](NamedSteps Point) {
     return [&Builder, AtLink, Point](ModulePassManager &Passes,
                                      OptimizationLevel Level, auto...) {
-      Passes.addPass(
-          CalltailorPass{{}, Point.Name, Point.Steps, &Builder, Level, *AtLink});
+      Passes.addPass(CalltailorPass{
+          {}, Point.Name, Point.Steps, &Builder, Level, *AtLink});
     };
   };
   Builder.registerPipelineEarlySimplificationEPCallback(
       Add(BeforeInliningPoint));
   Builder.registerOptimizerEarlyEPCallback(Add(AfterInliningPoint));
   Builder.registerOptimizerLastEPCallback(Add(LastPoint));
-  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Add(FullLinkFirstPoint));
-  Builder.registerFullLinkTimeOptimizationLastEPCallback(Add(FullLinkLastPoint));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      Add(FullLinkFirstPoint));
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      Add(FullLinkLastPoint));
 }
 
 } // namespace calltailor

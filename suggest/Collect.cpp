@@ -27,8 +27,8 @@ static const FunctionDecl &written(const FunctionDecl &F) {
 }
 
 static std::string fileOf(const SourceManager &Sources, SourceLocation At) {
-  OptionalFileEntryRef File =
-      Sources.getFileEntryRefForID(Sources.getFileID(Sources.getExpansionLoc(At)));
+  OptionalFileEntryRef File = Sources.getFileEntryRefForID(
+      Sources.getFileID(Sources.getExpansionLoc(At)));
   return File ? Sources.getFileManager().getCanonicalName(*File).str() : "";
 }
 
@@ -59,12 +59,14 @@ static ParameterFacts describe(const FunctionDecl &F, unsigned Index) {
     StringRef Text = Sources.getBufferData(File);
     size_t Own = Sources.getFileOffset(
         Sources.getExpansionLoc(Declaration->getParamDecl(Index)->getEndLoc()));
-    Text = Text.slice(Text.find_first_of(",(", Begin), Text.find_first_of(",)", Own));
+    Text = Text.slice(Text.find_first_of(",(", Begin),
+                      Text.find_first_of(",)", Own));
     Result.IsMarked |= Text.contains_insensitive("_specialize");
   }
   SourceLocation Begin = Param.getBeginLoc();
   if (Begin.isMacroID() && Sources.isAtStartOfImmediateMacroExpansion(Begin))
-    Begin = Sources.getImmediateExpansionRange(Begin).getBegin(); // As for bool.
+    Begin =
+        Sources.getImmediateExpansionRange(Begin).getBegin(); // As for bool.
   if (Begin.isFileID() && !Sources.isInSystemHeader(Begin) &&
       F.hasWrittenPrototype()) {
     Result.File = fileOf(Sources, Begin);
@@ -114,9 +116,10 @@ private:
     if (const auto *Binary = dyn_cast<BinaryOperator>(S))
       Target = Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
     else if (const auto *Unary = dyn_cast<UnaryOperator>(S))
-      Target = Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf
-                   ? Unary->getSubExpr()
-                   : nullptr;
+      Target =
+          Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf
+              ? Unary->getSubExpr()
+              : nullptr;
     if (const auto *Name =
             Target ? dyn_cast<DeclRefExpr>(Target->IgnoreParens()) : nullptr)
       Assigned.insert(Name->getDecl());
@@ -130,7 +133,8 @@ private:
 
   /// A cursor into constant data stays known to the loop evaluator as it moves.
   void follow(const VarDecl &Variable, Sources From) {
-    if (Variable.getType()->isScalarType() || Variable.getType()->isRecordType())
+    if (Variable.getType()->isScalarType() ||
+        Variable.getType()->isRecordType())
       if (!Assigned.contains(&Variable) || pointsToConstant(Variable.getType()))
         Known[&Variable] = std::move(From);
   }
@@ -203,13 +207,22 @@ private:
       return "";
     if (Result.Val.isInt())
       return llvm::toString(Result.Val.getInt(), 10);
-    if (Result.Val.isLValue()) { // Only the addresses of constants lead anywhere.
+    if (Result.Val
+            .isLValue()) { // Only the addresses of constants lead anywhere.
       APValue::LValueBase Base = Result.Val.getLValueBase();
       const auto *Target = Base.dyn_cast<const ValueDecl *>();
       const auto *Variable = dyn_cast_or_null<VarDecl>(Target);
       if (!Base || (Variable && !(Variable->hasGlobalStorage() &&
                                   Variable->getType().isConstant(Context))))
         return "";
+      if (const auto *Text =
+              dyn_cast_or_null<StringLiteral>(Base.dyn_cast<const Expr *>());
+          Text && Result.Val.getLValueOffset().isZero()) {
+        std::string Quoted;
+        llvm::raw_string_ostream Out(Quoted);
+        Text->outputString(Out);
+        return Quoted;
+      }
       if (Target)
         return "&" + Target->getQualifiedNameAsString();
     }
@@ -225,11 +238,15 @@ private:
     std::string Target = keyOf(Callee);
     Into.Calls.emplace(Key, Target, Depth > 0 || Target == Key);
     for (auto [Index, Arg] : llvm::enumerate(Args)) {
-      Passing New{{Target, Index}, {}, valueOf(*Arg), false,
+      Passing New{{Target, Index},
+                  {},
+                  valueOf(*Arg),
+                  false,
                   !written(Callee).isDefined()};
       Sources From;
       bool ReadsData = false;
-      if (New.Value.empty() && (!isKnown(*Arg, From, ReadsData) || From.empty()))
+      if (New.Value.empty() &&
+          (!isKnown(*Arg, From, ReadsData) || From.empty()))
         continue;
       for (unsigned Source : From)
         New.From.emplace(Key, Source);
@@ -263,7 +280,9 @@ private:
   }
 
   void readNode(const Stmt &S) {
-    auto Branch = [&](const Expr *E) { pay(E, "a branch", BranchWeight, true); };
+    auto Branch = [&](const Expr *E) {
+      pay(E, "a branch", BranchWeight, true);
+    };
     auto Bound = [&](const Expr *E) { pay(E, "a loop", LoopWeight, true); };
     if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {
       readDeclarations(*Declarations);
@@ -288,7 +307,8 @@ private:
       if (!Call->getDirectCallee())
         pay(Call->getCallee(), "an indirect call", CallWeight, false);
       else if (!isa<CXXOperatorCallExpr>(Call))
-        readCall(*Call->getDirectCallee(), {Call->getArgs(), Call->getNumArgs()});
+        readCall(*Call->getDirectCallee(),
+                 {Call->getArgs(), Call->getNumArgs()});
     }
   }
 

@@ -26,7 +26,8 @@ struct ParameterFacts {
   std::string Name, Type;
   bool IsInteger = false;
   bool IsMarked = false;
-  /// Where a macro can be written; an empty file if the source cannot be edited.
+  /// Where a macro can be written; an empty file if the source cannot be
+  /// edited.
   std::string File;
   unsigned Offset = 0;
   std::vector<Payoff> Payoffs;

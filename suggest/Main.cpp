@@ -14,18 +14,22 @@ using namespace clang::tooling;
 using namespace llvm;
 
 static cl::OptionCategory Category("calltailor-suggest options");
-static cl::opt<bool> SystemHeaders("system-headers", cl::cat(Category),
-                                   cl::desc("Look at functions in system headers too"));
-static cl::opt<bool> Fix("fix", cl::cat(Category),
-                         cl::desc("Write the marks into the sources, as macros"));
+static cl::opt<bool>
+    SystemHeaders("system-headers", cl::cat(Category),
+                  cl::desc("Look at functions in system headers too"));
+static cl::opt<bool>
+    Fix("fix", cl::cat(Category),
+        cl::desc("Write the marks into the sources, as macros"));
 
 namespace {
 struct Collector final : MatchFinder::MatchCallback {
   void run(const MatchFinder::MatchResult &Result) override {
     const auto &F = *Result.Nodes.getNodeAs<clang::FunctionDecl>("function");
-    if (F.doesThisDeclarationHaveABody() && !F.isTemplated() && !F.isImplicit() &&
+    if (F.doesThisDeclarationHaveABody() && !F.isTemplated() &&
+        !F.isImplicit() &&
         !Result.Context->getDiagnostics().hasErrorOccurred() &&
-        (SystemHeaders || !Result.SourceManager->isInSystemHeader(F.getLocation())))
+        (SystemHeaders ||
+         !Result.SourceManager->isInSystemHeader(F.getLocation())))
       collectFacts(F, Found);
   }
   Facts Found;
@@ -34,13 +38,14 @@ struct Collector final : MatchFinder::MatchCallback {
 
 /// The plugin stays out, and Clang's headers and ours are found from anywhere.
 static ArgumentsAdjuster adjusterFor(const char *Program) {
-  SmallString<128> Headers(sys::path::parent_path(
-      sys::fs::getMainExecutable(Program, reinterpret_cast<void *>(&Category))));
+  SmallString<128> Headers(sys::path::parent_path(sys::fs::getMainExecutable(
+      Program, reinterpret_cast<void *>(&Category))));
   sys::path::append(Headers, CALLTAILOR_HEADERS_FROM_BIN);
   return combineAdjusters(
       [](CommandLineArguments Args, StringRef) {
         erase_if(Args, [](StringRef Arg) {
-          return Arg.starts_with("-fplugin") || Arg.starts_with("-fpass-plugin");
+          return Arg.starts_with("-fplugin") ||
+                 Arg.starts_with("-fpass-plugin");
         });
         return Args;
       },
@@ -52,23 +57,27 @@ static ArgumentsAdjuster adjusterFor(const char *Program) {
 
 /// With no file named, the option parser loads no database.
 static std::unique_ptr<CompilationDatabase> wholeProject() {
-  auto &Build = *static_cast<cl::opt<std::string> *>(cl::getRegisteredOptions()["p"]);
+  auto &Build =
+      *static_cast<cl::opt<std::string> *>(cl::getRegisteredOptions()["p"]);
   std::string Message = "name the files to read, or a build folder with -p";
   std::unique_ptr<CompilationDatabase> Database;
   if (!Build.empty())
     Database = CompilationDatabase::loadFromDirectory(Build, Message);
   if (!Database)
-    errs() << "error: " << (Build.empty() ? "" : "no compile_commands.json in " + Build + "\n")
+    errs() << "error: "
+           << (Build.empty() ? ""
+                             : "no compile_commands.json in " + Build + "\n")
            << Message << '\n';
   return Database;
 }
 
 int main(int Count, const char **Arguments) {
   InitLLVM Init(Count, Arguments);
-  Expected<CommonOptionsParser> Options = CommonOptionsParser::create(
-      Count, Arguments, Category, cl::ZeroOrMore,
-      "Finds the parameters that are worth an always_specialize mark, and prints "
-      "a marks file.\n");
+  Expected<CommonOptionsParser> Options =
+      CommonOptionsParser::create(Count, Arguments, Category, cl::ZeroOrMore,
+                                  "Finds the parameters that are worth an "
+                                  "always_specialize mark, and prints "
+                                  "a marks file.\n");
   if (!Options) {
     errs() << toString(Options.takeError());
     return 1;

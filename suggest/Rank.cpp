@@ -8,6 +8,7 @@ namespace calltailor {
 
 /// More values than these mean too many copies, or too long a run-time test.
 constexpr size_t MaxValues = 24, MaxListed = 8;
+constexpr double FollowerShare = 0.1;
 
 namespace {
 
@@ -18,6 +19,9 @@ struct Node {
   std::set<std::string> Values{}, Foreign{};
   double Score = 0;
   std::string Reason{};
+  /// The score of its own uses in hot code, even if too low to ask for a copy.
+  double Share = 0;
+  std::string Uses{};
 
   bool hasTooMany() const { return Values.size() > MaxValues; }
 };
@@ -114,31 +118,38 @@ void Ranker::scorePayoffs() {
   std::set<std::string> Hot = hotFunctions();
   for (auto &[Id, N] : Nodes) {
     llvm::SmallSetVector<llvm::StringRef, 4> Kinds;
-    double Score = 0;
     for (const Payoff &Place : N.Parameter->Payoffs)
       if (Place.InLoop || Hot.count(Id.first)) {
-        Score += Place.Share;
+        N.Share += Place.Share;
         Kinds.insert(Place.What);
       }
     // The compiler finds the only value of a local function unaided.
     size_t Fewest = N.Function->IsLocal ? 2 : 1;
-    if (Score >= 1 && N.Values.size() >= Fewest && !N.hasTooMany()) {
-      N.Score = Score;
-      N.Reason = "steers " + llvm::join(Kinds, ", ") + " in hot code";
+    N.Uses = "steers " + llvm::join(Kinds, ", ") + " in hot code";
+    if (N.Share >= 1 && N.Values.size() >= Fewest && !N.hasTooMany()) {
+      N.Score = N.Share;
+      N.Reason = N.Uses;
     }
   }
 }
 
-/// Every parameter on the way to one that pays needs the mark too.
+/// Every parameter on the way to one that pays needs the mark too. And where
+/// copies are made anyway, a smaller gain further down is worth having.
 void Ranker::scoreChains() {
   for (bool Grew = true; Grew;) {
     Grew = false;
     for (const Passing &Call : Program.Passings) {
-      const Node *To = find(Call.To);
-      if (!To || To->Score == 0 || Call.Foreign || passedValues(Call).empty())
+      Node *To = find(Call.To);
+      if (!To || Call.Foreign || passedValues(Call).empty())
         continue;
       for (const ParameterId &Id : Call.From) {
         Node &Source = *find(Id);
+        if (Source.Score > 0 && To->Score == 0 && To->Share >= FollowerShare &&
+            !To->hasTooMany()) {
+          To->Score = std::min(To->Share, Source.Score);
+          To->Reason = To->Uses;
+          Grew = true;
+        }
         if (Source.Score >= To->Score || Source.hasTooMany())
           continue;
         if (Source.Reason.empty())
@@ -174,7 +185,8 @@ std::vector<Suggestion> Ranker::run() {
                       sorted(N->Values),
                       canList(*N) ? llvm::join(sorted(N->Foreign), ",") : ""});
   llvm::sort(Result, [](const Suggestion &A, const Suggestion &B) {
-    return std::tie(B.Score, A.Function->RuleName, A.Parameter->Name, A.Reason) <
+    return std::tie(B.Score, A.Function->RuleName, A.Parameter->Name,
+                    A.Reason) <
            std::tie(A.Score, B.Function->RuleName, B.Parameter->Name, B.Reason);
   });
   return Result;

@@ -13,13 +13,14 @@ void writeMarksFile(ArrayRef<Suggestion> All, raw_ostream &Out) {
   constexpr size_t ShownValues = 8, ShownLength = 40;
   std::set<std::string> Written;
   for (const Suggestion &One : All) {
-    std::string Rule = "fun:" + One.Function->RuleName + "=" + One.Parameter->Name;
+    std::string Rule =
+        "fun:" + One.Function->RuleName + "=" + One.Parameter->Name;
     if (!One.List.empty())
       Rule += "(" + One.List + ")";
     if (!Written.insert(Rule).second)
       continue;
-    Out << (Written.size() == 1 ? "[always_specialize]\n" : "") << Rule << "  # "
-        << One.Reason << "; values: ";
+    Out << (Written.size() == 1 ? "[always_specialize]\n" : "") << Rule
+        << "  # " << One.Reason << "; values: ";
     ListSeparator Comma;
     for (StringRef Value : ArrayRef(One.Values).take_front(ShownValues))
       Out << Comma << Value.take_front(ShownLength).split('\n').first;
@@ -32,7 +33,8 @@ static void addInclude(StringRef Path, std::string &Text) {
   constexpr StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
   if (StringRef(Text).contains(Header))
     return;
-  size_t Start = StringRef(Text).starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0;
+  size_t Start =
+      StringRef(Text).starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0;
   std::optional<clang::tooling::Replacement> Place =
       clang::tooling::HeaderIncludes(Path, Text.substr(Start), {})
           .insert(Header, /*IsAngled=*/true,
@@ -43,11 +45,13 @@ static void addInclude(StringRef Path, std::string &Text) {
 }
 
 /// \p Macros is by offset.
-static Error edit(StringRef Path, const std::map<unsigned, std::string> &Macros) {
+static Error edit(StringRef Path,
+                  const std::map<unsigned, std::string> &Macros) {
   auto Buffer = MemoryBuffer::getFile(Path);
   auto Permissions = sys::fs::getPermissions(Path);
   if (!Buffer || !Permissions)
-    return errorCodeToError(Buffer ? Permissions.getError() : Buffer.getError());
+    return errorCodeToError(Buffer ? Permissions.getError()
+                                   : Buffer.getError());
   if ((*Permissions & sys::fs::all_write) == 0)
     return createStringError("it is read-only");
   std::string Text = (*Buffer)->getBuffer().str();
@@ -75,8 +79,8 @@ bool fixSources(std::vector<Suggestion> &All) {
   bool AllWritten = true;
   for (const auto &[Path, Macros] : Edits) {
     if (Error Failure = edit(Path, Macros)) {
-      errs() << "error: cannot edit " << Path << ": " << toString(std::move(Failure))
-             << '\n';
+      errs() << "error: cannot edit " << Path << ": "
+             << toString(std::move(Failure)) << '\n';
       AllWritten = false;
       continue;
     }

@@ -10,8 +10,9 @@ namespace calltailor {
 
 void writeMarksFile(llvm::ArrayRef<Suggestion> All, llvm::raw_ostream &Out);
 
-/// Replaces each file whole or not at all, and takes the suggestions that are now
-/// in the sources out of \p All. Returns false if a file could not be written.
+/// Replaces each file whole or not at all, and takes the suggestions that are
+/// now in the sources out of \p All. Returns false if a file could not be
+/// written.
 bool fixSources(std::vector<Suggestion> &All);
 
 } // namespace calltailor

@@ -2,8 +2,8 @@
  * compile without the plugin. There they expand to nothing, under any compiler.
  *
  * Define CALLTAILOR_REQUIRE_PLUGIN to make the plugin's absence an error. Code
- * that relies on CALLTAILOR_IMPLEMENTED_BY should: without the plugin, its calls
- * reach the original function.
+ * that relies on CALLTAILOR_IMPLEMENTED_BY should: without the plugin, its
+ * calls reach the original function.
  */
 #ifndef CALLTAILOR_ATTRIBUTES_H
 #define CALLTAILOR_ATTRIBUTES_H
@@ -41,16 +41,17 @@
 #endif
 #endif
 
-/* CALLTAILOR_IMPLEMENT_LIBC(double, sin, (double), mySin); redeclares a function
- * of the C library, in C or C++. It goes after the library's own header. */
+/* CALLTAILOR_IMPLEMENT_LIBC(double, sin, (double), mySin); redeclares a
+ * function of the C library, in C or C++. It goes after the library's own
+ * header. */
 #if CALLTAILOR_AVAILABLE
 #define CALLTAILOR_SPECIALIZE_FOR(...)                                         \
   __attribute__((always_specialize(__VA_ARGS__)))
 #define CALLTAILOR_IMPLEMENTED_BY(...)                                         \
   __attribute__((implemented_by(__VA_ARGS__)))
 #define CALLTAILOR_IMPLEMENT_LIBC(result, name, parameters, ...)               \
-  CALLTAILOR_EXTERN_C_ CALLTAILOR_IMPLEMENTED_BY(__VA_ARGS__)                  \
-      result(name) parameters
+  CALLTAILOR_EXTERN_C_ CALLTAILOR_IMPLEMENTED_BY(__VA_ARGS__) result(name)     \
+      parameters
 #elif defined(__GNUC__) || defined(_MSC_VER) ||                                \
     (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L) ||              \
     (defined(__cplusplus) && __cplusplus >= 201103L)

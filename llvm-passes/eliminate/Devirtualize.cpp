@@ -2,13 +2,12 @@
 
 #include "llvm-passes/support/LocalCopy.h"
 
-
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 
 #include <numeric>
@@ -90,15 +89,16 @@ private:
     if (!Table || !Table->isConstant() || !Table->hasDefinitiveInitializer())
       return false;
     Offset += Within.getSExtValue();
-    int64_t Last =
-        Stride ? static_cast<int64_t>(
-                     Layout.getTypeAllocSize(Table->getValueType())) -
-                     static_cast<int64_t>(Layout.getTypeStoreSize(Ty))
-               : Offset;
+    int64_t Last = Stride
+                       ? static_cast<int64_t>(
+                             Layout.getTypeAllocSize(Table->getValueType())) -
+                             static_cast<int64_t>(Layout.getTypeStoreSize(Ty))
+                       : Offset;
     for (int64_t At = Stride ? (Offset % Stride + Stride) % Stride : Offset;
          At <= Last; At += std::max<int64_t>(Stride, 1)) {
-      Constant *Entry = ConstantFoldLoadFromConst(
-          Table->getInitializer(), Ty, APInt(64, At, /*isSigned=*/true), Layout);
+      Constant *Entry =
+          ConstantFoldLoadFromConst(Table->getInitializer(), Ty,
+                                    APInt(64, At, /*isSigned=*/true), Layout);
       if (!Entry || ++Steps > MaxValues)
         return false;
       Found.insert(cast<Constant>(Entry->stripPointerCasts()));

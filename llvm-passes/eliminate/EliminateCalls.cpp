@@ -1,6 +1,6 @@
 // EliminateCalls.cpp: decides which functions lose their calls.
-// Invariant: symbols and addresses stay, every call that stays has a remark, and
-// in auto mode no kernel gains spills or loses occupancy.
+// Invariant: symbols and addresses stay, every call that stays has a remark,
+// and in auto mode no kernel gains spills or loses occupancy.
 #include "llvm-passes/eliminate/EliminateCalls.h"
 
 #include "common/Compat.h"
@@ -27,9 +27,10 @@ namespace {
 
 class Eliminator {
 public:
-  Eliminator(const Stage &S, uint64_t Budget, bool Guarded, bool StillToOptimize)
-      : S(S), Budget(Budget), Guarded(Guarded), StillToOptimize(StillToOptimize),
-        Flat(S, Budget) {}
+  Eliminator(const Stage &S, uint64_t Budget, bool Guarded,
+             bool StillToOptimize)
+      : S(S), Budget(Budget), Guarded(Guarded),
+        StillToOptimize(StillToOptimize), Flat(S, Budget) {}
 
   void run();
 
@@ -68,7 +69,8 @@ void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
   erase_if(Candidates, [&](Function *F) { return !Flat.hasWork(*F); });
   SmallVector<Function *> Affected;
   DenseMap<Function *, FunctionSet> Reach;
-  for (Function *Kernel : Guarded ? ArrayRef(Kernels) : ArrayRef<Function *>()) {
+  for (Function *Kernel :
+       Guarded ? ArrayRef(Kernels) : ArrayRef<Function *>()) {
     FunctionSet &Own = Reach[Kernel] = reachedFrom(Kernel, false);
     if (any_of(Candidates, [&](Function *F) { return Own.contains(F); }))
       Affected.push_back(Kernel);
@@ -134,8 +136,8 @@ static void separateCalledKernels(ArrayRef<Function *> Kernels) {
   }
 }
 
-/// Clang gives the body of each OpenCL kernel an external name. Only a kernel of
-/// this module can give it LDS, so without a caller it could only trap.
+/// Clang gives the body of each OpenCL kernel an external name. Only a kernel
+/// of this module can give it LDS, so without a caller it could only trap.
 static bool isStrandedKernelBody(Function &F) {
   constexpr unsigned LocalMemory = 3;
   return F.getName().starts_with("__clang_ocl_kern_imp_") && F.use_empty() &&
@@ -162,7 +164,8 @@ void Eliminator::run() {
   SmallVector<Function *> Roots;
   for (Function &F : S.M)
     if (!F.isDeclarationForLinker() &&
-        (!F.isDiscardableIfUnused() || F.hasAddressTaken() || marks::isKernel(F)))
+        (!F.isDiscardableIfUnused() || F.hasAddressTaken() ||
+         marks::isKernel(F)))
       Roots.push_back(&F);
   SmallPtrSet<Function *, 16> Done(Kernels.begin(), Kernels.end());
   for (bool Found = true; Found;) {

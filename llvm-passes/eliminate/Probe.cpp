@@ -25,7 +25,8 @@ bool KernelCost::isWorseThan(const KernelCost &Before) const {
     return A && B && *A > *B;
   };
   // With a dynamic stack, the scratch figure is no bound.
-  return Exceeds(Before.Occupancy, Occupancy) || Exceeds(Spills, Before.Spills) ||
+  return Exceeds(Before.Occupancy, Occupancy) ||
+         Exceeds(Spills, Before.Spills) ||
          (!Before.DynamicStack && Exceeds(Scratch, Before.Scratch));
 }
 
@@ -54,7 +55,8 @@ struct CostReader final : DiagnosticHandler {
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
     if (Info.getKind() != DK_MachineOptimizationRemarkAnalysis)
       return true;
-    const auto &Remark = static_cast<const DiagnosticInfoOptimizationBase &>(Info);
+    const auto &Remark =
+        static_cast<const DiagnosticInfoOptimizationBase &>(Info);
     if (!isAnalysisRemarkEnabled(Remark.getPassName()))
       return true;
     KernelCost &Cost = Found[Remark.getFunction().getName()];
@@ -90,20 +92,23 @@ struct Experiment {
 
 } // namespace
 
-static std::unique_ptr<TargetMachine> machineFor(Module &M, const Function &Kernel,
-                                                 OptimizationLevel Level) {
+static std::unique_ptr<TargetMachine>
+machineFor(Module &M, const Function &Kernel, OptimizationLevel Level) {
   std::string Message;
-  const Target *Found = TargetRegistry::lookupTarget(M.getTargetTriple(), Message);
+  const Target *Found =
+      TargetRegistry::lookupTarget(M.getTargetTriple(), Message);
   if (!Found)
     return nullptr;
   return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
-      M.getTargetTriple(), Kernel.getFnAttribute("target-cpu").getValueAsString(),
-      "", TargetOptions(), Reloc::PIC_, std::nullopt,
+      M.getTargetTriple(),
+      Kernel.getFnAttribute("target-cpu").getValueAsString(), "",
+      TargetOptions(), Reloc::PIC_, std::nullopt,
       CodeGenOpt::getLevel(static_cast<int>(Level.getSpeedupLevel()))
           .value_or(CodeGenOptLevel::Default)));
 }
 
-static void optimize(Module &M, TargetMachine &Machine, const Experiment &Plan) {
+static void optimize(Module &M, TargetMachine &Machine,
+                     const Experiment &Plan) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Groups;
@@ -147,8 +152,8 @@ static Costs measure(const Experiment &Plan) {
     return {};
   Module &M = **Parsed;
   StripDebugInfo(M);
-  std::unique_ptr<TargetMachine> Machine = machineFor(
-      M, *M.getFunction(Plan.Kernels.begin()->getKey()), Plan.Level);
+  std::unique_ptr<TargetMachine> Machine =
+      machineFor(M, *M.getFunction(Plan.Kernels.begin()->getKey()), Plan.Level);
   if (!Machine)
     return {};
   for (const auto &Kernel : Plan.Kernels) // An inline kernel must not go.

@@ -25,7 +25,8 @@ struct Comparison {
 
 /// Compiles \p Kernels as they are, and with \p Flattened flattened.
 /// \p StillToOptimize says whether the module has the vectorizer ahead of it.
-Comparison compareCosts(const Stage &S, llvm::ArrayRef<llvm::Function *> Kernels,
+Comparison compareCosts(const Stage &S,
+                        llvm::ArrayRef<llvm::Function *> Kernels,
                         llvm::ArrayRef<llvm::Function *> Flattened,
                         uint64_t Budget, bool StillToOptimize);
 

@@ -94,7 +94,8 @@ static Verdict judge(const Loop &L, Trace Plan) {
 }
 
 static Verdict plan(Loop &L, const Steering &Steer) {
-  // Without run-time branches there is one path, so more constants cost nothing.
+  // Without run-time branches there is one path, so more constants cost
+  // nothing.
   Trace Straight = traceLoop(L, Steer, Steer.allPhis(), /*StraightOnly=*/true);
   if (Straight.Ended == Trace::Ending::Complete)
     if (Verdict Whole = judge(L, std::move(Straight)); Whole.Plan)
@@ -136,8 +137,8 @@ static void exposeBranch(Instruction &I, LoopInfo &Loops) {
     IfTrue = Select->getTrueValue();
     IfFalse = Select->getFalseValue();
   } else {
-    IfTrue = Builder.CreateIntCast(Builder.getTrue(), I.getType(),
-                                   isa<SExtInst>(I));
+    IfTrue =
+        Builder.CreateIntCast(Builder.getTrue(), I.getType(), isa<SExtInst>(I));
   }
   BasicBlock *Head = I.getParent();
   Instruction *Then = SplitBlockAndInsertIfThen(
@@ -198,7 +199,8 @@ bool LoopEvaluator::evaluateOneLevel(Function &F) {
         Result = plan(L, Steering(L));
       }
     }
-    // The plain loop that an earlier expansion fell back to would only be peeled.
+    // The plain loop that an earlier expansion fell back to would only be
+    // peeled.
     if (Result.Plan && losesCursor(L, *Result.Plan) &&
         Expanded.contains(F.getName()))
       Result = {};

@@ -45,7 +45,8 @@ private:
   static bool movesCursor(const State &S) {
     auto Phis = S.Block->phis();
     return std::any_of(S.Inputs.begin(),
-                       S.Inputs.begin() + std::distance(Phis.begin(), Phis.end()),
+                       S.Inputs.begin() +
+                           std::distance(Phis.begin(), Phis.end()),
                        [](Constant *C) { return C != nullptr; });
   }
 
@@ -102,8 +103,9 @@ private:
             Index, Now ? Now : PoisonValue::get(Location->getType()));
       }
       if (Value *Address = Record.isDbgAssign() ? Record.getAddress() : nullptr)
-        Copy->setAddress(current(Address) ? current(Address)
-                                          : PoisonValue::get(Address->getType()));
+        Copy->setAddress(current(Address)
+                             ? current(Address)
+                             : PoisonValue::get(Address->getType()));
       Waiting.push_back(Copy);
     }
   }

@@ -44,7 +44,8 @@ ConstantInt *onlyNonZeroValue(const Instruction &I) {
     return nullptr;
   if (I.getOpcode() == Instruction::And && Right->getValue().isPowerOf2())
     return Right;
-  if (!Instruction::isShift(I.getOpcode()) || I.getOpcode() == Instruction::Shl ||
+  if (!Instruction::isShift(I.getOpcode()) ||
+      I.getOpcode() == Instruction::Shl ||
       !Right->equalsInt(Right->getBitWidth() - 1))
     return nullptr;
   return ConstantInt::getSigned(Right->getIntegerType(),

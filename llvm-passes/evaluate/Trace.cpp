@@ -37,7 +37,8 @@ static Constant *foldStringLength(Instruction &I, Constant &Text) {
 
 Constant *foldWith(Instruction &I, const ConstantMap &Known) {
   if (I.getType()->isVoidTy() || I.isTerminator() || I.isEHPad() ||
-      isa<AllocaInst, PHINode>(I) || (I.mayWriteToMemory() && !isStringLength(I)))
+      isa<AllocaInst, PHINode>(I) ||
+      (I.mayWriteToMemory() && !isStringLength(I)))
     return nullptr;
   const DataLayout &Layout = I.getDataLayout();
   SmallVector<Constant *> Operands;
@@ -165,7 +166,8 @@ private:
       return Known.contains(V) && Steer.comesFromData(*V);
     };
     if (isa<SelectInst>(I)) {
-      Result.Choices += IsChosen(I.getOperand(0)) && !I.getType()->isIntegerTy(1);
+      Result.Choices +=
+          IsChosen(I.getOperand(0)) && !I.getType()->isIntegerTy(1);
     } else if (auto *Call = dyn_cast<CallBase>(&I)) {
       Function *Callee = Call->getCalledFunction();
       Result.Choices += IsChosen(Call->getCalledOperand()) ||
@@ -203,8 +205,7 @@ private:
       if (C)
         Known[Input] = C;
     for (Instruction &I : *Here.Block) {
-      if (isa<PHINode, BranchInst, SwitchInst>(I) ||
-          isAssumeLikeIntrinsic(&I))
+      if (isa<PHINode, BranchInst, SwitchInst>(I) || isAssumeLikeIntrinsic(&I))
         continue;
       Constant *C = foldWith(I, Known);
       if (isa<LoadInst>(I) && C && isPastTheEnd(I, Known)) {

@@ -29,7 +29,12 @@ struct State {
 };
 
 struct Trace {
-  enum class Ending : uint8_t { Complete, RunTimeBranch, NeverRepeats, TooLarge };
+  enum class Ending : uint8_t {
+    Complete,
+    RunTimeBranch,
+    NeverRepeats,
+    TooLarge
+  };
 
   Ending Ended = Ending::Complete;
   /// In the order found: the first is the entry, and each other one follows a

@@ -87,12 +87,14 @@ static void prepareFunction(const Stage &S, Service &Served, Function &F) {
   // Stands for a function that is only declared while its other uses change.
   Function *StandIn = nullptr;
   if (F.isDeclaration())
-    StandIn = Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage,
-                               F.getAddressSpace(), "", &S.M);
+    StandIn =
+        Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage,
+                         F.getAddressSpace(), "", &S.M);
   else if (std::optional<StringRef> Reason = whyNotCopy(F);
            Reason && !F.hasFnAttribute(Attribute::Naked))
-    return Reporter::error(F, "'" + displayName(F) +
-                                  "' cannot have an implementation: " + *Reason);
+    return Reporter::error(F,
+                           "'" + displayName(F) +
+                               "' cannot have an implementation: " + *Reason);
   else
     Served.OwnBody = makeLocalCopy(F, F.getName() + CopySuffix);
   shieldOwnUses(Served, F, StandIn ? *StandIn : *Served.OwnBody);
@@ -222,11 +224,10 @@ static void inlineIfCheap(const Stage &S, Function &Form) {
     Function *Caller = Call->getFunction();
     InlineFunctionInfo Info;
     if (Caller != &Form && callMatches(*Call, Form) &&
-        getInlineCost(*Call,
-                      getInlineParams(S.Level.getSpeedupLevel(),
-                                      S.Level.getSizeLevel()),
-                      Analyses.getResult<TargetIRAnalysis>(Form), Assumptions,
-                      Library) &&
+        getInlineCost(
+            *Call,
+            getInlineParams(S.Level.getSpeedupLevel(), S.Level.getSizeLevel()),
+            Analyses.getResult<TargetIRAnalysis>(Form), Assumptions, Library) &&
         InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess()) {
       S.invalidate(*Caller);
       Callers.insert(Caller);

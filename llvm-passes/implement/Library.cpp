@@ -10,15 +10,15 @@ namespace calltailor {
 
 bool isMathOperation(StringRef Operation) {
   static const StringSet<> Names = {
-      "acos",   "acosh",     "asin",     "asinh", "atan",      "atan2",
-      "atanh",  "cbrt",      "ceil",     "copysign", "cos",    "cosh",
-      "erf",    "erfc",      "exp",      "exp10", "exp2",      "expm1",
-      "fabs",   "fdim",      "floor",    "fma",   "fmax",      "fmin",
-      "fmod",   "frexp",     "hypot",    "ilogb", "ldexp",     "llrint",
-      "llround", "log",      "log10",    "log1p", "log2",      "logb",
-      "lrint",  "lround",    "modf",     "nearbyint", "pow",   "remainder",
-      "rint",   "round",     "roundeven", "scalbn", "sin",     "sincos",
-      "sinh",   "sqrt",      "tan",      "tanh",  "tgamma",    "trunc"};
+      "acos",    "acosh",  "asin",      "asinh",     "atan",   "atan2",
+      "atanh",   "cbrt",   "ceil",      "copysign",  "cos",    "cosh",
+      "erf",     "erfc",   "exp",       "exp10",     "exp2",   "expm1",
+      "fabs",    "fdim",   "floor",     "fma",       "fmax",   "fmin",
+      "fmod",    "frexp",  "hypot",     "ilogb",     "ldexp",  "llrint",
+      "llround", "log",    "log10",     "log1p",     "log2",   "logb",
+      "lrint",   "lround", "modf",      "nearbyint", "pow",    "remainder",
+      "rint",    "round",  "roundeven", "scalbn",    "sin",    "sincos",
+      "sinh",    "sqrt",   "tan",       "tanh",      "tgamma", "trunc"};
   return Names.contains(Operation);
 }
 

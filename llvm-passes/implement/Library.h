@@ -6,8 +6,9 @@
 
 namespace calltailor {
 
-/// What a function or intrinsic does, whatever its width: "sin" for sinf and for
-/// llvm.sin.v4f64, "memcpy", "ctpop". Empty for a function of the user's own.
+/// What a function or intrinsic does, whatever its width: "sin" for sinf and
+/// for llvm.sin.v4f64, "memcpy", "ctpop". Empty for a function of the user's
+/// own.
 llvm::StringRef operationOf(const llvm::Function &F);
 /// The same for a call or an frem.
 llvm::StringRef operationOf(const llvm::Instruction &I);

@@ -79,11 +79,11 @@ bool exemptOwnCode(const Service &Served,
   bool ThroughPointer = any_of(Leading, [&](GlobalObject *Object) {
     auto *F = dyn_cast<Function>(Object);
     return !F || (!is_contained(Roots, F) && any_of(F->uses(), [&](Use &U) {
-             auto *I = dyn_cast<Instruction>(U.getUser());
-             auto *Call = dyn_cast<CallBase>(U.getUser());
-             return I && Leading.contains(I->getFunction()) &&
-                    !(Call && Call->isCallee(&U));
-           }));
+      auto *I = dyn_cast<Instruction>(U.getUser());
+      auto *Call = dyn_cast<CallBase>(U.getUser());
+      return I && Leading.contains(I->getFunction()) &&
+             !(Call && Call->isCallee(&U));
+    }));
   });
 
   SmallVector<Function *> Exempt;
@@ -101,7 +101,8 @@ bool exemptOwnCode(const Service &Served,
                                  "' may call it, and it cannot be copied");
       Exempt.push_back(F);
     } else {
-      Exempt.push_back(Copies[F] = makeLocalCopy(*F, F->getName() + CopySuffix));
+      Exempt.push_back(Copies[F] =
+                           makeLocalCopy(*F, F->getName() + CopySuffix));
     }
   }
   for (Function *F : Exempt) {

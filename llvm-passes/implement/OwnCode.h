@@ -13,8 +13,9 @@ namespace calltailor {
 llvm::SetVector<llvm::GlobalObject *> reachedBy(const Service &Served);
 
 /// Gives the exemption to each reached function that leads to an instruction
-/// for which \p IsUse holds. A helper that other code calls too is copied first,
-/// so that those callers are still served. Returns whether there was any.
+/// for which \p IsUse holds. A helper that other code calls too is copied
+/// first, so that those callers are still served. Returns whether there was
+/// any.
 bool exemptOwnCode(const Service &Served,
                    llvm::function_ref<bool(llvm::Instruction &)> IsUse);
 

@@ -39,14 +39,16 @@ bool isServedBy(Instruction &I, const Service &Served) {
   Function &Form = Served.scalar();
   if (returnsThroughPointers(I, Form))
     return true;
-  return I.getType()->getScalarType() == Form.getReturnType()->getScalarType() &&
+  return I.getType()->getScalarType() ==
+             Form.getReturnType()->getScalarType() &&
          (Form.getReturnType() == I.getType() ||
           !Form.getReturnType()->isVectorTy()) &&
-         equal(map_range(operandsOf(I),
-                         [](Value *V) { return V->getType()->getScalarType(); }),
-               map_range(Form.args(), [](Argument &Arg) {
-                 return Arg.getType()->getScalarType();
-               }));
+         equal(
+             map_range(operandsOf(I),
+                       [](Value *V) { return V->getType()->getScalarType(); }),
+             map_range(Form.args(), [](Argument &Arg) {
+               return Arg.getType()->getScalarType();
+             }));
 }
 
 static unsigned lanesOf(const Function &Form) {
@@ -64,8 +66,9 @@ static bool isUsable(Function &Form, const Function &Scalar, Function &Caller,
     if (!VectorType::isValidElementType(Narrow.getType()) ||
         Wide.getType() != VectorType::get(Narrow.getType(), Result))
       return false;
-  return S.functionAnalyses().getResult<TargetIRAnalysis>(Caller).areInlineCompatible(
-      &Caller, &Form);
+  return S.functionAnalyses()
+      .getResult<TargetIRAnalysis>(Caller)
+      .areInlineCompatible(&Caller, &Form);
 }
 
 /// The vector forms that \p I can call, the widest first.
@@ -101,8 +104,8 @@ static void offerVectorForms(CallBase &Call, ArrayRef<Function *> Forms,
   for (Function *Form : Forms)
     Names.push_back(("_ZGV_LLVM_N" + Twine(lanesOf(*Form)) +
                      std::string(Form->arg_size(), 'v') + "_" +
-                     Call.getCalledOperand()->getName() + "(" + Form->getName() +
-                     ")")
+                     Call.getCalledOperand()->getName() + "(" +
+                     Form->getName() + ")")
                         .str());
   VFABI::setVectorVariantNames(Plain, Names);
   Call.removeFnAttr(Attribute::NoBuiltin);
@@ -133,7 +136,8 @@ static CallInst *emitCall(IRBuilder<> &Builder, Function &Form,
                        : Operand);
   CallInst *Call = Builder.CreateCall(&Form, Args);
   Call->setCallingConv(Form.getCallingConv());
-  Call->setAttributes(Form.getAttributes().removeFnAttributes(Form.getContext()));
+  Call->setAttributes(
+      Form.getAttributes().removeFnAttributes(Form.getContext()));
   Call->setDoesNotThrow();
   if (Call->getFunction()->hasFnAttribute(Attribute::StrictFP))
     Call->addFnAttr(Attribute::StrictFP);
@@ -165,8 +169,9 @@ static Value *emitLanes(IRBuilder<> &Builder, Instruction &I, Function &Scalar,
   unsigned Lanes = cast<FixedVectorType>(I.getType())->getNumElements();
   Value *Result = PoisonValue::get(I.getType());
   for (unsigned Lane = 0; Lane < Lanes;) {
-    const auto *Fitting = find_if(
-        Vectors, [&](Function *Form) { return Lane + lanesOf(*Form) <= Lanes; });
+    const auto *Fitting = find_if(Vectors, [&](Function *Form) {
+      return Lane + lanesOf(*Form) <= Lanes;
+    });
     bool IsWide = Fitting != Vectors.end();
     unsigned Width = IsWide ? lanesOf(**Fitting) : 1;
     SmallVector<Value *, 3> Operands = operandsOf(I);
@@ -231,10 +236,11 @@ bool keepInPlace(Instruction &I, const Stage &S, bool Rewrite) {
   auto *Bulk = dyn_cast<MemIntrinsic>(&I);
   auto *Length = Bulk ? dyn_cast<ConstantInt>(Bulk->getLength()) : nullptr;
   Function &F = *I.getFunction();
-  uint64_t Most = std::clamp(S.functionAnalyses()
-                                 .getResult<TargetIRAnalysis>(F)
-                                 .getMaxMemIntrinsicInlineSizeThreshold(),
-                             MostForSize, F.hasOptSize() ? MostForSize : MostInPlace);
+  uint64_t Most =
+      std::clamp(S.functionAnalyses()
+                     .getResult<TargetIRAnalysis>(F)
+                     .getMaxMemIntrinsicInlineSizeThreshold(),
+                 MostForSize, F.hasOptSize() ? MostForSize : MostInPlace);
   if (!Length || Length->getValue().ugt(Most))
     return false;
   if (!Rewrite)

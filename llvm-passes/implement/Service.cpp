@@ -43,7 +43,8 @@ static bool canServe(const Function &Form, const Function &F) {
 SmallVector<Service, 0> takeMarkedServices(Module &M) {
   MapVector<Function *, Service> Marked;
   auto Fail = [](const Function &F, const Twine &Reason) {
-    Reporter::error(F, "the !implementedby of '" + displayName(F) + "' " + Reason);
+    Reporter::error(F,
+                    "the !implementedby of '" + displayName(F) + "' " + Reason);
   };
   unsigned Kind = 0;
   for (Function &F : M) {
@@ -73,7 +74,8 @@ SmallVector<Service, 0> takeMarkedServices(Module &M) {
     size_t Steps = 0;
     for (; Marked.contains(Resolved.Forms.front()) && Steps <= Marked.size();
          ++Steps)
-      Resolved.Forms.front() = &Marked.find(Resolved.Forms.front())->second.scalar();
+      Resolved.Forms.front() =
+          &Marked.find(Resolved.Forms.front())->second.scalar();
     if (Steps > Marked.size())
       Fail(*F, "is part of a cycle");
     else

@@ -93,7 +93,8 @@ private:
         SmallVector<Value *, 3> Scalars;
         for (Value *Operand : Operands)
           Scalars.push_back(Builder.CreateExtractElement(Operand, Lane));
-        Result = Builder.CreateInsertElement(Result, emit(Operation, Scalars), Lane);
+        Result =
+            Builder.CreateInsertElement(Result, emit(Operation, Scalars), Lane);
       }
       return Result;
     }
@@ -105,15 +106,17 @@ private:
           Operand = Builder.CreateFPExt(Operand, Builder.getDoubleTy());
     }
     Value *Result = Builder.CreateCall(
-        S.M.getOrInsertFunction(Served->Name, Served->scalar().getFunctionType()),
+        S.M.getOrInsertFunction(Served->Name,
+                                Served->scalar().getFunctionType()),
         Operands);
     return Result->getType()->isDoubleTy() ? Builder.CreateFPCast(Result, Ty)
                                            : Result;
   }
 
   Value *emitOrIntrinsic(StringRef Operation, Intrinsic::ID ID, Value *X) {
-    return serves(Operation, X->getType()) ? emit(Operation, {X})
-                                           : Builder.CreateUnaryIntrinsic(ID, X);
+    return serves(Operation, X->getType())
+               ? emit(Operation, {X})
+               : Builder.CreateUnaryIntrinsic(ID, X);
   }
 
   Value *toReal(Value *Integer, Type *Ty) {
@@ -166,7 +169,8 @@ private:
     if (!IsPair)
       return Builder.CreateFDiv(Sin, Cos);
     return Builder.CreateInsertValue(
-        Builder.CreateInsertValue(PoisonValue::get(I.getType()), Sin, 0), Cos, 1);
+        Builder.CreateInsertValue(PoisonValue::get(I.getType()), Sin, 0), Cos,
+        1);
   }
 
   Value *rewrite(Instruction &I, StringRef Operation) {

@@ -1,7 +1,7 @@
 // Internalize.cpp: gives a function that the linker may take from another file
 // a local body, which the optimizer may reason about.
-// Invariant: what is inferred from a local body is used only by calls that reach
-// it. The symbol, its address, its comdat and its static locals stay.
+// Invariant: what is inferred from a local body is used only by calls that
+// reach it. The symbol, its address, its comdat and its static locals stay.
 #include "llvm-passes/internalize/Internalize.h"
 
 #include "common/Compat.h"
@@ -54,17 +54,17 @@ choose(Module &M, function_ref<bool(const Function &)> IsWanted) {
 }
 
 static Function *makeLocalBody(Function &F) {
-  return makeLocalCopy(
-      F, InternalPrefix + GlobalValue::dropLLVMManglingEscape(F.getName()));
+  return makeLocalCopy(F, InternalPrefix +
+                              GlobalValue::dropLLVMManglingEscape(F.getName()));
 }
 
 static bool savesSpaceAsWrapper(Function &F) {
   F.removeDeadConstantUsers();
   bool IsEmitted = !F.isDeclarationForLinker() &&
-                   (!F.isDiscardableIfUnused() || any_of(F.users(), [](User *U) {
-                     return !isKeeper(*U);
-                   }));
-  return IsEmitted && F.getInstructionCount() > WrapperSize && !whyNotForward(F);
+                   (!F.isDiscardableIfUnused() ||
+                    any_of(F.users(), [](User *U) { return !isKeeper(*U); }));
+  return IsEmitted && F.getInstructionCount() > WrapperSize &&
+         !whyNotForward(F);
 }
 
 /// Returns the functions that changed.
@@ -98,8 +98,8 @@ bool internalizeMarked(const Stage &S) {
   Mode Wanted = Options::of(S.M).Internalize;
   Triple Target = compat::tripleOf(S.M);
   // Naming the pass in a pipeline asks for all of it.
-  bool All = !S.Builder ||
-             (S.optimizes() && (Target.isAMDGPU() || Target.isNVPTX()));
+  bool All =
+      !S.Builder || (S.optimizes() && (Target.isAMDGPU() || Target.isNVPTX()));
   SmallVector<Function *> Marked, Chosen;
   for (Function &F : S.M)
     if (F.hasFnAttribute(marks::Internalize))

@@ -116,7 +116,8 @@ Function *CopyTable::create(Family &Of, const Bindings &Bound,
       Identity.Portable && !S.AtLink && !isBorrowed(Original) &&
       (Original.hasLinkOnceODRLinkage() || Original.hasWeakODRLinkage()) &&
       !Target.isAMDGPU() && !Target.isNVPTX();
-  // Only a shared copy from an earlier run is sure to suit callers not yet seen.
+  // Only a shared copy from an earlier run is sure to suit callers not yet
+  // seen.
   Function *Earlier = S.M.getFunction(Name);
   IsNew = !(Shared && Earlier && Earlier->hasLinkOnceODRLinkage());
   if (!IsNew)
@@ -129,8 +130,9 @@ Function *CopyTable::create(Family &Of, const Bindings &Bound,
     if (Target.supportsCOMDAT())
       Copy->setComdat(S.M.getOrInsertComdat(Copy->getName()));
   }
-  // Unmarked helpers were inlined before the copy existed, and with them went the
-  // bonus that AMDGPU gives for their private arguments, as a template keeps it.
+  // Unmarked helpers were inlined before the copy existed, and with them went
+  // the bonus that AMDGPU gives for their private arguments, as a template
+  // keeps it.
   if (Target.isAMDGPU())
     Copy->addFnAttr(Attribute::InlineHint);
   if (Copy->getEntryCount())

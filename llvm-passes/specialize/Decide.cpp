@@ -134,9 +134,10 @@ Argument *sourceParameter(Value &V) {
 
 std::string whyNotConstant(CallBase &Call, unsigned ArgNo) {
   Value &Actual = *Call.getArgOperand(ArgNo);
-  std::string Reason = "the argument for " +
-                       marks::describeParameter(*directCallee(Call)->getArg(ArgNo)) +
-                       " is not a constant";
+  std::string Reason =
+      "the argument for " +
+      marks::describeParameter(*directCallee(Call)->getArg(ArgNo)) +
+      " is not a constant";
   if (Actual.getType()->isPointerTy() &&
       isa<AllocaInst>(getUnderlyingObject(&Actual)))
     return Reason + "; it is a local object that holds no constant that is "

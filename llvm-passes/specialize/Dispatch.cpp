@@ -22,9 +22,8 @@ std::optional<StringRef> whyNotDispatch(const Function &F) {
   return whyNotForward(F);
 }
 
-SmallVector<CallInst *> buildDispatcher(Argument &Arg,
-                                        ArrayRef<Constant *> Values,
-                                        bool MustTail) {
+SmallVector<CallInst *>
+buildDispatcher(Argument &Arg, ArrayRef<Constant *> Values, bool MustTail) {
   Function &F = *Arg.getParent();
   IRBuilder<> Builder(clearBody(F));
   // The body may have ignored an undefined argument; a branch on it may not.

@@ -25,8 +25,8 @@ void reportSpecialized(const Place &At, const Variant &Copy) {
     if (B.Is == Binding::Kind::Value)
       Values.push_back(Name + " = " + describe(*B.C, Original.getDataLayout()));
     else
-      Values.push_back(
-          Name + (B.Is == Binding::Kind::Unlisted ? " not listed" : " = {...}"));
+      Values.push_back(Name + (B.Is == Binding::Kind::Unlisted ? " not listed"
+                                                               : " = {...}"));
   }
   SpecializeReport.done(At, Original, "specialized", join(Values, ", "));
 }
@@ -102,10 +102,10 @@ static void reportCall(const Stage &S, CallBase &Call, const Variant &Callee,
         isa<UndefValue>(Call.getArgOperand(ArgNo)))
       continue;
     Value *Actual = Call.getArgOperand(ArgNo);
-    bool IsConstant = Refusal
-                          ? Known.constantOf(*Actual) != nullptr ||
-                                isa<AllocaInst>(Actual)
-                          : bindArgument(Call, ArgNo, Formal, Known).has_value();
+    bool IsConstant =
+        Refusal
+            ? Known.constantOf(*Actual) != nullptr || isa<AllocaInst>(Actual)
+            : bindArgument(Call, ArgNo, Formal, Known).has_value();
     std::string Reason = whyNotConstant(Call, ArgNo);
     if (Refusal)
       Reason = Refusal->str();

@@ -1,5 +1,7 @@
 #include "llvm-passes/specialize/Image.h"
 
+#include "common/Compat.h"
+
 #include "llvm/Analysis/ConstantFolding.h"
 
 using namespace llvm;
@@ -70,8 +72,9 @@ void Image::write(int64_t Offset, Constant &Value) {
   if (Ty->isArrayTy() || Ty->isVectorTy()) {
     Type *Element = Ty->getContainedType(0);
     auto Step = static_cast<int64_t>(Layout->getTypeAllocSize(Element));
-    bool PackedBits = Ty->isVectorTy() && Layout->getTypeSizeInBits(Element) !=
-                                              Layout->getTypeAllocSizeInBits(Element);
+    bool PackedBits =
+        Ty->isVectorTy() && Layout->getTypeSizeInBits(Element) !=
+                                Layout->getTypeAllocSizeInBits(Element);
     forget(Offset, Size);
     if (PackedBits || Step == 0)
       return;

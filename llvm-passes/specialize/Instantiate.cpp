@@ -23,9 +23,9 @@ MemoryEffects withBoundPointers(MemoryEffects Effects) {
 /// A generic pointer to a constant global that holds the bytes of \p Bound.
 /// Equal bytes get the same global, so that the copies below them are shared.
 static Constant *constantObject(Module &M, const Binding &Bound) {
-  std::string Name =
-      "calltailor.object." +
-      std::to_string(xxh3_64bits(fingerprint(*Bound.C, M.getDataLayout()).Text));
+  std::string Name = "calltailor.object." +
+                     std::to_string(xxh3_64bits(
+                         fingerprint(*Bound.C, M.getDataLayout()).Text));
   GlobalVariable *Object = M.getNamedGlobal(Name);
   if (!Object || !Object->hasDefinitiveInitializer() ||
       Object->getInitializer() != Bound.C) {
@@ -113,7 +113,8 @@ void foldLoadsThrough(Argument &Arg, const Binding &Contents) {
   bool Whole = Bytes.knows(0, Bytes.size());
   auto Redirect = [&](Use &Pointer, int64_t Size) {
     Pointee From = pointeeOf(*Pointer, Layout);
-    bool Fixed = From.Base == &Arg && Size > 0 && Bytes.knows(From.Offset, Size);
+    bool Fixed =
+        From.Base == &Arg && Size > 0 && Bytes.knows(From.Offset, Size);
     if (Pointer->getType()->getPointerAddressSpace() != 0 ||
         !(Fixed || (Whole && pointsInto(*Pointer, Arg))))
       return false;
@@ -140,7 +141,8 @@ void foldLoadsThrough(Argument &Arg, const Binding &Contents) {
     } else if (auto *Copy = dyn_cast<MemTransferInst>(&I);
                Copy && !Copy->isVolatile()) {
       auto *Length = dyn_cast<ConstantInt>(Copy->getLength());
-      if (Redirect(Copy->getRawSourceUse(), Length ? Length->getSExtValue() : 0)) {
+      if (Redirect(Copy->getRawSourceUse(),
+                   Length ? Length->getSExtValue() : 0)) {
         Copy->setSourceAlignment(Align(1));
         Copy->removeParamAttr(1, Attribute::Dereferenceable);
       }

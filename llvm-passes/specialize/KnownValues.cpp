@@ -91,7 +91,8 @@ void KnownValues::applyWrite(Image &Bytes, const Access &Write, int64_t Start) {
     if (Constant *Stored = constantOf(*Store->getValueOperand()))
       Bytes.write(Offset, *Stored);
   } else if (auto *Fill = dyn_cast<MemSetInst>(Write.At)) {
-    if (auto *Byte = dyn_cast_or_null<ConstantInt>(constantOf(*Fill->getValue())))
+    if (auto *Byte =
+            dyn_cast_or_null<ConstantInt>(constantOf(*Fill->getValue())))
       Bytes.fill(Offset, Write.Size, Byte->getZExtValue());
   } else if (auto *Copy = dyn_cast<MemTransferInst>(Write.At)) {
     int64_t Begin = std::max<int64_t>(Offset, 0);
@@ -137,8 +138,8 @@ void KnownValues::replayWrites(Image &Bytes, Instruction &At, Pointee From) {
 
 Image KnownValues::before(Instruction &At, Pointee From, int64_t Size) {
   Image Bytes(Size, Layout, F.getContext());
-  if (From.Offset < 0 || From.Offset + Size > sizeOf(*From.Base) ||
-      Size == 0 || Depth >= MaxDepth)
+  if (From.Offset < 0 || From.Offset + Size > sizeOf(*From.Base) || Size == 0 ||
+      Depth >= MaxDepth)
     return Bytes;
   SaveAndRestore Deeper(Depth, Depth + 1);
   if (auto *Global = dyn_cast<GlobalVariable>(From.Base))

@@ -11,7 +11,8 @@ namespace calltailor {
 
 /// For pointer arguments of a copy: the bytes behind them, which stay the same
 /// for as long as the copy runs.
-using ArgumentContents = llvm::SmallDenseMap<llvm::Argument *, llvm::Constant *>;
+using ArgumentContents =
+    llvm::SmallDenseMap<llvm::Argument *, llvm::Constant *>;
 
 /// Valid until an instruction of the function is erased or its CFG changes.
 class KnownValues {

@@ -17,8 +17,9 @@ CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
     ArgumentAttributes.push_back(Attributes.getParamAttrs(ArgNo));
   };
   for_each(Kept, Keep);
-  for_each(seq<unsigned>(Call.getFunctionType()->getNumParams(), Call.arg_size()),
-           Keep);
+  for_each(
+      seq<unsigned>(Call.getFunctionType()->getNumParams(), Call.arg_size()),
+      Keep);
   SmallVector<OperandBundleDef> Bundles;
   Call.getOperandBundlesAsDefs(Bundles);
 

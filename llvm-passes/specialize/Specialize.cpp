@@ -142,7 +142,8 @@ std::optional<Bindings> Specializer::decide(CallBase &Call,
     Argument &Formal = *Callee.Of->Pattern->getArg(Position);
     std::optional<Binding> New = bindArgument(Call, ArgNo, Formal, Known);
     if (!New && !bindingOf(Bound, Position) &&
-        isUnlisted(*Call.getArgOperand(ArgNo), marks::valueList(Formal), Caller))
+        isUnlisted(*Call.getArgOperand(ArgNo), marks::valueList(Formal),
+                   Caller))
       New = Binding{Position, Binding::Kind::Unlisted};
     if (New) {
       bind(Bound, *New);
@@ -162,7 +163,8 @@ void Specializer::scan(Function &F) {
     if (!Target || !marks::hasMarkedParameter(*Target))
       continue;
     if (!Known)
-      Known.emplace(F, Caller ? Caller->argumentContents() : ArgumentContents());
+      Known.emplace(F,
+                    Caller ? Caller->argumentContents() : ArgumentContents());
     Variant &Callee = *Table.variantOf(*Target);
     std::optional<Bindings> Bound = decide(*Call, Callee, Caller, *Known);
     if (!Bound) {

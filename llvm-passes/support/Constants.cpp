@@ -1,5 +1,6 @@
 #include "llvm-passes/support/Constants.h"
 
+#include "common/Compat.h"
 #include "llvm-passes/support/Report.h"
 
 #include "llvm/ADT/StringExtras.h"

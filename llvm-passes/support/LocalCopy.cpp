@@ -193,7 +193,8 @@ CallInst *forwardTo(Function &Target, BasicBlock &Block) {
   SmallVector<Value *> Arguments(make_pointer_range(F.args()));
   CallInst *Call = Builder.CreateCall(&Target, Arguments);
   Call->setCallingConv(Target.getCallingConv());
-  Call->setAttributes(Target.getAttributes().removeFnAttributes(F.getContext()));
+  Call->setAttributes(
+      Target.getAttributes().removeFnAttributes(F.getContext()));
   if (F.hasFnAttribute(Attribute::StrictFP))
     Call->addFnAttr(Attribute::StrictFP);
   // A chain of guaranteed tail calls must not grow the stack here either.

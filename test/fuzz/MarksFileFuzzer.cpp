@@ -9,7 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Bytes, size_t Size) {
   calltailor::RuleSet Set;
   Set.parse("fuzz", {Bytes, Size});
   for (const calltailor::Rule &Any : Set.rules()) {
-    std::vector<const calltailor::Rule *> Found = Set.matching(Any.FunctionText);
+    std::vector<const calltailor::Rule *> Found =
+        Set.matching(Any.FunctionText);
     if (Any.namesOneFunction() && !llvm::is_contained(Found, &Any))
       std::abort();
   }

@@ -68,7 +68,7 @@ NOINLINE static void format(char *out, [[always_specialize]] const char *text, u
     EXPECT(decoded == 0 && result == run(OPAQUE(&(program)[0]), input) && decoded > 0);                                \
   }
 #define CHECK_FORMAT(text)                                                                                             \
-  for (unsigned input = 1; input < OPAQUE(300000000u); input *= 7) {                                                  \
+  for (unsigned input = 1; input < OPAQUE(300000000u); input *= 7) {                                                   \
     char marked[256], unmarked[256];                                                                                   \
     decoded = 0;                                                                                                       \
     format(marked, text, input, OPAQUE(&"word"[0]));                                                                   \

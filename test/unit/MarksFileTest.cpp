@@ -12,10 +12,11 @@ static std::string firstMessage(const std::string &Text) {
 
 TEST(MarksFile, ReadsEveryPartOfARule) {
   RuleSet Set;
-  ASSERT_TRUE(Set.parse("m", "\xEF\xBB\xBF# note\r\n[ always_specialize ]\r\n\r\n"
-                             " fun: a::b* = n ( 1, -2,Red ) # why\r"
-                             "fun:T::operator==  =x\n[internalize]\nfun:T::operator[]")
-                  .empty());
+  ASSERT_TRUE(
+      Set.parse("m", "\xEF\xBB\xBF# note\r\n[ always_specialize ]\r\n\r\n"
+                     " fun: a::b* = n ( 1, -2,Red ) # why\r"
+                     "fun:T::operator==  =x\n[internalize]\nfun:T::operator[]")
+          .empty());
   ASSERT_EQ(Set.rules().size(), 3U);
   const Rule &First = *Set.matching("a::bc").at(0);
   EXPECT_EQ(First.Line, 4U);
@@ -28,16 +29,23 @@ TEST(MarksFile, ReadsEveryPartOfARule) {
 
 TEST(MarksFile, NamesTheLineOfEachMistake) {
   for (const char *Line :
-       {"fn f", "fun:f", "fun:=n", "fun:f=", "fun:f=a,b", "fun:f=n(", "fun:f=n()", "fun:f=n(1,,2)",
-        "fun:f(int)=n", "fun:[a=n", "src:x.c", "[specialize]", "fun:f\xC2\xA0=n", "fun:f=n=m"})
-    EXPECT_EQ(firstMessage(std::string("[always_specialize]\n") + Line).substr(0, 5), "m:2: ") << Line;
+       {"fn f", "fun:f", "fun:=n", "fun:f=", "fun:f=a,b", "fun:f=n(",
+        "fun:f=n()", "fun:f=n(1,,2)", "fun:f(int)=n", "fun:[a=n", "src:x.c",
+        "[specialize]", "fun:f\xC2\xA0=n", "fun:f=n=m"})
+    EXPECT_EQ(
+        firstMessage(std::string("[always_specialize]\n") + Line).substr(0, 5),
+        "m:2: ")
+        << Line;
   EXPECT_EQ(firstMessage("fun:f=n").substr(0, 5), "m:1: ");
   EXPECT_EQ(firstMessage("[internalize]\nfun:f=n").substr(0, 5), "m:2: ");
 }
 
 TEST(MarksFile, RefusesByName) {
-  EXPECT_NE(firstMessage(std::string("[\0a\0", 4)).find("UTF-16"), std::string::npos);
-  EXPECT_NE(firstMessage(std::string(MaxMarksFileBytes + 1, '\n')).find("8 MiB"), std::string::npos);
+  EXPECT_NE(firstMessage(std::string("[\0a\0", 4)).find("UTF-16"),
+            std::string::npos);
+  EXPECT_NE(
+      firstMessage(std::string(MaxMarksFileBytes + 1, '\n')).find("8 MiB"),
+      std::string::npos);
 }
 
 TEST(MarksFile, TheIndexFindsWhatTryingEveryRuleWould) {
