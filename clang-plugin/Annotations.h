@@ -18,6 +18,8 @@ constexpr llvm::StringLiteral Internalize = "calltailor.internalize";
 // Added to a parameter once its function is complete.
 /// Followed by the parameter's name.
 constexpr llvm::StringLiteral Name = "calltailor.name:";
+/// The parameter is a struct.
+constexpr llvm::StringLiteral Fields = "calltailor.fields:";
 /// Followed by 64-bit integers, each ended by a comma. Functions are arguments.
 constexpr llvm::StringLiteral Values = "calltailor.values:";
 

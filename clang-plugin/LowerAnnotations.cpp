@@ -131,6 +131,8 @@ static void markParameter(Argument &Arg, Annotation A) {
     addAttribute(Arg, marks::Must);
   if (A.Text == annotation::Must || A.Text == annotation::Always)
     addAttribute(Arg, marks::Specialize);
+  if (A.Text == annotation::Fields && !Arg.getType()->isPointerTy())
+    addAttribute(Arg, marks::Fields);
   if (A.Text.consume_front(annotation::Name))
     addAttribute(Arg, marks::SourceName, A.Text);
   else if (A.Text.consume_front(annotation::Values)) {

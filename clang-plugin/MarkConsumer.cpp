@@ -161,7 +161,10 @@ private:
       return true;
     prepare(*F);
     FunctionDecl *Definition = F->getDefinition();
+    // A precompiled header was walked when it was built, but not with our
+    // rules.
     if (Definition && Definition->isFromASTFile() &&
+        (Definition->getOwningModule() || !Rules->rules().empty()) &&
         Walked.insert(Definition).second)
       Imported.push_back(Definition);
     return true;

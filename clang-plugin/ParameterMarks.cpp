@@ -186,6 +186,8 @@ void completeParameterMarks(FunctionDecl &F) {
       completeValueList(F, *Param, HasBody);
     if (HasBody)
       recordName(*Param);
+    if (HasBody && Param->getType()->isRecordType())
+      annotate(*Param, annotation::Fields, Param->getLocation());
     // An extern template has a body here that Clang may still not emit.
     if (!HasBody || F.isInlined() || F.isTemplateInstantiation())
       annotate(F,

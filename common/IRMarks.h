@@ -16,6 +16,9 @@ constexpr llvm::StringLiteral Specialize = "alwaysspecialize";
 constexpr llvm::StringLiteral Must = "calltailor-must";
 /// Parameter attribute: the source name, for messages.
 constexpr llvm::StringLiteral SourceName = "calltailor-name";
+/// Parameter attribute: the argument packs fields of a struct, each of which
+/// may be constant without the others.
+constexpr llvm::StringLiteral Fields = "calltailor-fields";
 /// Function attribute on a declaration: a parameter is marked, but only the
 /// definition can tell which IR arguments carry it.
 constexpr llvm::StringLiteral Unplaced = "calltailor-marked";

@@ -153,9 +153,12 @@ static bool isStrandedKernelBody(Function &F) {
 }
 
 void Eliminator::run() {
-  for (Function &F : S.M)
+  for (Function &F : S.M) {
+    if (Guarded && !F.hasName()) // The probe finds functions by name.
+      F.setName("unnamed");
     if (!F.isDeclaration() && marks::isKernel(F))
       Kernels.push_back(&F);
+  }
   separateCalledKernels(Kernels);
   S.invalidate();
   flattenWhereNoWorse(Kernels);

@@ -16,6 +16,9 @@ struct Binding {
     Object,
     /// The argument is still passed, and points to the bytes of the Image C.
     Contents,
+    /// The argument is still passed, and its bytes are those of the Image C, as
+    /// far as that knows them.
+    Fields,
     /// The argument is none of its listed values, so the test is not repeated.
     Unlisted,
   };

@@ -8,6 +8,8 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
@@ -91,6 +93,38 @@ static std::optional<Binding> bindObject(CallBase &Call, Pointee From,
                  Bytes.toConstant()};
 }
 
+/// Writes what is known of a value that packs several fields.
+static void findFields(Value &Packed, int64_t Offset, Image &Bytes,
+                       const DataLayout &Layout) {
+  Type *Ty = Packed.getType();
+  if (auto *C = dyn_cast<Constant>(&Packed)) {
+    if (!isa<UndefValue>(C))
+      Bytes.write(Offset, *C);
+  } else if (Ty->isIntegerTy() && Layout.typeSizeEqualsStoreSize(Ty)) {
+    KnownBits Bits = computeKnownBits(&Packed, Layout);
+    unsigned Size = Bits.getBitWidth() / 8;
+    for (unsigned Index : seq(Size))
+      if (KnownBits Byte = Bits.extractBits(8, 8 * Index); Byte.isConstant())
+        Bytes.fill(Offset + (Layout.isBigEndian() ? Size - 1 - Index : Index),
+                   1, Byte.getConstant().getZExtValue());
+  } else if (unsigned Count = elementCount(Ty, Layout)) {
+    int64_t Step = storeSize(Ty->getContainedType(0), Layout);
+    for (unsigned Index : seq(Count))
+      if (Value *Part = Ty->isArrayTy() ? FindInsertedValue(&Packed, Index)
+                                        : findScalarElement(&Packed, Index))
+        findFields(*Part, Offset + Index * Step, Bytes, Layout);
+  }
+}
+
+static std::optional<Binding> bindFields(Value &Packed, Argument &Formal) {
+  const DataLayout &Layout = Formal.getParent()->getDataLayout();
+  Image Bytes(storeSize(Packed.getType(), Layout), Layout, Packed.getContext());
+  findFields(Packed, 0, Bytes, Layout);
+  if (!Bytes.hasValues())
+    return std::nullopt;
+  return Binding{Formal.getArgNo(), Binding::Kind::Fields, Bytes.toConstant()};
+}
+
 std::optional<Binding> bindArgument(CallBase &Call, unsigned ArgNo,
                                     Argument &Formal, KnownValues &Known) {
   const DataLayout &Layout = Call.getDataLayout();
@@ -105,7 +139,8 @@ std::optional<Binding> bindArgument(CallBase &Call, unsigned ArgNo,
     Actual = C;
   }
   if (!Actual->getType()->isPointerTy())
-    return std::nullopt;
+    return marks::has(Formal, marks::Fields) ? bindFields(*Actual, Formal)
+                                             : std::nullopt;
   Pointee From = pointeeOf(*Actual, Layout);
   if (Known.sizeOf(*From.Base) == 0)
     return std::nullopt;

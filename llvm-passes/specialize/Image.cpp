@@ -14,6 +14,17 @@ int64_t storeSize(Type *Ty, const DataLayout &Layout) {
   return static_cast<int64_t>(Layout.getTypeStoreSize(Ty).getFixedValue());
 }
 
+unsigned elementCount(Type *Ty, const DataLayout &Layout) {
+  if (!isa<ArrayType, FixedVectorType>(Ty))
+    return 0;
+  Type *Element = Ty->getContainedType(0);
+  if (Layout.getTypeSizeInBits(Element) !=
+      Layout.getTypeAllocSizeInBits(Element))
+    return 0;
+  return Ty->isArrayTy() ? Ty->getArrayNumElements()
+                         : cast<FixedVectorType>(Ty)->getNumElements();
+}
+
 Image::Image(Constant &Contents, const DataLayout &Layout)
     : Image(storeSize(Contents.getType(), Layout), Layout,
             Contents.getContext()) {

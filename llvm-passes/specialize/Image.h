@@ -59,4 +59,7 @@ private:
 /// The bytes that a value of this type occupies, or 0 if that is not fixed.
 int64_t storeSize(llvm::Type *Ty, const llvm::DataLayout &Layout);
 
+/// The elements of an array or vector that has no padding, or else 0.
+unsigned elementCount(llvm::Type *Ty, const llvm::DataLayout &Layout);
+
 } // namespace calltailor

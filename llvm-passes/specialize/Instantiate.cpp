@@ -77,6 +77,49 @@ static void localize(Argument &Arg, const Binding &Bound) {
                      MemoryEffects::argMemOnly(ModRefInfo::Ref));
 }
 
+/// \p Packed with the bytes that \p Bytes knows put in as constants.
+static Value *withFields(IRBuilder<> &Builder, Value *Packed,
+                         const Image &Bytes, int64_t Offset) {
+  const DataLayout &Layout = Builder.GetInsertBlock()->getDataLayout();
+  Type *Ty = Packed->getType();
+  if (Constant *Whole = Bytes.read(Offset, Ty))
+    return Whole;
+  if (Ty->isIntegerTy() && Layout.typeSizeEqualsStoreSize(Ty)) {
+    unsigned Size = Ty->getIntegerBitWidth() / 8;
+    APInt Unknown = APInt::getAllOnes(8 * Size), Known(8 * Size, 0);
+    for (unsigned Index : seq(Size))
+      if (auto *Byte = dyn_cast_or_null<ConstantInt>(
+              Bytes.read(Offset + Index, Builder.getInt8Ty()))) {
+        unsigned Bit = 8 * (Layout.isBigEndian() ? Size - 1 - Index : Index);
+        Unknown.insertBits(APInt(8, 0), Bit);
+        Known.insertBits(Byte->getValue(), Bit);
+      }
+    return Builder.CreateOr(Builder.CreateAnd(Packed, Unknown), Known);
+  }
+  for (unsigned Index : seq(elementCount(Ty, Layout))) {
+    int64_t At = Offset + Index * storeSize(Ty->getContainedType(0), Layout);
+    Value *Part = withFields(Builder,
+                             Ty->isArrayTy()
+                                 ? Builder.CreateExtractValue(Packed, Index)
+                                 : Builder.CreateExtractElement(Packed, Index),
+                             Bytes, At);
+    Packed = Ty->isArrayTy() ? Builder.CreateInsertValue(Packed, Part, Index)
+                             : Builder.CreateInsertElement(Packed, Part, Index);
+  }
+  return Packed;
+}
+
+static void bindFields(Argument &Arg, const Binding &Bound) {
+  Function &F = *Arg.getParent();
+  IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  SmallVector<Use *> Uses(make_pointer_range(Arg.uses()));
+  Value *Filled =
+      withFields(Builder, &Arg, Image(*Bound.C, F.getDataLayout()), 0);
+  for (Use *U : Uses)
+    if (!isa<AllocaInst>(U->getUser()))
+      U->set(Filled);
+}
+
 Function *instantiate(Function &Pattern, const Bindings &Bound,
                       bool KeepSignature, const Twine &Name) {
   Module &M = *Pattern.getParent();
@@ -99,6 +142,8 @@ Function *instantiate(Function &Pattern, const Bindings &Bound,
       Copy->removeParamAttr(Arg->getArgNo(), Mark);
     if (B.replacesArgument())
       Arg->replaceAllUsesWith(replacementFor(M, B));
+    else if (B.Is == Binding::Kind::Fields)
+      bindFields(*Arg, B);
     else if (Arg->hasByValAttr() && !KeepSignature)
       localize(*Arg, B);
   }

@@ -11,6 +11,8 @@ using namespace llvm;
 namespace calltailor {
 
 constexpr unsigned MaxDepth = 32;
+/// Copies between objects would otherwise be replayed exponentially often.
+constexpr unsigned MaxNestedReplays = 256;
 
 KnownValues::KnownValues(Function &F, ArgumentContents Arguments)
     : F(F), Layout(F.getDataLayout()), Arguments(std::move(Arguments)),
@@ -140,6 +142,9 @@ Image KnownValues::before(Instruction &At, Pointee From, int64_t Size) {
   Image Bytes(Size, Layout, F.getContext());
   if (From.Offset < 0 || From.Offset + Size > sizeOf(*From.Base) || Size == 0 ||
       Depth >= MaxDepth)
+    return Bytes;
+  NestedReplays = Depth <= 1 ? 0 : NestedReplays + 1;
+  if (NestedReplays > MaxNestedReplays && isa<AllocaInst>(From.Base))
     return Bytes;
   SaveAndRestore Deeper(Depth, Depth + 1);
   if (auto *Global = dyn_cast<GlobalVariable>(From.Base))

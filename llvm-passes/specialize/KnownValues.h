@@ -45,7 +45,7 @@ private:
   bool ReturnsTwice;
   std::optional<llvm::DominatorTree> Dominators;
   llvm::DenseMap<llvm::Value *, llvm::Constant *> Computed;
-  unsigned Depth = 0;
+  unsigned Depth = 0, NestedReplays = 0;
 };
 
 } // namespace calltailor

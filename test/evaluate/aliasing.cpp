@@ -40,7 +40,17 @@ NOINLINE int total([[always_specialize]] std::span<const int> values) {
   return FOLDED(sum) ? sum : -1;
 }
 NOINLINE int previous([[always_specialize]] const int *at) { return at[-1] * 10 + at[0]; }
+template <class T> struct Pair {
+  T low, high;
+};
+template <class T> NOINLINE T halves([[always_specialize]] Pair<T> p) {
+  return FOLDED(p.low) || FOLDED(p.high) ? p.low * 10 + p.high : -1;
+}
 Config global{1, 0, {}};
+NOINLINE int snapshot([[always_specialize]] Config c) {
+  global.width = 0;
+  return c.width;
+}
 
 int main() {
   Config a{5, 0, {}}, b{5, 0, {}}, c{5, 0, {}};
@@ -51,8 +61,10 @@ int main() {
   EXPECT(escaped(c) == 6 && keep(a) == &a);
   EXPECT(owned({2, 0, {OPAQUE(1L)}}, OPAQUE(4)) == 5 && owned({3, 0, {}}, OPAQUE(1)) == 3);
   global.width = 4;
-  EXPECT(owned(global, 1) == 4 || owned(global, 1) == -1);
+  EXPECT(snapshot(global) == 4);
   EXPECT(total(std::array{1, 2, 3}) == 6 && total(std::array{4, 5, 6, 7, 8}) == 30);
+  EXPECT(halves<int>({OPAQUE(1), 2}) == 12 && halves<int>({3, OPAQUE(4)}) == 34);
+  EXPECT(halves<float>({OPAQUE(1.0f), 2}) == 12 && halves<float>({3, OPAQUE(4.0f)}) == 34);
   int row[] = {1, 2, 3};
   if (OPAQUE(true))
     row[0] = 4;

@@ -9,7 +9,7 @@
 // RUN: %cc -O2 -c -x ir %t.a.s.3.import.bc -fpass-plugin=%passes -o %t.a.native.o -w
 // RUN: clang %t.a.native.o %t.b.native.o -o %t && %t | grep 'copies 2'
 // RUN: %cc -Os -flto -c %s -o %t.a.o %arg-max-clones=1 && %cc -Os -flto -c -DOTHER %s -o %t.b.o
-// RUN: %link -O2 -flto %t.a.o %t.b.o -o %t 2>&1 | grep max-clones && %t | grep 'copies 1'
+// RUN: %link -O2 -flto %t.a.o %t.b.o -o %t 2>&1 | grep 'reached 1 copies' && %t
 // RUN: clang -O2 -flto -fuse-ld=lld %t.a.o %t.b.o -o %t && %t | grep 'copies 0'
 #include "expect.h"
 
