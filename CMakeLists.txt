@@ -25,7 +25,10 @@ endif()
 
 include(cmake/calltailorUse.cmake)
 calltailor_define_targets(${PROJECT_SOURCE_DIR}/headers ${PROJECT_BINARY_DIR}/lib ${LLVM_VERSION_MAJOR})
-add_dependencies(calltailor::calltailor calltailor-plugin calltailor-passes)
+# Ninja lets objects wait for a custom target, but not for a library.
+add_custom_target(calltailor-plugins COMMAND ${CMAKE_COMMAND} -E true
+                  DEPENDS $<TARGET_FILE:calltailor-plugin> $<TARGET_FILE:calltailor-passes>)
+add_dependencies(calltailor::calltailor calltailor-plugins)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)

@@ -66,7 +66,9 @@ def overhead(tools: Tools) -> None:
     plain: Command = [*tools.cxx, "-c", HERE / "workloads/sort.cpp", "-o", tools.scratch / "unmarked.o"]
     instructions, memory = instructions_of(plain), usage_of(plain).peak_mib
     heading("unmarked code", "compiler instructions", "peak memory")
-    for name, flags in {"with the plugin": [], "and 10,000 rules": [f"-fplugin-arg-calltailor-marks={rules}"]}.items():
+    setups: dict[str, list[str]] = {"with the plugin": [],
+                                    "and 10,000 rules": [f"-fplugin-arg-calltailor-marks={rules}"]}
+    for name, flags in setups.items():
         command = [*plain, tools.load, *flags]
         row([name, f"{instructions_of(command) / instructions - 1:+.2%}",
              f"{usage_of(command).peak_mib / memory - 1:+.2%}"])

@@ -14,7 +14,7 @@ def figures(assembly: str) -> str:
 
 
 def gpu(tools: Tools) -> None:
-    setups = {
+    setups: dict[str, list[str]] = {
         "-O3": [],
         "inline-all": ["-mllvm", "-amdgpu-early-inline-all=true", "-mllvm", "-amdgpu-function-calls=false"],
         "templates": ["-DBY_HAND"],

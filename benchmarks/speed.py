@@ -90,9 +90,10 @@ def examples(tools: Tools) -> None:
 
 def demo(tools: Tools) -> None:
     tga = HERE / "libraries/tga.c"
-    for title, source, flags in [
-            ("A bytecode interpreter with one mark", ROOT / "examples/interpreter.c", []),
-            ("stb_image_write, unedited", tga, [f"-fplugin-arg-calltailor-marks={tga.with_suffix('.marks')}"])]:
+    shown: list[tuple[str, Path, list[str]]] = [
+        ("A bytecode interpreter with one mark", ROOT / "examples/interpreter.c", []),
+        ("stb_image_write, unedited", tga, [f"-fplugin-arg-calltailor-marks={tga.with_suffix('.marks')}"])]
+    for title, source, flags in shown:
         print(f"\n{title} ({source.relative_to(ROOT)})")
         marked: Command = [*tools.cc, source, tools.load, *flags]
         remarks = subprocess.run([*marked, "-c", "-o/dev/null", "-Rpass=calltailor"], capture_output=True, text=True,

@@ -76,13 +76,17 @@ FunctionDecl *functionIn(const Expr &Folded) {
 
 bool isSameSignature(ASTContext &Context, QualType A, QualType B) {
   auto Plain = [&](QualType Type) {
-    const auto *Function = Type->castAs<FunctionType>();
-    return QualType(Context.adjustFunctionType(
-                        Function, Function->getExtInfo().withNoReturn(false)),
-                    0);
+    const auto *Prototype = Type->getAs<FunctionProtoType>();
+    if (!Prototype)
+      return Type;
+    FunctionProtoType::ExtProtoInfo Kept(Prototype->getCallConv());
+    Kept.Variadic = Prototype->isVariadic();
+    return Context.getFunctionType(
+        Prototype->getReturnType().getUnqualifiedType(),
+        Prototype->getParamTypes(), Kept);
   };
   return A->isFunctionType() && B->isFunctionType() &&
-         Context.hasSameFunctionTypeIgnoringExceptionSpec(Plain(A), Plain(B));
+         Context.hasSameType(Plain(A), Plain(B));
 }
 
 } // namespace calltailor

@@ -30,7 +30,8 @@ clang::Expr *integerConstant(clang::ASTContext &Context,
 /// The function whose address a folded argument is, or null.
 clang::FunctionDecl *functionIn(const clang::Expr &Folded);
 
-/// Whether one function type can stand for the other, noexcept aside.
+/// Whether two function types are called alike: noexcept, noreturn and a const
+/// on the result make no difference.
 bool isSameSignature(clang::ASTContext &Context, clang::QualType A,
                      clang::QualType B);
 
