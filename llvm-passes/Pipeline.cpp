@@ -44,6 +44,18 @@ struct CalltailorPass : PassInfoMixin<CalltailorPass> {
   static bool isRequired() { return true; }
 };
 
+struct UnshieldPass : PassInfoMixin<UnshieldPass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    unshield(F);
+    return PreservedAnalyses::all();
+  }
+  static void printPipeline(raw_ostream &Out,
+                            function_ref<StringRef(StringRef)>) {
+    Out << "calltailor-unshield";
+  }
+  static bool isRequired() { return true; }
+};
+
 struct NamedSteps {
   StringLiteral Name;
   ArrayRef<Step> Steps;
@@ -66,7 +78,7 @@ static bool finishImplementingAndEliminate(const Stage &S) {
 
 // The points of a default pipeline, in their order.
 constexpr Step Protect[] = {prepareImplementations, holdMarked};
-constexpr Step BeforeInlining[] = {internalizeMarked, holdMarked};
+constexpr Step BeforeInlining[] = {internalizeMarked, holdMarked, shieldMarked};
 constexpr Step AfterInlining[] = {implementMarked,
                                   specialize,
                                   implementMath,
@@ -136,6 +148,14 @@ void registerPasses(PassBuilder &Builder) {
   if (!errorToBool(Builder.parsePassPipeline(Probe, ProtectPoint.Name)))
     return;
   Builder.registerPipelineParsingCallback(parsePass);
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, FunctionPassManager &Passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name != "calltailor-unshield")
+          return false;
+        Passes.addPass(UnshieldPass());
+        return true;
+      });
 
   // Only a linker's pipeline lacks the start.
   auto AtLink = std::make_shared<bool>(true);
@@ -153,6 +173,11 @@ void registerPasses(PassBuilder &Builder) {
   };
   Builder.registerPipelineEarlySimplificationEPCallback(
       Add(BeforeInliningPoint));
+  // The first point after LLVM's own specializer.
+  Builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(UnshieldPass());
+      });
   Builder.registerOptimizerEarlyEPCallback(Add(AfterInliningPoint));
   Builder.registerOptimizerLastEPCallback(Add(LastPoint));
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(

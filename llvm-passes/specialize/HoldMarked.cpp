@@ -10,8 +10,29 @@ using namespace llvm;
 namespace calltailor {
 
 constexpr StringLiteral Borrowed = "calltailor-borrowed";
+constexpr StringLiteral Shielded = "calltailor-shielded";
 
 bool isBorrowed(const Function &F) { return F.hasFnAttribute(Borrowed); }
+
+bool shieldMarked(const Stage &S) {
+  bool Changed = false;
+  for (Function &F : S.M)
+    if (S.inlines() && marks::hasMarkedParameter(F) && !F.isDeclaration() &&
+        !F.hasOptNone() && !F.hasOptSize() &&
+        !F.hasFnAttribute(Attribute::OptimizeForDebugging)) {
+      F.addFnAttr(Attribute::OptimizeForSize);
+      F.addFnAttr(Shielded);
+      Changed = true;
+    }
+  return Changed;
+}
+
+void unshield(Function &F) {
+  if (F.hasFnAttribute(Shielded)) {
+    F.removeFnAttr(Attribute::OptimizeForSize);
+    F.removeFnAttr(Shielded);
+  }
+}
 
 bool holdMarked(const Stage &S) {
   SmallVector<Constant *> Kept;

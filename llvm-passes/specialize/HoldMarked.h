@@ -15,6 +15,12 @@ bool holdMarked(const Stage &S);
 /// Returns the functions that were held.
 llvm::SmallVector<llvm::Function *> releaseMarked(llvm::Module &M);
 
+/// LLVM's own specializer would make copies that nothing holds. It spares
+/// functions that are optimized for size, so marked ones claim to be while it
+/// runs.
+bool shieldMarked(const Stage &S);
+void unshield(llvm::Function &F);
+
 /// Whether \p F is available_externally, and has another linkage while held.
 bool isBorrowed(const llvm::Function &F);
 

@@ -87,7 +87,7 @@ private:
 /// A general body that nothing will call must not ask for copies of its own.
 static bool isNeededOnlyIfCalled(Function &F) {
   F.removeDeadConstantUsers();
-  return isPinned(F, SpecializeOwner) && F.isDiscardableIfUnused() &&
+  return marks::hasMarkedParameter(F) && F.isDiscardableIfUnused() &&
          all_of(F.uses(), [](Use &U) {
            auto *Call = dyn_cast<CallBase>(U.getUser());
            return Call ? Call->isCallee(&U) : isKeeper(*U.getUser());
