@@ -6,6 +6,7 @@
 #include "llvm-passes/evaluate/Expand.h"
 #include "llvm-passes/support/LocalCopy.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
@@ -124,6 +125,31 @@ static Verdict plan(Loop &L, const Steering &Steer) {
   return First;
 }
 
+/// Whether \p Cursor is sure to be read through or branched on next, so that it
+/// cannot be undefined. Unlike programUndefinedIfPoison, this follows phis.
+static bool mustBeDefined(const Instruction &Cursor) {
+  constexpr unsigned MaxBlocks = 8;
+  SmallPtrSet<const Value *, 8> Derived{&Cursor};
+  const BasicBlock *From = nullptr, *Block = Cursor.getParent();
+  SmallPtrSet<const BasicBlock *, MaxBlocks> Seen;
+  for (; Block && Seen.size() < MaxBlocks && Seen.insert(Block).second;
+       From = std::exchange(Block, Block->getSingleSuccessor()))
+    for (const Instruction &I : make_range(
+             From ? Block->begin() : Cursor.getIterator(), Block->end())) {
+      if (mustTriggerUB(&I, Derived))
+        return true;
+      if (!isGuaranteedToTransferExecutionToSuccessor(&I))
+        return false;
+      const auto *Phi = dyn_cast<PHINode>(&I);
+      if (Phi ? Derived.contains(Phi->getIncomingValueForBlock(From))
+              : any_of(I.operands(), [&](const Use &U) {
+                  return Derived.contains(U) && propagatesPoison(U);
+                }))
+        Derived.insert(&I);
+    }
+  return false;
+}
+
 /// Gives each value of a select its own path, and so its own state. If the loop
 /// then stays, SimplifyCFG makes the select again.
 static void exposeBranch(Instruction &I, LoopInfo &Loops) {
@@ -140,10 +166,14 @@ static void exposeBranch(Instruction &I, LoopInfo &Loops) {
     IfTrue =
         Builder.CreateIntCast(Builder.getTrue(), I.getType(), isa<SExtInst>(I));
   }
+  // Each freeze makes InstCombine walk up the dominator tree, which in a long
+  // program takes quadratic time.
+  if (!mustBeDefined(I))
+    Condition = Builder.CreateFreeze(Condition);
   BasicBlock *Head = I.getParent();
-  Instruction *Then = SplitBlockAndInsertIfThen(
-      Builder.CreateFreeze(Condition), I.getIterator(),
-      /*Unreachable=*/false, nullptr, nullptr, &Loops);
+  Instruction *Then = SplitBlockAndInsertIfThen(Condition, I.getIterator(),
+                                                /*Unreachable=*/false, nullptr,
+                                                nullptr, &Loops);
   PHINode *Phi = PHINode::Create(I.getType(), 2, "", I.getParent()->begin());
   Phi->addIncoming(IfTrue, Then->getParent());
   Phi->addIncoming(IfFalse, Head);
