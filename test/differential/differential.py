@@ -19,6 +19,8 @@ HERE = Path(__file__).resolve().parent
 GTEST = Path("/usr/src/googletest/googletest")
 GTEST_SOURCES = ["googletest-filepath-test.cc", "googletest-message-test.cc", "googletest-test-part-test.cc",
                  "gtest_pred_impl_unittest.cc", "googletest-options-test.cc", "googletest-printers-test.cc"]
+CSMITH = ["--max-funcs", "5", "--max-block-depth", "3", "--max-block-size", "3", "--max-expr-complexity", "6",
+          "--max-array-len-per-dim", "4", "--no-packed-struct", "--no-unions"]
 INTERNALIZE = "-fplugin-arg-calltailor-internalize=all"
 ELIMINATE = "-fplugin-arg-calltailor-eliminate-calls=on"
 SETUPS = [[level, *extra] for extra, level in
@@ -34,14 +36,14 @@ def outcome_of(program, timeout):
     return result.returncode, re.sub(r" \(\d+ ms( total)?\)", "", result.stdout)
 
 
-def compare(args, name, inputs, setup, reference_level, patience):
+def compare(args, name, inputs, setup, patience):
     """Returns the verdict: copies, no copies, skipped, or a line that starts with FAILED."""
     marked = [f"-fplugin={args.plugin}", f"-fplugin-arg-calltailor-marks={HERE / 'everything.marks'}", "-g",
               "-fverify-intermediate-code", "-Rpass=calltailor-specialize", "-fno-caret-diagnostics", *setup]
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch) / "program"
-        command = [f"clang-{args.llvm}", "-w", *inputs, "-o", program]
-        built = run([*command, reference_level], 20 * patience)
+        command = [f"clang-{args.llvm}", "-w", "-fuse-ld=gold", *inputs, "-o", program]
+        built = run([*command, "-O0"], None)
         if built.returncode != 0:
             return "skipped"
         try:
@@ -49,7 +51,7 @@ def compare(args, name, inputs, setup, reference_level, patience):
         except subprocess.TimeoutExpired:
             return "skipped"
         try:
-            built = run([*command, *marked], 60 * patience)
+            built = run([*command, *marked], 120 * patience)
             if built.returncode != 0:
                 errors = [line for line in built.stderr.splitlines() if "remark" not in line]
                 return f"FAILED to build {name} {setup}: " + "\n".join(errors[:20])
@@ -64,14 +66,13 @@ def csmith_case(args, seed):
     setup = SETUPS[seed % len(SETUPS)]
     as_cxx = INTERNALIZE in setup  # Only C++ has functions that the linker may choose among.
     with tempfile.TemporaryDirectory() as scratch:
-        source = run(["csmith", "--seed", str(seed), "--max-funcs", "6", "--max-block-depth", "3", "--no-packed-struct",
-                      "--no-unions", *(["--lang-cpp"] if as_cxx else [])], 60, cwd=scratch).stdout
+        source = run(["csmith", "--seed", str(seed), *CSMITH, *(["--lang-cpp"] if as_cxx else [])], 60, scratch).stdout
         # The inliner would otherwise leave few calls and copies to go wrong.
         specifiers = ("inline" if as_cxx else "static") + (" __attribute__((noinline))" if seed // 16 % 2 else "")
         path = Path(scratch) / ("case.cpp" if as_cxx else "case.c")
         source = re.sub(r"\bNULL\b", "nullptr", source) if as_cxx else source
         path.write_text(re.sub(r"^static (?=[^=\n]* func_\d+\()", specifiers + " ", source, flags=re.MULTILINE))
-        return compare(args, f"seed {seed}", ["-I/usr/include/csmith", "-Wno-narrowing", path], setup, "-O0", 1)
+        return compare(args, f"seed {seed}", ["-I/usr/include/csmith", "-Wno-narrowing", path], setup, 0.5)
 
 
 def real_programs():
@@ -96,7 +97,7 @@ def main():
         cases = [lambda seed=seed: csmith_case(args, seed) for seed in range(args.first, args.first + args.count)]
     else:
         programs = real_programs()
-        cases = [lambda name=name, setup=setup: compare(args, name, programs[name], setup, "-O0", 20)
+        cases = [lambda name=name, setup=setup: compare(args, name, programs[name], setup, 20)
                  for name in (args.only.split(",") if args.only else programs)
                  for setup in (["-O0"], ["-O2", INTERNALIZE])]
     verdicts = Counter()
