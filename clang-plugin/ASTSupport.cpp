@@ -5,6 +5,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 #include "clang/Basic/DiagnosticFrontend.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
@@ -39,6 +40,37 @@ void annotate(Decl &D, const Twine &Text, SourceLocation At,
 bool isMarked(const ParmVarDecl &Param) {
   return findAnnotation(Param, annotation::Always) ||
          findAnnotation(Param, annotation::Must);
+}
+
+std::string identityOf(const FunctionDecl &F, SourceLocation At,
+                       size_t Detail) {
+  const ASTContext &Context = F.getASTContext();
+  std::string Identity;
+  llvm::raw_string_ostream Text(Identity);
+  F.getNameForDiagnostic(Text, Context.getPrintingPolicy(), /*Qualified=*/true);
+  Text << F.getType().getAsString() << Detail
+       << At.printToString(Context.getSourceManager());
+  // Instances for local types can have one name and one place.
+  if (!F.isFromASTFile())
+    Text << F.getID();
+  return std::to_string(llvm::xxh3_64bits(Identity));
+}
+
+VarDecl *makeAnchor(ASTContext &Context, StringRef Identity, const Twine &Text,
+                    SourceLocation At, MutableArrayRef<Expr *> Args) {
+  auto *Anchor = VarDecl::Create(
+      Context, Context.getTranslationUnitDecl(), At, At,
+      &Context.Idents.get(("__calltailor_anchor_" + Identity).str()),
+      Context.CharTy, Context.getTrivialTypeSourceInfo(Context.CharTy, At),
+      SC_Static);
+  Anchor->setImplicit();
+  Anchor->setInit(new (Context) ImplicitValueInitExpr(Context.CharTy));
+  Anchor->addAttr(UsedAttr::CreateImplicit(Context));
+  Anchor->addAttr(NoDebugAttr::CreateImplicit(Context));
+  if (Context.getLangOpts().CUDAIsDevice)
+    Anchor->addAttr(CUDADeviceAttr::CreateImplicit(Context));
+  annotate(*Anchor, Text, At, Args);
+  return Anchor;
 }
 
 Expr *addressOf(FunctionDecl &F, SourceLocation At) {

@@ -22,6 +22,16 @@ void annotate(clang::Decl &D, const llvm::Twine &Text, clang::SourceLocation At,
               llvm::MutableArrayRef<clang::Expr *> Args = {});
 bool isMarked(const clang::ParmVarDecl &Param);
 
+/// A number that tells the mark at \p At on \p F from all others, also from
+/// those that precompiled code brings.
+std::string identityOf(const clang::FunctionDecl &F, clang::SourceLocation At,
+                       size_t Detail);
+/// A used variable with an annotation, which makes Clang emit the functions in
+/// \p Args even if nothing else refers to them.
+clang::VarDecl *makeAnchor(clang::ASTContext &Context, llvm::StringRef Identity,
+                           const llvm::Twine &Text, clang::SourceLocation At,
+                           llvm::MutableArrayRef<clang::Expr *> Args);
+
 /// Arguments for an annotation.
 clang::Expr *addressOf(clang::FunctionDecl &F, clang::SourceLocation At);
 clang::Expr *integerConstant(clang::ASTContext &Context,

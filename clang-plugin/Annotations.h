@@ -20,7 +20,9 @@ constexpr llvm::StringLiteral Internalize = "calltailor.internalize";
 constexpr llvm::StringLiteral Name = "calltailor.name:";
 /// The parameter is a struct.
 constexpr llvm::StringLiteral Fields = "calltailor.fields:";
-/// Followed by 64-bit integers, each ended by a comma. Functions are arguments.
+/// Followed by a number for the list, a colon, and 64-bit integers that each
+/// end in a comma. It has no arguments: on AMDGPU, Clang makes invalid IR of
+/// them.
 constexpr llvm::StringLiteral Values = "calltailor.values:";
 
 /// On a function that has no body to annotate a parameter in. Followed by
@@ -32,6 +34,10 @@ constexpr llvm::StringLiteral Declared = "calltailor.declared:";
 /// On a variable made for the purpose. The arguments are a function, its
 /// implementation and the vector forms.
 constexpr llvm::StringLiteral Anchor = "calltailor.anchor";
+
+/// On such a variable too, followed by the number of a value list. The
+/// arguments are the functions in that list.
+constexpr llvm::StringLiteral Listed = "calltailor.listed:";
 
 /// Clang records where the calls of a function with a warning attribute are,
 /// even without -g. The text is seen only if the passes never run.

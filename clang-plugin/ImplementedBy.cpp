@@ -6,7 +6,6 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/Sema/Sema.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
@@ -195,38 +194,6 @@ bool Implementations::record(FunctionDecl &F, const Forms &New,
   return IsNew;
 }
 
-/// A used variable whose annotation names the functions, so that Clang emits
-/// them even if the source calls only an intrinsic, or nothing.
-static VarDecl *makeAnchor(FunctionDecl &F, ArrayRef<FunctionDecl *> Forms,
-                           SourceLocation At) {
-  ASTContext &Context = F.getASTContext();
-  SmallVector<Expr *> Args{addressOf(F, At)};
-  for (FunctionDecl *Form : Forms)
-    Args.push_back(addressOf(*Form->getMostRecentDecl(), At));
-  // The name must differ from those that precompiled headers bring.
-  std::string Identity;
-  llvm::raw_string_ostream Text(Identity);
-  F.getNameForDiagnostic(Text, Context.getPrintingPolicy(), /*Qualified=*/true);
-  Text << F.getType().getAsString() << Forms.size()
-       << At.printToString(Context.getSourceManager());
-
-  TranslationUnitDecl *Unit = Context.getTranslationUnitDecl();
-  auto *Anchor = VarDecl::Create(
-      Context, Unit, At, At,
-      &Context.Idents.get("__calltailor_anchor_" +
-                          std::to_string(llvm::xxh3_64bits(Identity))),
-      Context.CharTy, Context.getTrivialTypeSourceInfo(Context.CharTy, At),
-      SC_Static);
-  Anchor->setImplicit();
-  Anchor->setInit(new (Context) ImplicitValueInitExpr(Context.CharTy));
-  Anchor->addAttr(UsedAttr::CreateImplicit(Context));
-  Anchor->addAttr(NoDebugAttr::CreateImplicit(Context));
-  if (Context.getLangOpts().CUDAIsDevice)
-    Anchor->addAttr(CUDADeviceAttr::CreateImplicit(Context));
-  annotate(*Anchor, annotation::Anchor, At, Args);
-  return Anchor;
-}
-
 VarDecl *Implementations::add(FunctionDecl &F) {
   SourceLocation Changed;
   for (const auto *Attribute : F.specific_attrs<AnnotateAttr>()) {
@@ -243,7 +210,11 @@ VarDecl *Implementations::add(FunctionDecl &F) {
   if (Changed.isInvalid())
     return nullptr;
   ServesConstexpr |= F.isConstexpr() || F.getBuiltinID() != 0;
-  return makeAnchor(F, Known[F.getCanonicalDecl()], Changed);
+  SmallVector<Expr *> Args{addressOf(F, Changed)};
+  for (FunctionDecl *Form : Known[F.getCanonicalDecl()])
+    Args.push_back(addressOf(*Form->getMostRecentDecl(), Changed));
+  return makeAnchor(F.getASTContext(), identityOf(F, Changed, Args.size()),
+                    annotation::Anchor, Changed, Args);
 }
 
 } // namespace calltailor

@@ -70,8 +70,8 @@ public:
   explicit Lowering(Module &M) : M(M) {}
 
   bool run() {
-    lowerParameters();
     lowerGlobals();
+    lowerParameters();
     if (Leftovers.empty())
       return false;
     for (Function &F : M)
@@ -92,12 +92,15 @@ public:
 private:
   std::optional<Annotation> read(User &Entry);
   void lowerParameters();
+  void markParameter(Argument &Arg, Annotation A);
   void lowerGlobals();
   void lowerGlobal(const Annotation &A);
 
   Module &M;
   SetVector<GlobalVariable *> Leftovers;
   SmallPtrSet<Value *, 4> Anchors;
+  /// The functions of each value list, by its number.
+  StringMap<SmallVector<Constant *>> ListedFunctions;
 };
 
 } // namespace
@@ -126,7 +129,7 @@ static void addAttribute(Argument &Arg, StringRef Name, StringRef Value = "") {
   Arg.addAttr(Attribute::get(Arg.getContext(), Name, Value));
 }
 
-static void markParameter(Argument &Arg, Annotation A) {
+void Lowering::markParameter(Argument &Arg, Annotation A) {
   if (A.Text == annotation::Must)
     addAttribute(Arg, marks::Must);
   if (A.Text == annotation::Must || A.Text == annotation::Always)
@@ -136,7 +139,9 @@ static void markParameter(Argument &Arg, Annotation A) {
   if (A.Text.consume_front(annotation::Name))
     addAttribute(Arg, marks::SourceName, A.Text);
   else if (A.Text.consume_front(annotation::Values)) {
-    for (StringRef Digits : split(A.Text, ','))
+    auto [Number, Integers] = A.Text.split(':');
+    A.Args = ListedFunctions.lookup(Number);
+    for (StringRef Digits : split(Integers, ','))
       if (int64_t Value = 0; !Digits.getAsInteger(10, Value))
         A.Args.push_back(
             Arg.getType()->isIntegerTy()
@@ -199,9 +204,14 @@ static void markDeclaration(Function &F, StringRef Text) {
 }
 
 void Lowering::lowerGlobal(const Annotation &A) {
-  if (A.Text == annotation::Anchor) {
-    Anchors.insert(A.Subject);
-    Leftovers.insert(cast<GlobalVariable>(A.Subject));
+  StringRef Text = A.Text;
+  if (auto *Anchor = dyn_cast<GlobalVariable>(A.Subject)) {
+    Anchors.insert(Anchor);
+    Leftovers.insert(Anchor);
+    if (Text.consume_front(annotation::Listed)) {
+      ListedFunctions[Text] = A.Args;
+      return;
+    }
     SmallVector<Metadata *> Forms;
     for (Constant *Form : drop_begin(A.Args))
       Forms.push_back(ConstantAsMetadata::get(Form->stripPointerCasts()));
@@ -212,7 +222,6 @@ void Lowering::lowerGlobal(const Annotation &A) {
     return;
   }
   auto *F = dyn_cast<Function>(A.Subject);
-  StringRef Text = A.Text;
   if (F && Text == annotation::Internalize)
     F->addFnAttr(marks::Internalize);
   else if (F && Text.consume_front(annotation::Declared) &&

@@ -123,16 +123,17 @@ private:
       return;
     inheritMarks(Compiler.getSema(), F);
     Applier.apply(F);
-    completeParameterMarks(F);
     requireNamedFunctions(F);
     for (ParmVarDecl *Param : F.parameters())
       requireNamedFunctions(*Param);
-    if (VarDecl *Anchor = Served.add(F)) {
+    size_t Earlier = Anchors.size();
+    completeParameterMarks(F, Anchors);
+    if (VarDecl *Anchor = Served.add(F))
       Anchors.push_back(Anchor);
-      // A precompiled header hands its used variables to each file that has it.
-      if (Compiler.getLangOpts().CompilingPCH)
+    // A precompiled header hands its used variables to each file that has it.
+    if (Compiler.getLangOpts().CompilingPCH)
+      for (VarDecl *Anchor : llvm::drop_begin(Anchors, Earlier))
         F.getTranslationUnitDecl()->addHiddenDecl(Anchor);
-    }
   }
 
   /// Clang instantiates the arguments of an attribute as unevaluated operands,

@@ -92,8 +92,8 @@ std::string whyNotListed(const Expr &Value, const ParmVarDecl &Param) {
                                                                : Shown + Misfit;
 }
 
-static void completeValueList(FunctionDecl &F, ParmVarDecl &Param,
-                              bool HasBody) {
+static void completeValueList(FunctionDecl &F, ParmVarDecl &Param, bool HasBody,
+                              SmallVectorImpl<VarDecl *> &Anchors) {
   DiagnosticsEngine &Diags = F.getASTContext().getDiagnostics();
   std::string Integers;
   SmallVector<Expr *> Functions;
@@ -125,9 +125,27 @@ static void completeValueList(FunctionDecl &F, ParmVarDecl &Param,
         Integers += std::to_string(Bits) + ",";
     }
   }
-  if (HasBody && !(Integers.empty() && Functions.empty()))
-    annotate(Param, annotation::Values + Integers, Param.getLocation(),
-             Functions);
+  if (!HasBody || (Integers.empty() && Functions.empty()))
+    return;
+  SourceLocation At = Param.getLocation();
+  std::string Number = identityOf(F, At, Param.getFunctionScopeIndex());
+  annotate(Param, annotation::Values + Number + ":" + Integers, At);
+  if (!Functions.empty())
+    Anchors.push_back(makeAnchor(F.getASTContext(), Number,
+                                 annotation::Listed + Number, At, Functions));
+}
+
+/// See annotation::Values for why the code generator must not get them.
+static void dropListArguments(ParmVarDecl &Param) {
+  const AnnotateAttr *First = findAnnotation(Param, annotation::List);
+  if (!First)
+    return;
+  annotate(Param, annotation::List, First->getLocation());
+  llvm::erase_if(Param.getAttrs(), [](const Attr *Any) {
+    const auto *List = dyn_cast<AnnotateAttr>(Any);
+    return List && List->getAnnotation() == annotation::List &&
+           List->args_size() > 0;
+  });
 }
 
 static bool isOneArgument(const ParmVarDecl *Param) {
@@ -170,7 +188,8 @@ static StringRef whyNeverCalledDirectly(const FunctionDecl &F) {
   return "";
 }
 
-void completeParameterMarks(FunctionDecl &F) {
+void completeParameterMarks(FunctionDecl &F,
+                            SmallVectorImpl<VarDecl *> &Anchors) {
   ASTContext &Context = F.getASTContext();
   bool HasBody = F.doesThisDeclarationHaveABody() && !F.hasAttr<NakedAttr>();
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&F))
@@ -183,7 +202,7 @@ void completeParameterMarks(FunctionDecl &F) {
       F.addAttr(ErrorAttr::CreateImplicit(Context, annotation::MustWarning, {},
                                           ErrorAttr::GNU_warning));
     if (!findAnnotation(*Param, annotation::Values))
-      completeValueList(F, *Param, HasBody);
+      completeValueList(F, *Param, HasBody, Anchors);
     if (HasBody)
       recordName(*Param);
     if (HasBody && Param->getType()->isRecordType())
@@ -195,6 +214,9 @@ void completeParameterMarks(FunctionDecl &F) {
                    placeOf(F, Index) + ":" + Param->getName(),
                Param->getLocation());
   }
+  if (HasBody)
+    for (ParmVarDecl *Param : F.parameters())
+      dropListArguments(*Param);
 }
 
 void checkPlacement(const ParmVarDecl &Param) {

@@ -15,7 +15,9 @@ void inheritMarks(clang::Sema &S, clang::FunctionDecl &F);
 
 /// Checks value lists and adds what the IR needs to know beyond the bare mark.
 /// \p F must not depend on a template parameter.
-void completeParameterMarks(clang::FunctionDecl &F);
+/// Adds to \p Anchors the variables that the code generator must get.
+void completeParameterMarks(clang::FunctionDecl &F,
+                            llvm::SmallVectorImpl<clang::VarDecl *> &Anchors);
 
 /// Lets messages from the passes call \p Param by its name.
 void recordName(clang::ParmVarDecl &Param);

@@ -21,6 +21,7 @@ GTEST_SOURCES = ["googletest-filepath-test.cc", "googletest-message-test.cc", "g
                  "gtest_pred_impl_unittest.cc", "googletest-options-test.cc", "googletest-printers-test.cc"]
 CSMITH = ["--max-funcs", "5", "--max-block-depth", "3", "--max-block-size", "3", "--max-expr-complexity", "6",
           "--max-array-len-per-dim", "4", "--no-packed-struct", "--no-unions"]
+CSMITH_FLAGS = ["-I/usr/include/csmith", "-Wno-narrowing", "-nostdinc++"]
 INTERNALIZE = "-fplugin-arg-calltailor-internalize=all"
 ELIMINATE = "-fplugin-arg-calltailor-eliminate-calls=on"
 SETUPS = [[level, *extra] for extra, level in
@@ -72,7 +73,7 @@ def csmith_case(args, seed):
         path = Path(scratch) / ("case.cpp" if as_cxx else "case.c")
         source = re.sub(r"\bNULL\b", "nullptr", source) if as_cxx else source
         path.write_text(re.sub(r"^static (?=[^=\n]* func_\d+\()", specifiers + " ", source, flags=re.MULTILINE))
-        return compare(args, f"seed {seed}", ["-I/usr/include/csmith", "-Wno-narrowing", path], setup, 0.5)
+        return compare(args, f"seed {seed}", [*CSMITH_FLAGS, path], setup, 0.5)
 
 
 def real_programs():
