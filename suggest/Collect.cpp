@@ -21,9 +21,9 @@ constexpr double BranchWeight = 80, LoopWeight = 150, DivisionWeight = 150,
                  CopyWeight = 400, CallWeight = 400, DataWeight = 2000;
 
 /// All instances of a template are one function to a marks file.
-static const FunctionDecl &written(const FunctionDecl &F) {
+static const FunctionDecl *written(const FunctionDecl &F) {
   const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
-  return Pattern ? *Pattern : F;
+  return Pattern ? Pattern : &F;
 }
 
 static std::string fileOf(const SourceManager &Sources, SourceLocation At) {
@@ -33,7 +33,7 @@ static std::string fileOf(const SourceManager &Sources, SourceLocation At) {
 }
 
 static std::string keyOf(const FunctionDecl &Any) {
-  const FunctionDecl &F = *written(Any).getFirstDecl();
+  const FunctionDecl &F = *written(Any)->getFirstDecl();
   std::string Key = ruleName(F);
   if (!F.isExternC())
     Key += F.getType().getCanonicalType().getAsString();
@@ -90,7 +90,7 @@ public:
       : F(F), Context(F.getASTContext()), Key(keyOf(F)), Into(Into) {}
 
   void run() {
-    const FunctionDecl &Pattern = written(F);
+    const FunctionDecl &Pattern = *written(F);
     Own = {ruleName(F), !F.isExternallyVisible(), F.isVariadic(), {}};
     RegionSize = survey(F.getBody());
     // A kernel takes no marks, and neither a lambda nor a pack has a rule.
@@ -242,7 +242,7 @@ private:
                   {},
                   valueOf(*Arg),
                   false,
-                  !written(Callee).isDefined()};
+                  !written(Callee)->isDefined()};
       Sources From;
       bool ReadsData = false;
       if (New.Value.empty() &&

@@ -49,7 +49,7 @@ static ArgumentsAdjuster adjusterFor(const char *Program) {
         });
         return Args;
       },
-      getInsertArgumentAdjuster({"-w", "-resource-dir=" CALLTAILOR_RESOURCE_DIR,
+      getInsertArgumentAdjuster({"-w", "-resource-dir", CALLTAILOR_RESOURCE_DIR,
                                  "-UCALLTAILOR_REQUIRE_PLUGIN", "-idirafter",
                                  Headers.str().str()},
                                 ArgumentInsertPosition::END));

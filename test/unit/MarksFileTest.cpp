@@ -49,6 +49,7 @@ TEST(MarksFile, RefusesByName) {
 }
 
 TEST(MarksFile, TheIndexFindsWhatTryingEveryRuleWould) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the test must repeat.
   std::mt19937 Random(1);
   auto Word = [&](const std::vector<std::string> &Parts) {
     std::string Text;
