@@ -6,7 +6,6 @@
 #include "llvm-passes/specialize/HoldMarked.h"
 #include "llvm-passes/specialize/Instantiate.h"
 #include "llvm-passes/support/Constants.h"
-#include "llvm-passes/support/Hold.h"
 #include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/Support/xxhash.h"
@@ -138,7 +137,7 @@ Function *CopyTable::create(Family &Of, const Bindings &Bound,
   if (Copy->getEntryCount())
     Copy->setEntryCount(0);
   if (!marks::hasMarkedParameter(*Copy))
-    unpin(*Copy, SpecializeOwner);
+    releaseFunction(*Copy);
   return Copy;
 }
 

@@ -5,12 +5,16 @@
 #include "llvm-passes/specialize/LinkTime.h"
 #include "llvm-passes/support/Hold.h"
 
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
 using namespace llvm;
 
 namespace calltailor {
 
 constexpr StringLiteral Borrowed = "calltailor-borrowed";
 constexpr StringLiteral Shielded = "calltailor-shielded";
+constexpr StringLiteral OurSideEffect = "calltailor-hold";
 
 bool isBorrowed(const Function &F) { return F.hasFnAttribute(Borrowed); }
 
@@ -34,6 +38,29 @@ void unshield(Function &F) {
   }
 }
 
+/// The optimizer would delete a call of a trivial function before it is judged,
+/// so that must_specialize would mean less at -O2 than at -O0.
+static void makeCallsStay(Function &F) {
+  if (F.isDeclaration() || F.hasOptNone() ||
+      F.hasFnAttribute(Attribute::Naked) ||
+      none_of(F.args(),
+              [](Argument &Arg) { return marks::has(Arg, marks::Must); }))
+    return;
+  IRBuilder<> Builder(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Builder
+      .CreateIntrinsic(Builder.getVoidTy(), Intrinsic::sideeffect,
+                       ArrayRef<Value *>())
+      ->addFnAttr(Attribute::get(F.getContext(), OurSideEffect));
+}
+
+void releaseFunction(Function &F) {
+  unpin(F, SpecializeOwner);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getAttributes().hasFnAttr(OurSideEffect))
+      Call->eraseFromParent();
+}
+
 bool holdMarked(const Stage &S) {
   SmallVector<Constant *> Kept;
   bool Found = false;
@@ -41,8 +68,10 @@ bool holdMarked(const Stage &S) {
     if (!marks::hasMarkedParameter(F))
       continue;
     Found = true;
-    if (!isPinned(F, SpecializeOwner))
+    if (!isPinned(F, SpecializeOwner)) {
       restoreNoInline(F);
+      makeCallsStay(F);
+    }
     pin(F, SpecializeOwner);
     Kept.push_back(&F);
     for (Argument &Arg : F.args())
@@ -69,7 +98,7 @@ SmallVector<Function *> releaseMarked(Module &M) {
         F.setLinkage(GlobalValue::AvailableExternallyLinkage);
     }
     if (isPinned(F, SpecializeOwner)) {
-      unpin(F, SpecializeOwner);
+      releaseFunction(F);
       Released.push_back(&F);
     }
   }

@@ -14,6 +14,8 @@ constexpr llvm::StringLiteral SpecializeOwner = "specialize";
 bool holdMarked(const Stage &S);
 /// Returns the functions that were held.
 llvm::SmallVector<llvm::Function *> releaseMarked(llvm::Module &M);
+/// For a copy that has no mark left.
+void releaseFunction(llvm::Function &F);
 
 /// LLVM's own specializer would make copies that nothing holds. It spares
 /// functions that are optimized for size, so marked ones claim to be while it
