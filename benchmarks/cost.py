@@ -63,7 +63,7 @@ def scaling(tools: Tools) -> None:
 def overhead(tools: Tools) -> None:
     rules = tools.scratch / "many.marks"
     rules.write_text("[always_specialize]\n" + "".join(f"fun:*module{n}::run*=n\n" for n in range(10000)))
-    plain: Command = [*tools.cc, "-c", HERE / "libraries/hashmap.c", "-o", tools.scratch / "unmarked.o"]
+    plain: Command = [*tools.cc, "-c", HERE / "libraries/resize.c", "-O0", "-o", tools.scratch / "unmarked.o"]
     instructions, memory = instructions_of(plain), usage_of(plain).peak_mib
     heading("unmarked code", "compiler instructions", "peak memory")
     setups: dict[str, list[str]] = {"with the plugin": [],

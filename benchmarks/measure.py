@@ -57,9 +57,10 @@ def usage_of(command: Command) -> Usage:
 
 def instructions_of(command: Command) -> int:
     with tempfile.NamedTemporaryFile() as profile:
-        log = subprocess.run(["valgrind", "--tool=callgrind", f"--callgrind-out-file={profile.name}", *command],
+        log = subprocess.run(["valgrind", "--tool=cachegrind", "--cache-sim=no",
+                              f"--cachegrind-out-file={profile.name}", *command],
                              capture_output=True, text=True, check=True).stderr
-    return int(re.findall(r"Collected : (\d+)", log)[0])
+    return int(re.findall(r"I +refs: +([\d,]+)", log)[0].replace(",", ""))
 
 
 def text_bytes(program: Path) -> int:
