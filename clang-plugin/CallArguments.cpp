@@ -30,6 +30,18 @@ static bool containsCall(const Stmt *S) {
                llvm::any_of(S->children(), containsCall));
 }
 
+static bool containsSourceLocation(const Stmt *S) {
+  if (const auto *Argument = dyn_cast_or_null<CXXDefaultArgExpr>(S))
+    return containsSourceLocation(Argument->getExpr());
+  if (const auto *Member = dyn_cast_or_null<CXXDefaultInitExpr>(S))
+    return containsSourceLocation(Member->getExpr());
+  if (const auto *List = dyn_cast_or_null<InitListExpr>(S);
+      List && containsSourceLocation(List->getArrayFiller()))
+    return true;
+  return S && (isa<SourceLocExpr>(S) ||
+               llvm::any_of(S->children(), containsSourceLocation));
+}
+
 static std::optional<APValue> evaluate(const Expr &Arg, ASTContext &Context,
                                        bool InConstantContext) {
   Expr::EvalResult Result;
@@ -49,13 +61,13 @@ static llvm::FoldingSetNodeID profileOf(const APValue &Value) {
 }
 
 void foldMarkedArguments(const FunctionDecl &Callee,
-                         MutableArrayRef<Expr *> Args) {
+                         MutableArrayRef<Expr *> Args, bool InDefault) {
   ASTContext &Context = Callee.getASTContext();
   for (auto [Param, Arg] : llvm::zip(Callee.parameters(), Args)) {
     if (!Context.getLangOpts().CPlusPlus || !isMarked(*Param) ||
         isa<ConstantExpr>(Arg) || !Arg->isPRValue() ||
         !Arg->getType()->isScalarType() || Arg->isInstantiationDependent() ||
-        !containsCall(Arg))
+        !containsCall(Arg) || (InDefault && containsSourceLocation(Arg)))
       continue;
     // The call may later be evaluated as part of a constant expression too, so
     // the value must not depend on std::is_constant_evaluated().

@@ -4,6 +4,8 @@
 #include "clang-plugin/Annotations.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/CodeGenOptions.h"
+#include "clang/Basic/TargetInfo.h"
 #include "clang/Sema/Sema.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -32,6 +34,48 @@ static bool isVectorForm(const FunctionDecl &F, const FunctionDecl &Form) {
 
 static bool isScalarForm(const FunctionDecl &F, const FunctionDecl &Form) {
   return isSameSignature(F.getASTContext(), F.getType(), Form.getType());
+}
+
+/// Whether the attributes of its type let \p Form take the calls of \p F.
+static bool takesCallsOf(const FunctionDecl &F, const FunctionDecl &Form,
+                         const CodeGenOptions &CodeGen) {
+  auto Convention = [&](const FunctionDecl &D) {
+    const auto *Type = D.getType()->castAs<FunctionType>();
+    const auto *Prototype = dyn_cast<FunctionProtoType>(Type);
+    unsigned Registers = 0;
+    if (D.getASTContext().getTargetInfo().getTriple().getArch() ==
+        llvm::Triple::x86)
+      Registers = Type->getHasRegParm() ? Type->getRegParmType()
+                                        : CodeGen.NumRegisterParameters;
+    return std::pair(Registers,
+                     Prototype ? Prototype->getAArch64SMEAttributes() : 0);
+  };
+  auto SavesAllRegisters = [](const FunctionDecl &D) {
+    return D.getType()
+        ->castAs<FunctionType>()
+        ->getExtInfo()
+        .getNoCallerSavedRegs();
+  };
+  return Convention(F) == Convention(Form) &&
+         (!SavesAllRegisters(F) || SavesAllRegisters(Form));
+}
+
+/// Clang turns a call of sinl into the intrinsic for its format. Where that is
+/// the format of double, the call could not be told from one of sin any more.
+static void keepCallsIfFormatIsShared(FunctionDecl &F) {
+  if (F.getBuiltinID() == 0 || F.getNumParams() == 0)
+    return;
+  const ASTContext &Context = F.getASTContext();
+  QualType Type = F.getParamDecl(0)->getType();
+  auto HasFormatOf = [&](QualType Own, QualType Narrower) {
+    return Context.hasSameUnqualifiedType(Type, Own) &&
+           &Context.getFloatTypeSemantics(Own) ==
+               &Context.getFloatTypeSemantics(Narrower);
+  };
+  if (HasFormatOf(Context.LongDoubleTy, Context.DoubleTy) ||
+      HasFormatOf(Context.DoubleTy, Context.FloatTy))
+    for (FunctionDecl *Declaration : F.redecls())
+      Declaration->dropAttr<BuiltinAttr>();
 }
 
 /// HIP and CUDA compile a file once for the host and once for each device.
@@ -129,7 +173,8 @@ bool resolveImplementations(Sema &S, FunctionDecl &F,
 
 /// The scalar form and then the vector forms, or nothing after an error.
 static SmallVector<FunctionDecl *, 2> formsIn(const AnnotateAttr &Attribute,
-                                              FunctionDecl &F) {
+                                              FunctionDecl &F,
+                                              const CodeGenOptions &CodeGen) {
   auto Fail = [&](const Twine &Message) {
     error(F.getASTContext().getDiagnostics(), Attribute.getLocation(), Message);
     return SmallVector<FunctionDecl *, 2>();
@@ -147,7 +192,7 @@ static SmallVector<FunctionDecl *, 2> formsIn(const AnnotateAttr &Attribute,
       continue;
     if (isVectorForm(F, *Form))
       Forms.push_back(Form->getCanonicalDecl());
-    else if (!isScalarForm(F, *Form))
+    else if (!isScalarForm(F, *Form) || !takesCallsOf(F, *Form, CodeGen))
       return Fail(quoted(*Form) + " has type '" +
                   Form->getType().getAsString() +
                   "', but an implementation of " + quoted(F) + " needs type '" +
@@ -201,7 +246,7 @@ VarDecl *Implementations::add(FunctionDecl &F) {
     if (Attribute->getAnnotation() != annotation::ImplementedBy ||
         !Checked.insert({F.getCanonicalDecl(), At}).second)
       continue;
-    Forms New = formsIn(*Attribute, F);
+    Forms New = formsIn(*Attribute, F, CodeGen);
     // A function of the C library has intrinsics on the other side too.
     if (!New.empty() && existsOnThisSide(*New.front()->getMostRecentDecl()) &&
         (existsOnThisSide(F) || !F.isDefined()) && record(F, New, At))
@@ -210,6 +255,7 @@ VarDecl *Implementations::add(FunctionDecl &F) {
   if (Changed.isInvalid())
     return nullptr;
   ServesConstexpr |= F.isConstexpr() || F.getBuiltinID() != 0;
+  keepCallsIfFormatIsShared(F);
   SmallVector<Expr *> Args{addressOf(F, Changed)};
   for (FunctionDecl *Form : Known[F.getCanonicalDecl()])
     Args.push_back(addressOf(*Form->getMostRecentDecl(), Changed));

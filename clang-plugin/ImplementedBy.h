@@ -6,6 +6,7 @@
 #include "llvm/ADT/DenseMap.h"
 
 namespace clang {
+class CodeGenOptions;
 class Sema;
 } // namespace clang
 
@@ -20,6 +21,9 @@ bool resolveImplementations(clang::Sema &S, clang::FunctionDecl &F,
 
 class Implementations {
 public:
+  explicit Implementations(const clang::CodeGenOptions &CodeGen)
+      : CodeGen(CodeGen) {}
+
   /// Checks the attributes of \p F. Returns a variable for the code generator
   /// if they say something new.
   clang::VarDecl *add(clang::FunctionDecl &F);
@@ -32,6 +36,7 @@ private:
   bool record(clang::FunctionDecl &F, const Forms &New,
               clang::SourceLocation At);
 
+  const clang::CodeGenOptions &CodeGen;
   /// By canonical declaration. The scalar form is first.
   llvm::DenseMap<const clang::FunctionDecl *, Forms> Known;
   llvm::DenseSet<std::pair<const clang::FunctionDecl *, clang::SourceLocation>>

@@ -256,10 +256,17 @@ void Lowering::lowerGlobals() {
 PreservedAnalyses LowerAnnotationsPass::run(Module &M,
                                             ModuleAnalysisManager &) {
   bool HadMarks = Lowering(M).run();
-  if (HadMarks || compat::tripleOf(M).isAMDGPU())
+  Triple Target = compat::tripleOf(M);
+  if (HadMarks || Target.isAMDGPU())
     marks::setNextLink(M, Link);
+  // Options that ask nothing of this module must leave no trace in it.
+  Options Given;
   for (const std::string &Setting : Settings)
-    Options::store(M, Setting);
+    cantFail(Given.set(Setting));
+  if (HadMarks || Target.isAMDGPU() || Target.isNVPTX() ||
+      Given.Internalize == Mode::Always || Given.EliminateCalls == Mode::Always)
+    for (const std::string &Setting : Settings)
+      Options::store(M, Setting);
   return HadMarks ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 

@@ -16,6 +16,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Sema/EnterExpressionEvaluationContext.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -26,7 +27,8 @@ class MarkConsumer final : public ASTConsumer,
                            public RecursiveASTVisitor<MarkConsumer> {
 public:
   MarkConsumer(CompilerInstance &Compiler, std::unique_ptr<RuleSet> Rules)
-      : Compiler(Compiler), Rules(std::move(Rules)), Applier(*this->Rules) {
+      : Compiler(Compiler), Rules(std::move(Rules)), Applier(*this->Rules),
+        Served(Compiler.getCodeGenOpts()) {
     WrittenMarks::current() = {};
   }
 
@@ -77,7 +79,16 @@ public:
   bool TraverseDecl(Decl *D) {
     if (!D || D->isInvalidDecl() || D->isTemplated())
       return true;
+    llvm::SaveAndRestore Inside(InDefault,
+                                InDefault || isa<ParmVarDecl, FieldDecl>(D));
     return RecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseCXXDefaultArgExpr(CXXDefaultArgExpr *Use) {
+    return traverseDefault(Use->getExpr());
+  }
+  bool TraverseCXXDefaultInitExpr(CXXDefaultInitExpr *Use) {
+    return traverseDefault(Use->getExpr());
   }
 
   bool TraverseLambdaExpr(LambdaExpr *Lambda) {
@@ -115,6 +126,11 @@ private:
     return (WrittenMarks::current().Any || !Rules->rules().empty() ||
             Compiler.getASTContext().getExternalSource()) &&
            Compiler.hasSema();
+  }
+
+  bool traverseDefault(Expr *Default) {
+    llvm::SaveAndRestore Inside(InDefault, true);
+    return TraverseStmt(Default);
   }
 
   void prepare(FunctionDecl &F) {
@@ -174,7 +190,7 @@ private:
   bool call(FunctionDecl &Callee, MutableArrayRef<Expr *> Args) {
     use(&Callee);
     if (!Served.servesConstexpr())
-      foldMarkedArguments(Callee, Args);
+      foldMarkedArguments(Callee, Args, InDefault);
     nameSourceParameters(Callee, Args);
     return true;
   }
@@ -214,6 +230,8 @@ private:
   SmallVector<Decl *> Imported;
   SmallVector<VarDecl *> Anchors;
   bool AskedForInstances = false;
+  /// Within a default argument or a default member initializer.
+  bool InDefault = false;
 };
 
 } // namespace

@@ -28,6 +28,9 @@ constexpr llvm::StringLiteral Internalize = "calltailor-internalize";
 constexpr llvm::StringLiteral ImplementedBy = "implementedby";
 /// Function metadata: !{!{i32 argument, value, ...}, ...}.
 constexpr llvm::StringLiteral ValueLists = "calltailor.values";
+/// Not public: named metadata that lists the implementations between the steps
+/// of one pipeline.
+constexpr llvm::StringLiteral Services = "calltailor.services";
 
 bool has(const llvm::Argument &Arg, llvm::StringRef Attribute);
 inline bool isMarked(const llvm::Argument &Arg) { return has(Arg, Specialize); }

@@ -1,6 +1,7 @@
 # Compiled once, for both plugins.
 add_library(calltailor-pass-objects OBJECT
   Pipeline.cpp
+  analysis/ConstantFolder.cpp
   eliminate/Devirtualize.cpp
   eliminate/EliminateCalls.cpp
   eliminate/Flatten.cpp
@@ -9,6 +10,7 @@ add_library(calltailor-pass-objects OBJECT
   evaluate/Expand.cpp
   evaluate/Steering.cpp
   evaluate/Trace.cpp
+  implement/Conventions.cpp
   implement/Implement.cpp
   implement/Library.cpp
   implement/OwnCode.cpp
@@ -16,6 +18,7 @@ add_library(calltailor-pass-objects OBJECT
   implement/Service.cpp
   implement/Trades.cpp
   internalize/Internalize.cpp
+  specialize/BodyHash.cpp
   specialize/CopyTable.cpp
   specialize/Decide.cpp
   specialize/Dispatch.cpp
@@ -28,10 +31,17 @@ add_library(calltailor-pass-objects OBJECT
   specialize/PointerUses.cpp
   specialize/Redirect.cpp
   specialize/Specialize.cpp
+  specialize/TailCycles.cpp
+  support/Calls.cpp
   support/Constants.cpp
+  support/Copyable.cpp
+  support/DeadFunctions.cpp
   support/Hold.cpp
+  support/InlineAssembly.cpp
+  support/LibraryGuards.cpp
   support/LocalCopy.cpp
   support/Report.cpp
+  support/StackFrame.cpp
   support/Stage.cpp)
 calltailor_configure(calltailor-pass-objects)
 target_precompile_headers(calltailor-pass-objects PRIVATE

@@ -1,6 +1,6 @@
 #include "llvm-passes/eliminate/Devirtualize.h"
 
-#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Calls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -21,6 +21,20 @@ constexpr size_t MaxTargets = 16;
 constexpr size_t MaxValues = 1024;
 
 using Constants = SmallSetVector<Constant *, 8>;
+
+/// Whether the table that the program reads has this module's address of
+/// \p Entry. Another file's table has an equivalent function, but its address
+/// is the same only if the linker gives both files one symbol.
+static bool holdsAtRunTime(const GlobalVariable &Table, const Constant &Entry) {
+  const auto *Symbol = dyn_cast<GlobalValue>(Entry.stripInBoundsOffsets());
+  if (!Symbol)
+    return true;
+  if (Symbol->hasDLLImportStorageClass()) // The table has that of a thunk.
+    return false;
+  return Table.hasExactDefinition() ||
+         (Table.isDSOLocal() && !Table.isDeclarationForLinker() &&
+          !Symbol->hasLocalLinkage());
+}
 
 namespace {
 
@@ -99,7 +113,7 @@ private:
       Constant *Entry =
           ConstantFoldLoadFromConst(Table->getInitializer(), Ty,
                                     APInt(64, At, /*isSigned=*/true), Layout);
-      if (!Entry || ++Steps > MaxValues)
+      if (!Entry || ++Steps > MaxValues || !holdsAtRunTime(*Table, *Entry))
         return false;
       Found.insert(cast<Constant>(Entry->stripPointerCasts()));
     }

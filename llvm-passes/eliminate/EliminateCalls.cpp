@@ -8,6 +8,8 @@
 #include "common/Options.h"
 #include "llvm-passes/eliminate/Flatten.h"
 #include "llvm-passes/eliminate/Probe.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/Report.h"
 

@@ -1,7 +1,10 @@
 #include "llvm-passes/eliminate/Flatten.h"
 
+#include "common/IRMarks.h"
 #include "llvm-passes/eliminate/Devirtualize.h"
-#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -20,29 +23,44 @@ namespace calltailor {
 /// How often inlining may uncover the targets of further indirect calls.
 constexpr unsigned MaxRounds = 8;
 
-static bool isRealCall(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && !isa<IntrinsicInst>(I) && !Call->isInlineAsm();
-}
+/// The stack that inlining may add to each level of a recursion.
+constexpr uint64_t MaxFrameInRecursion = 64, MaxFrameInPossibleRecursion = 1024;
 
-SmallVector<CallBase *> realCallsIn(Function &F) {
-  SmallVector<CallBase *> Calls;
-  for (Instruction &I : instructions(F))
-    if (isRealCall(I))
-      Calls.push_back(cast<CallBase>(&I));
-  return Calls;
-}
-
-bool Flattener::isRecursive(Function &F) {
-  if (!Recursive) {
-    Recursive.emplace();
-    CallGraph Graph(S.M);
-    for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group)
-      if (Group.hasCycle())
-        for (CallGraphNode *Node : *Group)
-          Recursive->insert(Node->getFunction());
+Flattener::Recursion Flattener::recursionOf(Function &F) {
+  if (!Recursions.empty())
+    return Recursions.lookup(&F);
+  CallGraph Graph(S.M);
+  DenseSet<CallGraphNode *> CallsUnknown{Graph.getCallsExternalNode()};
+  for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group) {
+    if (any_of(*Group, [&](CallGraphNode *Node) {
+          return any_of(*Node, [&](const CallGraphNode::CallRecord &Call) {
+            return CallsUnknown.contains(Call.second);
+          });
+        }))
+      CallsUnknown.insert(Group->begin(), Group->end());
+    for (CallGraphNode *Node : *Group) {
+      Function *Member = Node->getFunction();
+      bool Possible = Member && CallsUnknown.contains(Node) &&
+                      !Member->doesNotRecurse() && !marks::isKernel(*Member) &&
+                      Member->getName() != "main";
+      Recursions[Member] = Group.hasCycle() ? Recursion::Certain
+                           : Possible       ? Recursion::Possible
+                                            : Recursion::None;
+    }
   }
-  return Recursive->contains(&F);
+  return Recursions.lookup(&F);
+}
+
+uint64_t Flattener::flatFrame(Function &F) {
+  auto [Entry, IsNew] = FlatFrames.try_emplace(&F, UINT32_MAX);
+  if (!IsNew)
+    return Entry->second;
+  uint64_t Deepest = 0;
+  for (CallBase *Call : realCallsIn(F))
+    if (Function *Callee = directCallee(*Call);
+        Callee && !whyNotInline(*Callee))
+      Deepest = std::max(Deepest, flatFrame(*Callee));
+  return FlatFrames[&F] = frameSize(F) + Deepest;
 }
 
 std::optional<std::string> Flattener::whyNotInline(Function &Callee) {
@@ -53,7 +71,7 @@ std::optional<std::string> Flattener::whyNotInline(Function &Callee) {
     return Entry->second = Reason->str();
   if (Callee.hasFnAttribute(Attribute::NoInline))
     return Entry->second = "it is noinline";
-  if (isRecursive(Callee))
+  if (recursionOf(Callee) == Recursion::Certain)
     return Entry->second =
                "it is recursive; mark the parameter that bounds the recursion";
   if (InlineResult Viable = isInlineViable(Callee); !Viable.isSuccess())
@@ -71,6 +89,13 @@ std::optional<std::string> Flattener::whyNotInline(CallBase &Call) {
     return Reason;
   if (Callee == Call.getFunction())
     return "it is recursive";
+  if (Recursion Caller = recursionOf(*Call.getFunction());
+      Caller != Recursion::None &&
+      flatFrame(*Callee) > (Caller == Recursion::Certain
+                                ? MaxFrameInRecursion
+                                : MaxFrameInPossibleRecursion))
+    return "its stack frame would join each level of a recursion that its "
+           "caller may be part of";
   FunctionAnalysisManager &Analyses = S.functionAnalyses();
   std::optional<InlineResult> Decided = getAttributeBasedInliningDecision(
       Call, Callee, Analyses.getResult<TargetIRAnalysis>(*Callee),
@@ -136,17 +161,22 @@ unsigned Flattener::flatten(Function &F) {
   unsigned Total = 0;
   for (unsigned Round = 0; Round < MaxRounds && hasWork(F); ++Round) {
     if (devirtualize(F)) { // The new edges may close a cycle.
-      Recursive.reset();
+      Recursions.clear();
       Refusals.clear();
     }
     Total += inlineAll(F);
     S.invalidate(F);
-    if (S.inlines())
+    if (!S.inlines())
+      continue;
+    hideArrayLengths(F);
+    do
       S.run(S.Builder->buildFunctionSimplificationPipeline(
                 S.Level, ThinOrFullLTOPhase::None),
             F);
+    while (revealSmallArrayLengths(F));
   }
   FlatSizes.erase(&F);
+  FlatFrames.erase(&F);
   return Total;
 }
 

@@ -22,20 +22,22 @@ public:
   bool fits(llvm::CallBase &Call, uint64_t CallerSize);
 
 private:
+  /// Possible means through a pointer or another file.
+  enum class Recursion : uint8_t { None, Possible, Certain };
+
   std::optional<std::string> whyNotInline(llvm::Function &Callee);
-  bool isRecursive(llvm::Function &F);
+  Recursion recursionOf(llvm::Function &F);
+  /// The stack that \p F takes with all calls inlined.
+  uint64_t flatFrame(llvm::Function &F);
   /// The size of \p F with all calls inlined, or more than the budget.
   uint64_t flatSize(llvm::Function &F);
   unsigned inlineAll(llvm::Function &F);
 
   const Stage &S;
   uint64_t Budget;
-  llvm::DenseMap<llvm::Function *, uint64_t> FlatSizes;
+  llvm::DenseMap<llvm::Function *, uint64_t> FlatSizes, FlatFrames;
   llvm::DenseMap<llvm::Function *, std::optional<std::string>> Refusals;
-  std::optional<llvm::DenseSet<llvm::Function *>> Recursive;
+  llvm::DenseMap<llvm::Function *, Recursion> Recursions;
 };
-
-/// The calls in \p F that are neither intrinsics nor inline assembly.
-llvm::SmallVector<llvm::CallBase *> realCallsIn(llvm::Function &F);
 
 } // namespace calltailor

@@ -183,7 +183,7 @@ Comparison compareCosts(const Stage &S, ArrayRef<Function *> Kernels,
 
   Comparison Result;
   constexpr unsigned StackBytes = 8 << 20; // As much as Clang asks for itself.
-  llvm::thread Other(std::optional(StackBytes),
+  llvm::thread Other(std::optional<unsigned>{StackBytes},
                      [&] { Result.Before = measure(AsItIs); });
   Result.After = measure(Flat);
   Other.join();

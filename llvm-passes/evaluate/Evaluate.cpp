@@ -4,7 +4,8 @@
 #include "llvm-passes/evaluate/Evaluate.h"
 
 #include "llvm-passes/evaluate/Expand.h"
-#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -213,20 +214,21 @@ bool LoopEvaluator::evaluateOneLevel(Function &F) {
   S.run(LoopSimplifyPass(), F);
   S.run(LCSSAPass(), F);
   LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
+  ConstantFolder Folder = S.folderFor(F);
 
   SmallVector<std::pair<Loop *, Trace>, 0> Chosen;
   SmallVector<Loop *> Pending(Loops.begin(), Loops.end());
   while (!Pending.empty()) {
     Loop &L = *Pending.pop_back_val();
     Verdict Result;
-    if (Steering Steer(L); Steer.hasCursor()) {
+    if (Steering Steer(L, Folder); Steer.hasCursor()) {
       if (std::optional<StringRef> Reason = whyNotExpand(L, S)) {
         Result.Reason = Steer.readsConstantData() ? *Reason : "";
       } else {
         if (Steer.readsConstantData())
           for (Instruction *I : Steer.hiddenBranches())
             exposeBranch(*I, Loops);
-        Result = plan(L, Steering(L));
+        Result = plan(L, Steering(L, Folder));
       }
     }
     // The plain loop that an earlier expansion fell back to would only be
@@ -244,11 +246,13 @@ bool LoopEvaluator::evaluateOneLevel(Function &F) {
                     Twine(Result.Plan->Remaining) + " instructions");
     Chosen.emplace_back(&L, std::move(*Result.Plan));
   }
+  if (!Chosen.empty()) {
+    hideArrayLengths(F);
+    Expanded.insert(F.getName());
+  }
   // A loop reaches the others only through its exit phis, which stay.
   for (auto &[L, Plan] : Chosen)
-    expandLoop(*L, Plan);
-  if (!Chosen.empty())
-    Expanded.insert(F.getName());
+    expandLoop(*L, Plan, Folder);
   S.invalidate(F);
   return !Chosen.empty();
 }

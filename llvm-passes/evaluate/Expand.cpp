@@ -2,6 +2,7 @@
 
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -10,17 +11,44 @@ using namespace llvm;
 namespace calltailor {
 namespace {
 
+/// An alias scope that a loop declares holds for one iteration, and its exits
+/// belong to the last. Once all iterations stand side by side it holds for
+/// none. A domain goes as a whole: a shorter !alias.scope list would promise
+/// more.
+void dropScopesDeclaredIn(const Loop &L) {
+  auto DomainOf = [](const Metadata *Scope) {
+    return AliasScopeNode(cast<MDNode>(Scope)).getDomain();
+  };
+  SmallPtrSet<const MDNode *, 4> Domains;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I))
+        Domains.insert(DomainOf(Declaration->getScopeList()->getOperand(0)));
+  if (Domains.empty())
+    return;
+  for (Instruction &I : instructions(*L.getHeader()->getParent()))
+    for (unsigned Kind : {LLVMContext::MD_noalias, LLVMContext::MD_alias_scope})
+      if (MDNode *List = I.getMetadata(Kind)) {
+        SmallVector<Metadata *> Scopes(List->operands());
+        erase_if(Scopes,
+                 [&](Metadata *S) { return Domains.contains(DomainOf(S)); });
+        I.setMetadata(Kind, Scopes.empty()
+                                ? nullptr
+                                : MDNode::get(I.getContext(), Scopes));
+      }
+}
+
 class Expander {
 public:
-  Expander(Loop &L, Trace &Plan)
-      : L(L), Plan(Plan), F(*L.getHeader()->getParent()) {
-    for (BasicBlock *Block : L.blocks())
-      DeclaresScopes |= any_of(*Block, IsaPred<NoAliasScopeDeclInst>);
+  Expander(Loop &L, Trace &Plan, const ConstantFolder &Folder)
+      : L(L), Plan(Plan), Folder(Folder), F(*L.getHeader()->getParent()) {
     for (const Loop *Inner : L.getLoopsInPreorder())
-      if (Inner == &L || any_of(Plan.States, [&](const State &S) {
+      if (Inner != &L && none_of(Plan.States, [&](const State &S) {
             return S.Block == Inner->getHeader() && movesCursor(S);
           }))
-        ExpandedLoops.insert(Inner->getLoopID());
+        for (BasicBlock *Latch : predecessors(Inner->getHeader()))
+          if (Inner->contains(Latch))
+            IntactLoops[Latch] = Inner->getHeader();
   }
 
   void run() {
@@ -122,12 +150,7 @@ private:
       Operand.set(current(Operand));
     New.setName(I.getName());
     append(New, Block);
-    // Scopes declared in the loop hold within one turn, not between turns.
-    if (DeclaresScopes) {
-      New.setMetadata(LLVMContext::MD_noalias, nullptr);
-      New.setMetadata(LLVMContext::MD_alias_scope, nullptr);
-    }
-    if (ExpandedLoops.contains(I.getMetadata(LLVMContext::MD_loop)))
+    if (!IntactLoops.contains(I.getParent()))
       New.setMetadata(LLVMContext::MD_loop, nullptr);
     Values[&I] = &New;
     return New;
@@ -149,7 +172,7 @@ private:
       copyDebugRecords(I);
       if (isa<PHINode, NoAliasScopeDeclInst>(I) || &I == &End)
         continue;
-      Constant *C = foldWith(I, Known);
+      Constant *C = foldWith(I, Known, Folder);
       if (C && !isa<UndefValue>(C))
         Values[&I] = Known[&I] = C;
       else
@@ -173,16 +196,18 @@ private:
     }
     BranchInst *Jump = BranchInst::Create(Target);
     Jump->setDebugLoc(End.getDebugLoc());
-    if (!ExpandedLoops.contains(End.getMetadata(LLVMContext::MD_loop)))
+    if (IntactLoops.lookup(S.Block) == S.Taken)
       Jump->copyMetadata(End, LLVMContext::MD_loop);
     append(*Jump, Block);
   }
 
   Loop &L;
   Trace &Plan;
+  const ConstantFolder &Folder;
   Function &F;
-  bool DeclaresScopes = false;
-  SmallPtrSet<const MDNode *, 4> ExpandedLoops;
+  /// From latch to header, for the inner loops that stay loops. What !llvm.loop
+  /// says of any other loop must not pass to the cycles that replace it.
+  DenseMap<const BasicBlock *, const BasicBlock *> IntactLoops;
   DenseMap<const State *, Site> Sites;
   /// What each value of the loop is in the state being emitted.
   DenseMap<const Value *, Value *> Values;
@@ -193,6 +218,9 @@ private:
 
 } // namespace
 
-void expandLoop(Loop &L, Trace &Plan) { Expander(L, Plan).run(); }
+void expandLoop(Loop &L, Trace &Plan, const ConstantFolder &Folder) {
+  dropScopesDeclaredIn(L);
+  Expander(L, Plan, Folder).run();
+}
 
 } // namespace calltailor

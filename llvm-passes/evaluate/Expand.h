@@ -8,6 +8,6 @@
 namespace calltailor {
 
 /// \p L must have a preheader and be in LCSSA form. Its blocks are erased.
-void expandLoop(llvm::Loop &L, Trace &Plan);
+void expandLoop(llvm::Loop &L, Trace &Plan, const ConstantFolder &Folder);
 
 } // namespace calltailor

@@ -14,15 +14,6 @@ Value *conditionOf(const Instruction &Terminator) {
   return Switch ? Switch->getCondition() : nullptr;
 }
 
-bool isStringLength(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  return Callee && Callee->isDeclaration() && Callee->getName() == "strlen" &&
-         !Call->isNoBuiltin() && Call->arg_size() == 1 &&
-         Call->getArgOperand(0)->getType()->isPointerTy() &&
-         Call->getType()->isIntegerTy();
-}
-
 bool Steering::mayBeConstant(const Value &V) const {
   return isa<Constant>(V) || Possible.contains(&V);
 }
@@ -85,7 +76,7 @@ bool Steering::mayFold(const Instruction &I) const {
   if (I.getType()->isVoidTy() || I.isTerminator() || I.isEHPad() ||
       isa<AllocaInst>(I) || !all_of(I.operands(), IsPossible))
     return false;
-  if (isa<LoadInst>(I) || isStringLength(I))
+  if (isa<LoadInst>(I) || Folder.isStringLength(I))
     return !I.isVolatile() && mayBeConstantMemory(*I.getOperand(0));
   if (const auto *Call = dyn_cast<CallBase>(&I))
     return Call->getCalledFunction() &&
@@ -113,7 +104,7 @@ bool Steering::addExits(const Loop &Inner) {
   return Cursor.size() != Before;
 }
 
-Steering::Steering(Loop &L) : L(L) {
+Steering::Steering(Loop &L, ConstantFolder Folder) : Folder(Folder), L(L) {
   SmallVector<Instruction *> Pending;
   auto PushUsers = [&](Instruction &I) {
     for (User *U : I.users())
@@ -128,7 +119,7 @@ Steering::Steering(Loop &L) : L(L) {
     if (Possible.contains(&I) || !mayFold(I))
       continue;
     Possible.insert(&I);
-    if (isa<LoadInst>(I) || isStringLength(I))
+    if (isa<LoadInst>(I) || Folder.isStringLength(I))
       Reads.push_back(&I);
     PushUsers(I);
   }

@@ -3,6 +3,8 @@
 // a missed chance, never correctness.
 #pragma once
 
+#include "llvm-passes/analysis/ConstantFolder.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
@@ -13,7 +15,7 @@ using PhiSet = llvm::SmallSetVector<llvm::PHINode *, 8>;
 
 class Steering {
 public:
-  explicit Steering(llvm::Loop &L);
+  Steering(llvm::Loop &L, ConstantFolder Folder);
 
   /// Whether some turn of the loop can differ from another by a constant.
   bool hasCursor() const;
@@ -27,6 +29,8 @@ public:
   PhiSet cursorPhis() const;
   /// Where a run-time condition picks the cursor's next value without a branch.
   llvm::SmallVector<llvm::Instruction *> hiddenBranches() const;
+
+  const ConstantFolder Folder;
 
 private:
   bool mayBeConstant(const llvm::Value &V) const;
@@ -45,7 +49,5 @@ private:
 llvm::Value *conditionOf(const llvm::Instruction &Terminator);
 /// For an instruction that picks out one bit: its value if that bit is set.
 llvm::ConstantInt *onlyNonZeroValue(const llvm::Instruction &I);
-/// Whether \p I is a call of strlen, which steps over text in constant data.
-bool isStringLength(const llvm::Instruction &I);
 
 } // namespace calltailor

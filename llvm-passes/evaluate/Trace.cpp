@@ -4,7 +4,6 @@
 #include "llvm-passes/support/Constants.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -27,18 +26,11 @@ Constant *lookUp(Value &V, const ConstantMap &Known) {
   return C ? C : Known.lookup(&V);
 }
 
-static Constant *foldStringLength(Instruction &I, Constant &Text) {
-  StringRef Rest;
-  if (!getConstantStringInfo(&Text, Rest, /*TrimAtNul=*/false) ||
-      !Rest.contains('\0'))
-    return nullptr;
-  return ConstantInt::get(I.getType(), Rest.find('\0'));
-}
-
-Constant *foldWith(Instruction &I, const ConstantMap &Known) {
+Constant *foldWith(Instruction &I, const ConstantMap &Known,
+                   const ConstantFolder &Folder) {
   if (I.getType()->isVoidTy() || I.isTerminator() || I.isEHPad() ||
       isa<AllocaInst, PHINode>(I) ||
-      (I.mayWriteToMemory() && !isStringLength(I)))
+      (I.mayWriteToMemory() && !Folder.isStringLength(I)))
     return nullptr;
   const DataLayout &Layout = I.getDataLayout();
   SmallVector<Constant *> Operands;
@@ -47,8 +39,7 @@ Constant *foldWith(Instruction &I, const ConstantMap &Known) {
 
   Constant *Result = nullptr;
   if (!is_contained(Operands, nullptr)) {
-    Result = isStringLength(I) ? foldStringLength(I, *Operands[0])
-                               : ConstantFoldInstOperands(&I, Operands, Layout);
+    Result = Folder.fold(I, Operands);
   } else if (isa<SelectInst>(I) && isa_and_nonnull<ConstantInt>(Operands[0])) {
     Result = Operands[Operands[0]->isOneValue() ? 1 : 2];
   } else if (I.getType()->isIntegerTy(1) &&
@@ -207,7 +198,7 @@ private:
     for (Instruction &I : *Here.Block) {
       if (isa<PHINode, BranchInst, SwitchInst>(I) || isAssumeLikeIntrinsic(&I))
         continue;
-      Constant *C = foldWith(I, Known);
+      Constant *C = foldWith(I, Known, Steer.Folder);
       if (isa<LoadInst>(I) && C && isPastTheEnd(I, Known)) {
         Here.Undefined = true;
         return;

@@ -67,6 +67,7 @@ Trace traceLoop(llvm::Loop &L, const Steering &Steer, const PhiSet &Tracked,
 /// The constant that \p V is in a block with the constants \p Known, or null.
 llvm::Constant *lookUp(llvm::Value &V, const ConstantMap &Known);
 /// The value of \p I, which then need not run. Poison if it cannot have one.
-llvm::Constant *foldWith(llvm::Instruction &I, const ConstantMap &Known);
+llvm::Constant *foldWith(llvm::Instruction &I, const ConstantMap &Known,
+                         const ConstantFolder &Folder);
 
 } // namespace calltailor

@@ -10,6 +10,9 @@
 #include "llvm-passes/implement/OwnCode.h"
 #include "llvm-passes/implement/Replace.h"
 #include "llvm-passes/implement/Trades.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/Hold.h"
 #include "llvm-passes/support/LocalCopy.h"
 
@@ -19,6 +22,8 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/StructuralHash.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -54,24 +59,6 @@ static void serve(const Stage &S, const Service &Served, Instruction &I) {
   replaceByCall(I, Served.scalar(), Served.vectors(), S);
 }
 
-/// Points the uses of \p F within the implementation's own code at \p Original.
-static void shieldOwnUses(const Service &Served, Function &F,
-                          Function &Original) {
-  exemptOwnCode(Served, [&](Instruction &I) {
-    return is_contained(I.operand_values(), &F);
-  });
-  ValueToValueMapTy Map;
-  Map[&F] = &Original;
-  for (GlobalObject *Object : reachedBy(Served)) {
-    auto *Own = dyn_cast<Function>(Object);
-    if (auto *Variable = dyn_cast<GlobalVariable>(Object))
-      Variable->setInitializer(MapValue(Variable->getInitializer(), Map));
-    else if (Own && Own->hasFnAttribute(Served.exemption()))
-      for (Instruction &I : instructions(*Own))
-        I.replaceUsesOfWith(&F, &Original);
-  }
-}
-
 static void forwardSymbol(Function &F, Function &Implementation) {
   if (F.isVarArg() || any_of(F.args(), std::mem_fn(&Argument::hasInAllocaAttr)))
     return ImplementReport.warning(
@@ -97,7 +84,7 @@ static void prepareFunction(const Stage &S, Service &Served, Function &F) {
                                "' cannot have an implementation: " + *Reason);
   else
     Served.OwnBody = makeLocalCopy(F, F.getName() + CopySuffix);
-  shieldOwnUses(Served, F, StandIn ? *StandIn : *Served.OwnBody);
+  keepOriginalForOwnCode(Served, F, StandIn ? *StandIn : *Served.OwnBody);
 
   if (Served.Operation.empty())
     for (CallBase *Call : directCallsOf(F))
@@ -113,13 +100,42 @@ static void prepareFunction(const Stage &S, Service &Served, Function &F) {
   StandIn->eraseFromParent();
 }
 
+/// The vectorizer finds a form by its name, and under LTO it runs among the
+/// functions of other files. So each form gets a name that no other can have.
+static void nameVectorFormsForLink(Service &Served) {
+  Module &M = *Served.scalar().getParent();
+  marks::NextLink Link = marks::nextLink(M);
+  for (Function *&Form : drop_begin(Served.Forms)) {
+    // In a full link, it is the local one of two namesakes that is renamed.
+    if (Link == marks::NextLink::None ||
+        (Link == marks::NextLink::Full && !Form->hasLocalLinkage()))
+      continue;
+    std::string Name =
+        (GlobalValue::dropLLVMManglingEscape(Form->getName()) + CopySuffix +
+         "." +
+         Twine(xxh3_64bits(M.getSourceFileName() + getUniqueModuleId(&M)) ^
+               StructuralHash(M, /*DetailedHash=*/true)))
+            .str();
+    // The form keeps its own name, which assembly or a debugger may use.
+    Function *Named =
+        Function::Create(Form->getFunctionType(), GlobalValue::InternalLinkage,
+                         Form->getAddressSpace(), Name, &M);
+    Named->setCallingConv(Form->getCallingConv());
+    Named->setAttributes(Form->getAttributes());
+    Named->removeFnAttr(Attribute::Naked);
+    forwardTo(*std::exchange(Form, Named), *clearBody(*Named));
+  }
+}
+
 bool prepareImplementations(const Stage &S) {
-  SmallVector<Service, 0> Services = takeMarkedServices(S.M);
+  SmallVector<Service, 0> Services =
+      takeMarkedServices(S.M, S.functionAnalyses());
   if (Services.empty())
     return false;
   recordSourceOperations(S.M);
   for (Service &Served : Services) {
     Function &F = *S.M.getFunction(Served.Name);
+    nameVectorFormsForLink(Served);
     if (!F.isIntrinsic())
       prepareFunction(S, Served, F);
     if (canReappear(Served, S.M)) {

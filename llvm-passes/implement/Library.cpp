@@ -49,8 +49,13 @@ StringRef operationOf(const Function &F) {
     return Name;
   if (!F.getArg(0)->getType()->isFloatingPointTy())
     return "";
-  if (!isMathOperation(Name) && (Name.ends_with("f") || Name.ends_with("l")))
-    Name = Name.drop_back();
+  // Where two C types have one format, the intrinsic of that format stands for
+  // one function only. The other, such as sinl, is like a function of the user.
+  Type *Width = F.getArg(0)->getType();
+  if (!Name.consume_back(Width->isFloatTy()    ? "f"
+                         : Width->isDoubleTy() ? ""
+                                               : "l"))
+    return "";
   return isMathOperation(Name) ? Name : "";
 }
 

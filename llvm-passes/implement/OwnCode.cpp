@@ -1,8 +1,12 @@
 #include "llvm-passes/implement/OwnCode.h"
 
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/CallPromotionUtils.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
 
@@ -40,14 +44,31 @@ static SmallVector<Function *> rootsOf(const Service &Served) {
   return Roots;
 }
 
+/// Whether \p Call could run a function whose address its caller can get at.
+static bool mayCallBack(const CallBase &Call) {
+  const Function *Callee = directCallee(Call);
+  return !Callee ||
+         (Callee->isDeclaration() && any_of(Call.args(), [](Value *V) {
+            return V->getType()->isPointerTy();
+          }));
+}
+
 SetVector<GlobalObject *> reachedBy(const Service &Served) {
   SetVector<GlobalObject *> Reached;
+  auto Reach = [&](GlobalObject *Object) {
+    if (Object && !Object->isDeclaration() && Object->getName() != Served.Name)
+      Reached.insert(Object);
+  };
   for (Function *Root : rootsOf(Served))
     Reached.insert(Root);
+  bool FollowsAddresses = false;
   for (size_t Next = 0; Next < Reached.size(); ++Next)
-    for (GlobalObject *Other : referencedBy(*Reached[Next]))
-      if (!Other->isDeclaration() && Other->getName() != Served.Name)
-        Reached.insert(Other);
+    for (CallBase *Call : realCallsIn(*cast<Function>(Reached[Next]))) {
+      FollowsAddresses |= mayCallBack(*Call);
+      Reach(directCallee(*Call));
+    }
+  for (size_t Next = 0; FollowsAddresses && Next < Reached.size(); ++Next)
+    for_each(referencedBy(*Reached[Next]), Reach);
   return Reached;
 }
 
@@ -113,6 +134,65 @@ bool exemptOwnCode(const Service &Served,
           Call->setCalledOperand(Copy);
   }
   return !Exempt.empty();
+}
+
+static bool takesAddressOf(GlobalObject &Object, Function &F) {
+  auto *Code = dyn_cast<Function>(&Object);
+  if (!Code)
+    return is_contained(referencedBy(Object), &F);
+  return any_of(F.uses(), [&](Use &U) {
+    auto *I = dyn_cast<Instruction>(U.getUser());
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    return I && I->getFunction() == Code && !(Call && Call->isCallee(&U));
+  });
+}
+
+/// Whether \p U passes a value to code that this module does not have.
+static bool leavesModule(const Use &U) {
+  const auto *Call = dyn_cast<CallBase>(U.getUser());
+  const Function *Callee = Call ? directCallee(*Call) : nullptr;
+  return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+         Call->isArgOperand(&U);
+}
+
+void keepOriginalForOwnCode(const Service &Served, Function &F,
+                            Function &Original) {
+  bool HasAddress = any_of(reachedBy(Served), [&](GlobalObject *Object) {
+    return takesAddressOf(*Object, F);
+  });
+  auto MayCallF = [&](CallBase &Call) {
+    return directCallee(Call) == &F ||
+           (HasAddress && Call.isIndirectCall() && callMatches(Call, F));
+  };
+  auto HandsOutF = [&](Use &U) { return U == &F && leavesModule(U); };
+  exemptOwnCode(Served, [&](Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    return Call && (MayCallF(*Call) || any_of(Call->args(), HandsOutF));
+  });
+
+  SetVector<GlobalObject *> Reached = reachedBy(Served);
+  for (GlobalObject *Object : Reached) {
+    // No call in another file can be tested, so it gets the original's address.
+    if (auto *Table = dyn_cast<GlobalVariable>(Object);
+        Table && Table->hasLocalLinkage() && all_of(Table->uses(), [&](Use &U) {
+          return leavesModule(U) &&
+                 Reached.contains(cast<CallBase>(U.getUser())->getFunction());
+        })) {
+      ValueToValueMapTy Map;
+      Map[&F] = &Original;
+      Table->setInitializer(MapValue(Table->getInitializer(), Map));
+    }
+    auto *Own = dyn_cast<Function>(Object);
+    if (!Own || !Own->hasFnAttribute(Served.exemption()))
+      continue;
+    for (CallBase *Call : realCallsIn(*Own)) {
+      for (Use &U : make_filter_range(Call->args(), HandsOutF))
+        U.set(&Original);
+      if (MayCallF(*Call))
+        (Call->isIndirectCall() ? promoteCallWithIfThenElse(*Call, &F) : *Call)
+            .setCalledOperand(&Original);
+    }
+  }
 }
 
 } // namespace calltailor

@@ -1,6 +1,6 @@
 // OwnCode.h: the code that runs on behalf of an implementation.
-// Invariant: a use of the served function there keeps reaching the original, so
-// an implementation never calls itself by our doing.
+// Invariant: a call of the served function there keeps reaching the original,
+// so an implementation never calls itself by our doing.
 #pragma once
 
 #include "llvm-passes/implement/Service.h"
@@ -18,5 +18,10 @@ llvm::SetVector<llvm::GlobalObject *> reachedBy(const Service &Served);
 /// any.
 bool exemptOwnCode(const Service &Served,
                    llvm::function_ref<bool(llvm::Instruction &)> IsUse);
+
+/// Sends the calls of \p F in that code to \p Original. Addresses stay as they
+/// are, since others may see them; a call through a pointer tests for \p F.
+void keepOriginalForOwnCode(const Service &Served, llvm::Function &F,
+                            llvm::Function &Original);
 
 } // namespace calltailor

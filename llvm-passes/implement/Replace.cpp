@@ -1,7 +1,8 @@
 #include "llvm-passes/implement/Replace.h"
 
+#include "llvm-passes/implement/Conventions.h"
 #include "llvm-passes/implement/Library.h"
-#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Calls.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -55,6 +56,14 @@ static unsigned lanesOf(const Function &Form) {
   return cast<FixedVectorType>(Form.getReturnType())->getNumElements();
 }
 
+/// Whether \p Form takes and returns each vector in one register.
+static bool fitsRegisters(Function &Form, const Stage &S) {
+  const TargetTransformInfo &Target =
+      S.functionAnalyses().getResult<TargetIRAnalysis>(Form);
+  return all_of(Form.getFunctionType()->subtypes(),
+                [&](Type *Ty) { return Target.getNumberOfParts(Ty) == 1; });
+}
+
 /// Without the right target features, a vector is passed in memory or in parts.
 static bool isUsable(Function &Form, const Function &Scalar, Function &Caller,
                      const Stage &S) {
@@ -66,9 +75,11 @@ static bool isUsable(Function &Form, const Function &Scalar, Function &Caller,
     if (!VectorType::isValidElementType(Narrow.getType()) ||
         Wide.getType() != VectorType::get(Narrow.getType(), Result))
       return false;
-  return S.functionAnalyses()
-      .getResult<TargetIRAnalysis>(Caller)
-      .areInlineCompatible(&Caller, &Form);
+  FunctionAnalysisManager &Analyses = S.functionAnalyses();
+  return Analyses.getResult<TargetIRAnalysis>(Caller).areInlineCompatible(
+             &Caller, &Form) &&
+         (fitsRegisters(Form, S) ||
+          passVectorsAlike(Caller, Form, *Form.getFunctionType(), Analyses));
 }
 
 /// The vector forms that \p I can call, the widest first.
@@ -83,8 +94,10 @@ static SmallVector<Function *> usableForms(Instruction &I, Function &Scalar,
                              "vectors are not passed in vector registers");
       continue;
     }
-    AttributeFuncs::updateMinLegalVectorWidthAttr(
-        *I.getFunction(), Form->getReturnType()->getPrimitiveSizeInBits());
+    if (fitsRegisters(*Form, S))
+      for (Type *Ty : Form->getFunctionType()->subtypes())
+        AttributeFuncs::updateMinLegalVectorWidthAttr(
+            *I.getFunction(), Ty->getPrimitiveSizeInBits());
     Usable.insert(upper_bound(Usable, Form,
                               [](Function *A, Function *B) {
                                 return lanesOf(*A) > lanesOf(*B);
@@ -134,13 +147,8 @@ static CallInst *emitCall(IRBuilder<> &Builder, Function &Form,
                    : Formal.getType()->isPointerTy()
                        ? Builder.CreateAddrSpaceCast(Operand, Formal.getType())
                        : Operand);
-  CallInst *Call = Builder.CreateCall(&Form, Args);
-  Call->setCallingConv(Form.getCallingConv());
-  Call->setAttributes(
-      Form.getAttributes().removeFnAttributes(Form.getContext()));
+  CallInst *Call = createCall(Builder, &Form, Args);
   Call->setDoesNotThrow();
-  if (Call->getFunction()->hasFnAttribute(Attribute::StrictFP))
-    Call->addFnAttr(Attribute::StrictFP);
   return Call;
 }
 
@@ -211,6 +219,11 @@ void replaceByCall(Instruction &I, Function &Scalar,
     return offerVectorForms(*Call, Usable, IsMath);
   }
 
+  if (!passVectorsAlike(*I.getFunction(), Scalar, *Scalar.getFunctionType(),
+                        S.functionAnalyses()))
+    return Reporter::error(I, "'" + displayName(Scalar) +
+                                  "' has target features that put its vectors "
+                                  "in other registers than its caller does");
   IRBuilder<> Builder(&I);
   Value *Result = nullptr;
   if (returnsThroughPointers(I, Scalar)) {

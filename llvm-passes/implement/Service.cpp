@@ -1,7 +1,9 @@
 #include "llvm-passes/implement/Service.h"
 
 #include "common/IRMarks.h"
+#include "llvm-passes/implement/Conventions.h"
 #include "llvm-passes/implement/Library.h"
+#include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/Hold.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -12,7 +14,7 @@ using namespace llvm;
 namespace calltailor {
 
 /// Each operand is !{name, operation, own body or null, forms...}.
-constexpr StringLiteral ServicesNode = "calltailor.services";
+constexpr StringLiteral ServicesNode = marks::Services;
 
 static Function *functionIn(const Metadata *Operand) {
   auto *C = mdconst::dyn_extract_or_null<Constant>(Operand);
@@ -20,7 +22,8 @@ static Function *functionIn(const Metadata *Operand) {
 }
 
 static bool canServe(const Function &Form, const Function &F) {
-  if (Form.isIntrinsic() || marks::isKernel(Form))
+  if (Form.isIntrinsic() || marks::isKernel(Form) ||
+      hasInterruptConvention(Form))
     return false;
   FunctionType *Own = Form.getFunctionType(), *Wanted = F.getFunctionType();
   if (Own == Wanted)
@@ -40,17 +43,18 @@ static bool canServe(const Function &Form, const Function &F) {
          });
 }
 
-SmallVector<Service, 0> takeMarkedServices(Module &M) {
+SmallVector<Service, 0> takeMarkedServices(Module &M,
+                                           FunctionAnalysisManager &Analyses) {
   MapVector<Function *, Service> Marked;
   auto Fail = [](const Function &F, const Twine &Reason) {
     Reporter::error(F,
                     "the !implementedby of '" + displayName(F) + "' " + Reason);
   };
-  unsigned Kind = 0;
+  // Asking for a kind by its name would register it, which shows in bitcode.
+  SmallVector<StringRef, 64> Kinds;
+  M.getMDKindNames(Kinds);
+  unsigned Kind = find(Kinds, marks::ImplementedBy) - Kinds.begin();
   for (Function &F : M) {
-    if (!F.hasMetadata())
-      continue;
-    Kind = Kind ? Kind : M.getContext().getMDKindID(marks::ImplementedBy);
     MDNode *Node = F.getMetadata(Kind);
     if (!Node)
       continue;
@@ -63,6 +67,9 @@ SmallVector<Service, 0> takeMarkedServices(Module &M) {
     else if (!canServe(New.scalar(), F))
       Fail(F, "names '" + displayName(New.scalar()) +
                   "', which is no ordinary function of the same type");
+    else if (std::optional<StringRef> Reason =
+                 whyNotCalledAlike(F, New.scalar(), Analyses))
+      Fail(F, "names '" + displayName(New.scalar()) + "', which " + *Reason);
     else
       Marked.insert({&F, std::move(New)});
   }

@@ -4,6 +4,7 @@
 #include "llvm-passes/support/Report.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 
 namespace calltailor {
 
@@ -29,7 +30,8 @@ struct Service {
 };
 
 /// Removes each !implementedby, and returns those that are well formed.
-llvm::SmallVector<Service, 0> takeMarkedServices(llvm::Module &M);
+llvm::SmallVector<Service, 0>
+takeMarkedServices(llvm::Module &M, llvm::FunctionAnalysisManager &Analyses);
 
 /// The record in the module, which also keeps the functions alive.
 void storeService(llvm::Module &M, const Service &Served);

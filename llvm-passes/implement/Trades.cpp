@@ -1,6 +1,7 @@
 #include "llvm-passes/implement/Trades.h"
 
 #include "llvm-passes/implement/Library.h"
+#include "llvm-passes/support/Calls.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -105,10 +106,11 @@ private:
         if (Operand->getType()->isFloatTy())
           Operand = Builder.CreateFPExt(Operand, Builder.getDoubleTy());
     }
-    Value *Result = Builder.CreateCall(
-        S.M.getOrInsertFunction(Served->Name,
-                                Served->scalar().getFunctionType()),
-        Operands);
+    Value *Result =
+        createCall(Builder,
+                   S.M.getOrInsertFunction(Served->Name,
+                                           Served->scalar().getFunctionType()),
+                   Operands);
     return Result->getType()->isDoubleTy() ? Builder.CreateFPCast(Result, Ty)
                                            : Result;
   }

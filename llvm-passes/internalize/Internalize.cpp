@@ -7,9 +7,13 @@
 #include "common/Compat.h"
 #include "common/IRMarks.h"
 #include "common/Options.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/Hold.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/Report.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/CGSCCPassManager.h"
 #include "llvm/IR/InstIterator.h"
@@ -70,6 +74,8 @@ static bool savesSpaceAsWrapper(Function &F) {
 /// Returns the functions that changed.
 static SmallVector<WeakVH> internalize(const Stage &S,
                                        ArrayRef<Function *> Chosen) {
+  if (S.inlines()) // LLVM is keener to inline a local function.
+    limitFramesInRecursions(S.M);
   // All bodies are copied first, so that the copies call each other too.
   SmallVector<Function *> Bodies;
   for (Function *F : Chosen)

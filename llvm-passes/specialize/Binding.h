@@ -15,7 +15,11 @@ struct Binding {
     /// Nothing can tell that object from the caller's, so it is not passed.
     Object,
     /// The argument is still passed, and points to the bytes of the Image C.
+    /// Its address is Offset plus a multiple of Alignment.
     Contents,
+    /// The argument is a small object that is passed by value and starts out as
+    /// the Image C. The copy may write to it.
+    OwnContents,
     /// The argument is still passed, and its bytes are those of the Image C, as
     /// far as that knows them.
     Fields,

@@ -5,7 +5,9 @@
 #include "llvm-passes/specialize/Decide.h"
 #include "llvm-passes/specialize/HoldMarked.h"
 #include "llvm-passes/specialize/Instantiate.h"
+#include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Constants.h"
+#include "llvm-passes/support/LibraryGuards.h"
 #include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/Support/xxhash.h"
@@ -33,10 +35,39 @@ ArgumentContents Variant::argumentContents() const {
   SmallVector<unsigned> Positions = originalPositions();
   for (Argument &Arg : function().args()) {
     const Binding *B = bindingOf(Bound, Positions[Arg.getArgNo()]);
-    if (B && B->Is == Binding::Kind::Contents && !Arg.hasByValAttr())
-      Contents[&Arg] = B->C;
+    if (B && B->Is == Binding::Kind::Contents)
+      Contents[&Arg] = {B->C,
+                        KnownAlignment{Align(B->Alignment)}.plus(B->Offset)};
   }
   return Contents;
+}
+
+/// Which functions have implementations is not yet to be seen in the bodies.
+static uint64_t hashImplementations(Module &M, BodyHashes &Hashes) {
+  std::string Text;
+  NamedMDNode *Named = M.getNamedMetadata(marks::Services);
+  for (unsigned Index : seq(Named ? Named->getNumOperands() : 0))
+    for (const MDOperand &Operand : Named->getOperand(Index)->operands()) {
+      if (auto *Name = dyn_cast_or_null<MDString>(Operand))
+        Text += Name->getString();
+      else if (auto *Form = mdconst::dyn_extract_or_null<Constant>(Operand))
+        Text += std::to_string(Hashes.of(*Form));
+    }
+  return xxh3_64bits(Text);
+}
+
+CopyTable::CopyTable(const Stage &S, unsigned MaxClones)
+    : S(S), MaxClones(MaxClones) {
+  Triple Target = compat::tripleOf(S.M);
+  // The linker has already chosen among comdats when it runs the passes.
+  if (S.AtLink || Target.isAMDGPU() || Target.isNVPTX())
+    return;
+  uint64_t Implemented = hashImplementations(S.M, Hashes);
+  for (Function &F : S.M)
+    if ((F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage()) &&
+        marks::hasMarkedParameter(F) && !isBorrowed(F) &&
+        libraryGuardsOf(F).empty())
+      Shareable[&F] = Hashes.of(F) ^ Implemented;
 }
 
 Variant *CopyTable::variantOf(Function &F) {
@@ -81,16 +112,15 @@ void CopyTable::charge(const Variant &Copy) {
     Copy.Of->DerivedSize += Size;
 }
 
-/// Everything that decides the copy's interface and the CPUs it runs on.
+/// Everything that decides the copy's interface.
 static Fingerprint identityOf(const Function &Original, const Bindings &Bound,
                               bool KeepSignature) {
   Fingerprint Identity;
   raw_string_ostream Text(Identity.Text);
   Text << KeepSignature;
-  for (StringRef Target : {"target-cpu", "target-features"})
-    Text << Original.getFnAttribute(Target).getValueAsString();
   for (const Binding &B : Bound) {
-    Text << ';' << B.ArgNo << ':' << static_cast<int>(B.Is) << ':' << B.Offset;
+    Text << ';' << B.ArgNo << ':' << static_cast<int>(B.Is) << ':' << B.Offset
+         << ':' << B.Alignment;
     Identity.Portable &=
         B.Is == Binding::Kind::Value || B.Is == Binding::Kind::Unlisted;
     if (!B.C)
@@ -107,14 +137,16 @@ Function *CopyTable::create(Family &Of, const Bindings &Bound,
   Function &Original = *Of.Original;
   Triple Target = compat::tripleOf(S.M);
   Fingerprint Identity = identityOf(Original, Bound, KeepSignature);
+  bool Shared = Identity.Portable && Shareable.contains(&Original);
+  if (Shared) {
+    Identity.Text += std::to_string(Shareable.lookup(&Original));
+    for (const Binding &B : Bound)
+      if (B.C)
+        Identity.Text += ':' + std::to_string(Hashes.of(*B.C));
+  }
   std::string Name = (Original.getName() + CopySuffix + "." +
                       Twine(xxh3_64bits(Identity.Text)))
                          .str();
-  // The linker has already chosen among comdats when it runs the passes.
-  bool Shared =
-      Identity.Portable && !S.AtLink && !isBorrowed(Original) &&
-      (Original.hasLinkOnceODRLinkage() || Original.hasWeakODRLinkage()) &&
-      !Target.isAMDGPU() && !Target.isNVPTX();
   // Only a shared copy from an earlier run is sure to suit callers not yet
   // seen.
   Function *Earlier = S.M.getFunction(Name);
@@ -122,7 +154,8 @@ Function *CopyTable::create(Family &Of, const Bindings &Bound,
   if (!IsNew)
     return Earlier;
 
-  Function *Copy = instantiate(*Of.Pattern, Bound, KeepSignature, Name);
+  Function *Copy = instantiate(*Of.Pattern, Bound, KeepSignature, Name,
+                               S.folderFor(*Of.Pattern));
   if (Shared && !Earlier) {
     Copy->setLinkage(GlobalValue::LinkOnceODRLinkage);
     Copy->setVisibility(GlobalValue::HiddenVisibility);
@@ -138,13 +171,21 @@ Function *CopyTable::create(Family &Of, const Bindings &Bound,
     Copy->setEntryCount(0);
   if (!marks::hasMarkedParameter(*Copy))
     releaseFunction(*Copy);
+  // Its calls may yet move to another copy, which may read what this one has
+  // folded. So their callers must keep storing it.
+  else if (any_of(Bound, [](const Binding &B) {
+             return B.Is == Binding::Kind::Contents;
+           }))
+    hideBodyFromCallers(*Copy);
   return Copy;
 }
 
 CopyTable::Lookup CopyTable::copyFor(Family &Of, const Bindings &Bound,
                                      bool KeepSignature,
                                      const Variant *Requester) {
-  KeepSignature |= Of.HasMustTail; // musttail needs matching prototypes.
+  // musttail needs matching prototypes. Clang has placed variable arguments
+  // for the registers that the fixed ones leave, and va_arg expects them there.
+  KeepSignature |= Of.HasMustTail || Of.Original->isVarArg();
   auto Found = Of.Copies.find({Bound, KeepSignature});
   if (Found != Of.Copies.end() && Found->second->Body)
     return {Found->second, false};

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "llvm-passes/specialize/Binding.h"
+#include "llvm-passes/specialize/BodyHash.h"
 #include "llvm-passes/specialize/KnownValues.h"
 #include "llvm-passes/support/Stage.h"
 
@@ -45,7 +46,7 @@ struct Variant {
 
 class CopyTable {
 public:
-  CopyTable(const Stage &S, unsigned MaxClones) : S(S), MaxClones(MaxClones) {}
+  CopyTable(const Stage &S, unsigned MaxClones);
 
   /// The variant that \p F is. A marked function starts a family of its own.
   Variant *variantOf(llvm::Function &F);
@@ -61,6 +62,8 @@ public:
   void charge(const Variant &Copy);
 
   std::deque<Variant> &variants() { return Variants; }
+  /// Call this before other passes may erase functions.
+  void endRound() { Hashes.forget(); }
 
 private:
   bool withinBudget(Family &Of, const Variant *Requester) const;
@@ -69,6 +72,10 @@ private:
 
   const Stage &S;
   unsigned MaxClones;
+  BodyHashes Hashes;
+  /// The originals whose copies other files may share, with their hashes from
+  /// before any call in them was redirected.
+  llvm::DenseMap<llvm::Function *, uint64_t> Shareable;
   std::deque<Family> Families;
   std::deque<Variant> Variants;
   llvm::DenseMap<llvm::Function *, Variant *> ByFunction;

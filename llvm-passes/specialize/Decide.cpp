@@ -1,8 +1,9 @@
 #include "llvm-passes/specialize/Decide.h"
 
 #include "common/IRMarks.h"
+#include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Constants.h"
-#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/Report.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -17,6 +18,8 @@ namespace calltailor {
 
 /// Larger objects are not searched for constants.
 constexpr int64_t MaxObjectSize = 1 << 20;
+/// A copy's own object doubles the stack that an argument by value takes.
+constexpr int64_t MaxOwnObjectSize = 256;
 
 std::optional<StringRef> whyNotSpecialize(const Function &Callee) {
   if (Callee.hasFnAttribute(WasCoroutine))
@@ -51,6 +54,31 @@ static BitVector bytesRead(const PointerUses &Uses, int64_t Start,
   return Read;
 }
 
+/// What holds of the address that the callee sees.
+static KnownAlignment alignmentAt(Argument &Formal, Pointee From,
+                                  const KnownValues &Known) {
+  Align Declared = Formal.getParamAlign().valueOrOne();
+  if (Formal.hasByValAttr())
+    return {
+        std::max(Declared, Formal.getParent()->getDataLayout().getPrefTypeAlign(
+                               Formal.getParamByValType()))};
+  KnownAlignment Found = Known.alignmentOf(From);
+  return Found.Modulus >= Declared ? Found : KnownAlignment{Declared};
+}
+
+/// The pointer is \p Start bytes into \p Bytes. Padding in front gives it, and
+/// so each field, the alignment that it has in the caller's object.
+static Binding asConstantObject(Argument &Formal, const Image &Bytes,
+                                int64_t Start, KnownAlignment Alignment) {
+  auto Padding = static_cast<int64_t>(Alignment.plus(-Start).Remainder);
+  Image Padded(Padding + Bytes.size(), Formal.getParent()->getDataLayout(),
+               Formal.getContext());
+  Padded.leaveUnset(0, Padding);
+  Padded.write(Padding, Bytes);
+  return {Formal.getArgNo(), Binding::Kind::Object, Padded.toConstant(),
+          Padding + Start, Alignment.Modulus.value()};
+}
+
 static std::optional<Binding> bindObject(CallBase &Call, Pointee From,
                                          Argument &Formal, KnownValues &Known) {
   const DataLayout &Layout = Call.getDataLayout();
@@ -59,38 +87,49 @@ static std::optional<Binding> bindObject(CallBase &Call, Pointee From,
     return std::nullopt;
   const PointerUses &Uses = Known.Uses.of(Formal);
   bool ByValue = Formal.hasByValAttr();
-  if (!ByValue && !Uses.Escapes.empty())
+  if (ByValue)
+    Size = From.Offset + storeSize(Formal.getParamByValType(), Layout);
+  // A guaranteed tail call can hand on only the object that came in.
+  bool MustStay = Formal.hasByRefAttr() ||
+                  (ByValue && hasMustTailCall(*Formal.getParent()));
+  bool GetsOwnObject =
+      ByValue && !MustStay && Size - From.Offset <= MaxOwnObjectSize;
+  if (!GetsOwnObject && !Uses.Escapes.empty())
     return std::nullopt;
 
   // Look at the bytes from the pointer on, or at all if the callee may go back.
   bool MayGoBack = !ByValue && any_of(Uses.Reads, [](const Access &Read) {
     return Read.Offset.value_or(-1) < 0;
   });
+  KnownAlignment Alignment = alignmentAt(Formal, From, Known);
   int64_t Start = MayGoBack ? From.Offset : 0;
   From.Offset -= Start;
-  Size = ByValue ? storeSize(Formal.getParamByValType(), Layout)
-                 : Size - From.Offset;
+  Size -= From.Offset;
   Image Bytes = ByValue ? Known.before(Call, From, Size)
                         : Known.throughout(Call, From, Size);
+  if (ByValue && !GetsOwnObject)
+    for (const Access &Write : Uses.Writes)
+      Bytes.forget(Write.Offset.value_or(0), Write.Offset ? Write.Size : Size);
   BitVector Unread = bytesRead(Uses, Start, Size).flip();
   for (unsigned At : Unread.set_bits())
     Bytes.leaveUnset(At, 1);
   if (!Bytes.hasValues())
     return std::nullopt;
 
-  if (Uses.onlyReads() && Bytes.knows(0, Size) && !Formal.hasByRefAttr() &&
-      Formal.getType()->getPointerAddressSpace() == 0) {
-    Align Alignment = std::max(From.Base->getPointerAlignment(Layout),
-                               Formal.getParamAlign().valueOrOne());
-    return Binding{Formal.getArgNo(), Binding::Kind::Object, Bytes.toConstant(),
-                   Start, Alignment.value()};
-  }
+  if (Uses.onlyReads() && Bytes.knows(0, Size) && !MustStay &&
+      Formal.getType()->getPointerAddressSpace() == 0 &&
+      Known.Folder.canInitialize(*Bytes.toConstant(), *Call.getModule()))
+    return asConstantObject(Formal, Bytes, Start, Alignment);
   for (unsigned At : Unread.set_bits())
     Bytes.forget(At, 1);
   if (Start != 0) // Contents cannot describe bytes before the pointer.
     return std::nullopt;
-  return Binding{Formal.getArgNo(), Binding::Kind::Contents,
-                 Bytes.toConstant()};
+  if (GetsOwnObject)
+    return Binding{Formal.getArgNo(), Binding::Kind::OwnContents,
+                   Bytes.toConstant()};
+  return Binding{Formal.getArgNo(), Binding::Kind::Contents, Bytes.toConstant(),
+                 static_cast<int64_t>(Alignment.Remainder),
+                 Alignment.Modulus.value()};
 }
 
 /// Writes what is known of a value that packs several fields.
@@ -133,7 +172,7 @@ std::optional<Binding> bindArgument(CallBase &Call, unsigned ArgNo,
     return std::nullopt;
   if (Constant *C = Known.constantOf(*Actual)) {
     // What is passed by value is the object, not its address.
-    if (!Formal.hasByValAttr() && !C->isThreadDependent())
+    if (!Formal.hasByValAttr() && canMoveToCopy(*C))
       return Binding{Formal.getArgNo(), Binding::Kind::Value,
                      canonical(C, Layout)};
     Actual = C;
@@ -171,8 +210,10 @@ std::string whyNotConstant(CallBase &Call, unsigned ArgNo) {
   Value &Actual = *Call.getArgOperand(ArgNo);
   std::string Reason =
       "the argument for " +
-      marks::describeParameter(*directCallee(Call)->getArg(ArgNo)) +
-      " is not a constant";
+      marks::describeParameter(*directCallee(Call)->getArg(ArgNo));
+  if (auto *C = dyn_cast<Constant>(&Actual); C && !canMoveToCopy(*C))
+    return Reason + " is an address that cannot be used outside its caller";
+  Reason += " is not a constant";
   if (Actual.getType()->isPointerTy() &&
       isa<AllocaInst>(getUnderlyingObject(&Actual)))
     return Reason + "; it is a local object that holds no constant that is "

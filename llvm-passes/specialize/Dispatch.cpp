@@ -1,7 +1,8 @@
 #include "llvm-passes/specialize/Dispatch.h"
 
 #include "llvm-passes/specialize/Decide.h"
-#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Copyable.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -2,8 +2,8 @@
 
 #include "common/IRMarks.h"
 #include "llvm-passes/specialize/Decide.h"
+#include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Constants.h"
-#include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
@@ -131,7 +131,7 @@ void reportCallsLeft(const Stage &S, CopyTable &Table) {
       if (!Callee || !marks::hasMarkedParameter(*Callee))
         continue;
       if (!Known)
-        Known.emplace(Caller, ArgumentContents());
+        Known.emplace(Caller, S.folderFor(Caller));
       reportCall(S, *Call, *Table.variantOf(*Callee), *Known);
     }
   }

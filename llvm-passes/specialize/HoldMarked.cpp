@@ -13,6 +13,9 @@ using namespace llvm;
 namespace calltailor {
 
 constexpr StringLiteral Borrowed = "calltailor-borrowed";
+constexpr StringLiteral Local = "calltailor-local";
+constexpr StringLiteral NoTailCalls = "disable-tail-calls";
+constexpr StringLiteral OurNoTailCalls = "calltailor-no-tail-calls";
 constexpr StringLiteral Shielded = "calltailor-shielded";
 constexpr StringLiteral OurSideEffect = "calltailor-hold";
 
@@ -53,8 +56,25 @@ static void makeCallsStay(Function &F) {
       ->addFnAttr(Attribute::get(F.getContext(), OurSideEffect));
 }
 
+/// A recursive call that had become a loop could not be specialized.
+static void keepRecursiveCalls(Function &F) {
+  if (!F.getFnAttribute(NoTailCalls).getValueAsBool()) {
+    F.addFnAttr(NoTailCalls, "true");
+    F.addFnAttr(OurNoTailCalls);
+  }
+}
+
+void hideBodyFromCallers(Function &F) {
+  F.addFnAttr(Local);
+  F.setLinkage(GlobalValue::LinkOnceODRLinkage);
+}
+
 void releaseFunction(Function &F) {
   unpin(F, SpecializeOwner);
+  if (F.hasFnAttribute(OurNoTailCalls)) {
+    F.removeFnAttr(NoTailCalls);
+    F.removeFnAttr(OurNoTailCalls);
+  }
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (auto *Call = dyn_cast<CallInst>(&I);
         Call && Call->getAttributes().hasFnAttr(OurSideEffect))
@@ -71,6 +91,7 @@ bool holdMarked(const Stage &S) {
     if (!isPinned(F, SpecializeOwner)) {
       restoreNoInline(F);
       makeCallsStay(F);
+      keepRecursiveCalls(F);
     }
     pin(F, SpecializeOwner);
     Kept.push_back(&F);
@@ -96,6 +117,10 @@ SmallVector<Function *> releaseMarked(Module &M) {
       F.removeFnAttr(Borrowed);
       if (F.hasLinkOnceODRLinkage())
         F.setLinkage(GlobalValue::AvailableExternallyLinkage);
+    }
+    if (F.hasFnAttribute(Local)) {
+      F.removeFnAttr(Local);
+      F.setLinkage(GlobalValue::InternalLinkage);
     }
     if (isPinned(F, SpecializeOwner)) {
       releaseFunction(F);

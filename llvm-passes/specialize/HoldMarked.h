@@ -17,6 +17,10 @@ llvm::SmallVector<llvm::Function *> releaseMarked(llvm::Module &M);
 /// For a copy that has no mark left.
 void releaseFunction(llvm::Function &F);
 
+/// Until the release, keeps LLVM from inferring anything from the body of the
+/// local function \p F, as if the linker could replace it by a worse one.
+void hideBodyFromCallers(llvm::Function &F);
+
 /// LLVM's own specializer would make copies that nothing holds. It spares
 /// functions that are optimized for size, so marked ones claim to be while it
 /// runs.

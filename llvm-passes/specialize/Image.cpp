@@ -1,6 +1,6 @@
 #include "llvm-passes/specialize/Image.h"
 
-#include "common/Compat.h"
+#include "llvm-passes/support/Constants.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
 
@@ -47,6 +47,18 @@ void Image::leaveUnset(int64_t Offset, int64_t Size) {
 }
 
 void Image::forget(int64_t Offset, int64_t Size) { set(Offset, Size, {}); }
+
+bool Image::forgetSymbolsIf(function_ref<bool(Constant &)> Test) {
+  bool Forgot = false;
+  for (int64_t At = 0; At < size(); ++At)
+    if (Constant *Whole = Cells[At].Whole; Whole && Cells[At].Byte == 0 &&
+                                           stateAt(At) == State::Symbolic &&
+                                           Test(*Whole)) {
+      forget(At, storeSize(Whole->getType(), *Layout));
+      Forgot = true;
+    }
+  return Forgot;
+}
 
 void Image::write(int64_t Offset, const Image &Part) {
   for (int64_t At = 0; At < Part.size(); ++At)
@@ -101,9 +113,9 @@ void Image::write(int64_t Offset, Constant &Value) {
     return writeBits(Offset, Integer->getValue());
   if (auto *Real = dyn_cast<ConstantFP>(&Value))
     return writeBits(Offset, Real->getValueAPF().bitcastToAPInt());
-  if (Value.isThreadDependent() || Value.isDLLImportDependent() ||
+  if (!canMoveToCopy(Value) ||
       Layout->getTypeAllocSize(Ty) != Layout->getTypeStoreSize(Ty) ||
-      Size > UINT8_MAX) // It could not stand in an initializer.
+      Size > UINT8_MAX)
     return forget(Offset, Size);
   for (int64_t Index = 0; Index < Size; ++Index)
     set(Offset + Index, 1,

@@ -25,6 +25,9 @@ public:
   /// Marks bytes that were never written, for which any value is right.
   void leaveUnset(int64_t Offset, int64_t Size);
   void forget(int64_t Offset, int64_t Size);
+  /// Forgets the addresses and other symbolic values for which \p Test holds.
+  /// Returns whether there were any.
+  bool forgetSymbolsIf(llvm::function_ref<bool(llvm::Constant &)> Test);
 
   /// Whether the range is inside the image and no byte of it is unknown.
   bool knows(int64_t Offset, int64_t Size) const;

@@ -20,21 +20,21 @@ MemoryEffects withBoundPointers(MemoryEffects Effects) {
   return Effects | MemoryEffects(Effects.getModRef(IRMemLocation::ArgMem));
 }
 
-/// A generic pointer to a constant global that holds the bytes of \p Bound.
+/// A generic pointer to a constant global that holds \p Bytes.
 /// Equal bytes get the same global, so that the copies below them are shared.
-static Constant *constantObject(Module &M, const Binding &Bound) {
-  std::string Name = "calltailor.object." +
-                     std::to_string(xxh3_64bits(
-                         fingerprint(*Bound.C, M.getDataLayout()).Text));
+static Constant *constantObject(Module &M, Constant *Bytes,
+                                Align Alignment = Align(1)) {
+  std::string Name =
+      "calltailor.object." +
+      std::to_string(xxh3_64bits(fingerprint(*Bytes, M.getDataLayout()).Text));
   GlobalVariable *Object = M.getNamedGlobal(Name);
   if (!Object || !Object->hasDefinitiveInitializer() ||
-      Object->getInitializer() != Bound.C) {
-    Object = new GlobalVariable(M, Bound.C->getType(), /*isConstant=*/true,
-                                GlobalValue::PrivateLinkage, Bound.C, Name);
+      Object->getInitializer() != Bytes) {
+    Object = new GlobalVariable(M, Bytes->getType(), /*isConstant=*/true,
+                                GlobalValue::PrivateLinkage, Bytes, Name);
     Object->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
   }
-  Object->setAlignment(
-      std::max(Object->getAlign().valueOrOne(), Align(Bound.Alignment)));
+  Object->setAlignment(std::max(Object->getAlign().valueOrOne(), Alignment));
   return ConstantExpr::getPointerBitCastOrAddrSpaceCast(
       Object, PointerType::getUnqual(M.getContext()));
 }
@@ -44,21 +44,32 @@ static Constant *replacementFor(Module &M, const Binding &Bound) {
     return Bound.C;
   IRBuilder<> Folder(M.getContext());
   return cast<Constant>(Folder.CreateConstInBoundsGEP1_64(
-      Folder.getInt8Ty(), constantObject(M, Bound), Bound.Offset));
+      Folder.getInt8Ty(), constantObject(M, Bound.C, Align(Bound.Alignment)),
+      Bound.Offset));
+}
+
+/// The part of \p Contents that a constant object can hold.
+static Image storablePart(Constant &Contents, const Module &M,
+                          const ConstantFolder &Folder) {
+  Image Bytes(Contents, M.getDataLayout());
+  Bytes.forgetSymbolsIf(
+      [&](Constant &C) { return !Folder.canInitialize(C, M); });
+  return Bytes;
 }
 
 /// The callee owns an object passed by value and may write to it. So it gets a
 /// local one, where the optimizer follows the known bytes from the entry on.
-static void localize(Argument &Arg, const Binding &Bound) {
+static void localize(Argument &Arg, const Binding &Bound,
+                     const ConstantFolder &Folder) {
   Function &F = *Arg.getParent();
   IRBuilder<> Builder(&F.getEntryBlock(), F.getEntryBlock().begin());
-  Image Bytes(*Bound.C, F.getDataLayout());
+  Image Bytes = storablePart(*Bound.C, *F.getParent(), Folder);
   AllocaInst *Local = Builder.CreateAlloca(Arg.getParamByValType());
   Local->setAlignment(
       std::max(Local->getAlign(), Arg.getParamAlign().valueOrOne()));
   Arg.replaceAllUsesWith(
       Builder.CreatePointerBitCastOrAddrSpaceCast(Local, Arg.getType()));
-  Constant *Object = constantObject(*F.getParent(), Bound);
+  Constant *Object = constantObject(*F.getParent(), Bytes.toConstant());
   for (int64_t Begin = 0, End = 0; Begin < Bytes.size(); Begin = End) {
     bool Known = Bytes.knows(Begin, 1);
     while (End < Bytes.size() && Bytes.knows(End, 1) == Known)
@@ -67,9 +78,9 @@ static void localize(Argument &Arg, const Binding &Bound) {
       return Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Whole,
                                                 Begin);
     };
-    Builder.CreateMemCpy(Part(Local), Align(1),
-                         Part(Known ? cast<Value>(Object) : &Arg), Align(1),
-                         End - Begin);
+    Builder.CreateMemCpyInline(Part(Local), Align(1),
+                               Part(Known ? cast<Value>(Object) : &Arg),
+                               Align(1), Builder.getInt64(End - Begin));
   }
   F.removeParamAttr(Arg.getArgNo(), Attribute::ReadNone);
   F.removeParamAttr(Arg.getArgNo(), Attribute::WriteOnly);
@@ -120,8 +131,18 @@ static void bindFields(Argument &Arg, const Binding &Bound) {
       U->set(Filled);
 }
 
+static void ignoreArgument(Argument &Arg, Constant &Replacement) {
+  Arg.replaceAllUsesWith(&Replacement);
+  // These say that the memory is accessed through the argument.
+  for (Attribute::AttrKind Kind :
+       {Attribute::NoAlias, Attribute::Initializes, Attribute::Writable,
+        Attribute::DeadOnUnwind})
+    Arg.removeAttr(Kind);
+}
+
 Function *instantiate(Function &Pattern, const Bindings &Bound,
-                      bool KeepSignature, const Twine &Name) {
+                      bool KeepSignature, const Twine &Name,
+                      const ConstantFolder &Folder) {
   Module &M = *Pattern.getParent();
   ValueToValueMapTy Map;
   for (const Binding &B : Bound)
@@ -141,25 +162,28 @@ Function *instantiate(Function &Pattern, const Bindings &Bound,
     for (StringRef Mark : {marks::Specialize, marks::Must})
       Copy->removeParamAttr(Arg->getArgNo(), Mark);
     if (B.replacesArgument())
-      Arg->replaceAllUsesWith(replacementFor(M, B));
+      ignoreArgument(*Arg, *replacementFor(M, B));
     else if (B.Is == Binding::Kind::Fields)
       bindFields(*Arg, B);
-    else if (Arg->hasByValAttr() && !KeepSignature)
-      localize(*Arg, B);
+    else if (B.Is == Binding::Kind::OwnContents)
+      localize(*Arg, B, Folder);
   }
   return Copy;
 }
 
-void foldLoadsThrough(Argument &Arg, const Binding &Contents) {
+void foldLoadsThrough(Argument &Arg, Constant &Contents,
+                      const ConstantFolder &Folder) {
   Function &F = *Arg.getParent();
   const DataLayout &Layout = F.getDataLayout();
-  Image Bytes(*Contents.C, Layout);
+  Image Bytes(Contents, Layout);
+  Image Stored = storablePart(Contents, *F.getParent(), Folder);
+  Constant *Object = nullptr;
   // A read at any offset finds its bytes only if the whole object is known.
-  bool Whole = Bytes.knows(0, Bytes.size());
+  bool Whole = Stored.knows(0, Stored.size());
   auto Redirect = [&](Use &Pointer, int64_t Size) {
     Pointee From = pointeeOf(*Pointer, Layout);
     bool Fixed =
-        From.Base == &Arg && Size > 0 && Bytes.knows(From.Offset, Size);
+        From.Base == &Arg && Size > 0 && Stored.knows(From.Offset, Size);
     if (Pointer->getType()->getPointerAddressSpace() != 0 ||
         !(Fixed || (Whole && pointsInto(*Pointer, Arg))))
       return false;
@@ -167,8 +191,9 @@ void foldLoadsThrough(Argument &Arg, const Binding &Contents) {
     Value *Offset =
         Fixed ? Builder.getInt64(From.Offset)
               : Builder.CreatePtrDiff(Builder.getInt8Ty(), Pointer, &Arg);
-    Pointer.set(Builder.CreateInBoundsPtrAdd(
-        constantObject(*F.getParent(), Contents), Offset));
+    if (!Object)
+      Object = constantObject(*F.getParent(), Stored.toConstant());
+    Pointer.set(Builder.CreateInBoundsPtrAdd(Object, Offset));
     return true;
   };
 
@@ -195,9 +220,10 @@ void foldLoadsThrough(Argument &Arg, const Binding &Contents) {
   }
 }
 
-void foldUnoptimized(Function &F, const ArgumentContents &Arguments) {
+void foldUnoptimized(Function &F, const ArgumentContents &Arguments,
+                     const ConstantFolder &Folder) {
   for (bool Changed = true; Changed;) {
-    KnownValues Known(F, Arguments);
+    KnownValues Known(F, Folder, Arguments);
     SmallVector<std::pair<Instruction *, Constant *>> Folded;
     for (Instruction &I : instructions(F)) {
       auto *Phi = dyn_cast<PHINode>(&I);

@@ -1,7 +1,6 @@
 #include "llvm-passes/specialize/KnownValues.h"
 
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -14,8 +13,10 @@ constexpr unsigned MaxDepth = 32;
 /// Copies between objects would otherwise be replayed exponentially often.
 constexpr unsigned MaxNestedReplays = 256;
 
-KnownValues::KnownValues(Function &F, ArgumentContents Arguments)
-    : F(F), Layout(F.getDataLayout()), Arguments(std::move(Arguments)),
+KnownValues::KnownValues(Function &F, ConstantFolder Folder,
+                         ArgumentContents Arguments)
+    : Folder(Folder), F(F), Layout(F.getDataLayout()),
+      Arguments(std::move(Arguments)),
       ReturnsTwice(F.callsFunctionThatReturnsTwice()) {}
 
 DominatorTree &KnownValues::dominators() {
@@ -52,24 +53,11 @@ Constant *KnownValues::compute(Instruction &I) {
     if (!Operands.back())
       return nullptr;
   }
-  return ConstantFoldInstOperands(&I, Operands, Layout);
+  return Folder.fold(I, Operands);
 }
 
-int64_t KnownValues::sizeOf(Value &Base) const {
-  if (auto *Slot = dyn_cast<AllocaInst>(&Base)) {
-    std::optional<TypeSize> Size = Slot->getAllocationSize(Layout);
-    return Size && !Size->isScalable() ? static_cast<int64_t>(*Size) : 0;
-  }
-  if (auto *Global = dyn_cast<GlobalVariable>(&Base))
-    return Global->isConstant() && Global->hasDefinitiveInitializer()
-               ? storeSize(Global->getValueType(), Layout)
-               : 0;
-  Constant *Contents = Arguments.lookup(dyn_cast<Argument>(&Base));
-  return Contents ? storeSize(Contents->getType(), Layout) : 0;
-}
-
-bool KnownValues::reaches(Instruction &From, Instruction &To,
-                          Instruction *Avoiding) {
+static bool reaches(Instruction &From, Instruction &To,
+                    Instruction *Avoiding = nullptr) {
   BasicBlock *Block = From.getParent();
   if (Block == To.getParent() && From.comesBefore(&To))
     return true;
@@ -82,6 +70,30 @@ bool KnownValues::reaches(Instruction &From, Instruction &To,
   SmallVector<BasicBlock *> Next(successors(Block));
   return !Next.empty() &&
          isPotentiallyReachableFromMany(Next, To.getParent(), &Excluded);
+}
+
+int64_t KnownValues::sizeOf(Value &Base) const {
+  if (auto *Slot = dyn_cast<AllocaInst>(&Base)) {
+    // Each time that an alloca runs, it makes another object.
+    if (!Slot->isStaticAlloca() && (ReturnsTwice || reaches(*Slot, *Slot)))
+      return 0;
+    std::optional<TypeSize> Size = Slot->getAllocationSize(Layout);
+    return Size && !Size->isScalable() ? static_cast<int64_t>(*Size) : 0;
+  }
+  if (auto *Global = dyn_cast<GlobalVariable>(&Base))
+    return Global->isConstant() && Global->hasDefinitiveInitializer()
+               ? storeSize(Global->getValueType(), Layout)
+               : 0;
+  Constant *Contents = Arguments.lookup(dyn_cast<Argument>(&Base)).Bytes;
+  return Contents ? storeSize(Contents->getType(), Layout) : 0;
+}
+
+KnownAlignment KnownValues::alignmentOf(Pointee From) const {
+  auto Found = Arguments.find(dyn_cast<Argument>(From.Base));
+  return (Found == Arguments.end()
+              ? KnownAlignment{From.Base->getPointerAlignment(Layout)}
+              : Found->second.Alignment)
+      .plus(From.Offset);
 }
 
 void KnownValues::applyWrite(Image &Bytes, const Access &Write, int64_t Start) {
@@ -150,7 +162,7 @@ Image KnownValues::before(Instruction &At, Pointee From, int64_t Size) {
   if (auto *Global = dyn_cast<GlobalVariable>(From.Base))
     Bytes.write(-From.Offset, *Global->getInitializer());
   else if (auto *Arg = dyn_cast<Argument>(From.Base))
-    Bytes.write(-From.Offset, *Arguments.lookup(Arg));
+    Bytes.write(-From.Offset, *Arguments.lookup(Arg).Bytes);
   // longjmp adds paths that the CFG does not show. A slot that is written
   // once, such as that of a parameter, has the same value on all of them.
   else if (const PointerUses &All = Uses.of(*From.Base);

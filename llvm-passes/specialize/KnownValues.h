@@ -2,6 +2,7 @@
 // changing the function and without any optimization having run on it.
 #pragma once
 
+#include "llvm-passes/analysis/ConstantFolder.h"
 #include "llvm-passes/specialize/Image.h"
 #include "llvm-passes/specialize/PointerUses.h"
 
@@ -9,34 +10,48 @@
 
 namespace calltailor {
 
-/// For pointer arguments of a copy: the bytes behind them, which stay the same
-/// for as long as the copy runs.
-using ArgumentContents =
-    llvm::SmallDenseMap<llvm::Argument *, llvm::Constant *>;
+/// An address is Remainder plus some multiple of Modulus.
+struct KnownAlignment {
+  llvm::Align Modulus;
+  uint64_t Remainder = 0;
+
+  KnownAlignment plus(int64_t Offset) const {
+    return {Modulus, (Remainder + Offset) % Modulus.value()};
+  }
+};
+
+/// The bytes behind a pointer argument of a copy, which stay the same for as
+/// long as the copy runs.
+struct PointeeFacts {
+  llvm::Constant *Bytes = nullptr;
+  KnownAlignment Alignment;
+};
+using ArgumentContents = llvm::SmallDenseMap<llvm::Argument *, PointeeFacts>;
 
 /// Valid until an instruction of the function is erased or its CFG changes.
 class KnownValues {
 public:
-  KnownValues(llvm::Function &F, ArgumentContents Arguments);
+  KnownValues(llvm::Function &F, ConstantFolder Folder,
+              ArgumentContents Arguments = ArgumentContents());
 
   /// The constant that \p V always is, or null.
   llvm::Constant *constantOf(llvm::Value &V);
 
   /// The size of an object whose contents may be known, or 0.
   int64_t sizeOf(llvm::Value &Base) const;
+  KnownAlignment alignmentOf(Pointee From) const;
   /// The \p Size bytes at \p From just before \p At runs.
   Image before(llvm::Instruction &At, Pointee From, int64_t Size);
   /// Those of them that also keep their value while \p Call runs.
   Image throughout(llvm::CallBase &Call, Pointee From, int64_t Size);
 
   PointerUseCache Uses;
+  const ConstantFolder Folder;
 
 private:
   llvm::Constant *compute(llvm::Instruction &I);
   void replayWrites(Image &Bytes, llvm::Instruction &At, Pointee From);
   void applyWrite(Image &Bytes, const Access &Write, int64_t Start);
-  bool reaches(llvm::Instruction &From, llvm::Instruction &To,
-               llvm::Instruction *Avoiding = nullptr);
   llvm::DominatorTree &dominators();
 
   llvm::Function &F;

@@ -1,8 +1,8 @@
 #include "llvm-passes/specialize/LinkTime.h"
 
 #include "common/IRMarks.h"
+#include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Hold.h"
-#include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/ADT/MapVector.h"
 

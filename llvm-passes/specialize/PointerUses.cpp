@@ -1,7 +1,7 @@
 #include "llvm-passes/specialize/PointerUses.h"
 
 #include "llvm-passes/specialize/Image.h"
-#include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Calls.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"

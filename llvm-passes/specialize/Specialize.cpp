@@ -14,9 +14,15 @@
 #include "llvm-passes/specialize/HoldMarked.h"
 #include "llvm-passes/specialize/Instantiate.h"
 #include "llvm-passes/specialize/Redirect.h"
+#include "llvm-passes/specialize/TailCycles.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/Hold.h"
+#include "llvm-passes/support/InlineAssembly.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/StackFrame.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -50,6 +56,7 @@ public:
     for (unsigned Round = 1; runRound() && S.inlines() && Round < MaxRounds;
          ++Round) {
       keepBindings();
+      Table.endRound();
       S.reoptimize(std::exchange(Changed, {}));
       evaluateInlinedLoops();
     }
@@ -69,6 +76,7 @@ private:
   bool dispatch(Variant &V);
   void keepBindings();
   void evaluateInlinedLoops();
+  void keepRecursionsLoops();
   void finish();
 
   const Stage &S;
@@ -163,7 +171,7 @@ void Specializer::scan(Function &F) {
     if (!Target || !marks::hasMarkedParameter(*Target))
       continue;
     if (!Known)
-      Known.emplace(F,
+      Known.emplace(F, S.folderFor(F),
                     Caller ? Caller->argumentContents() : ArgumentContents());
     Variant &Callee = *Table.variantOf(*Target);
     std::optional<Bindings> Bound = decide(*Call, Callee, Caller, *Known);
@@ -225,12 +233,16 @@ Variant *Specializer::copyFor(Family &Of, const Bindings &Bound,
 void Specializer::simplify(Variant &Copy) {
   Function &F = Copy.function();
   ArgumentContents Contents = Copy.argumentContents();
+  hideArrayLengths(F);
   if (!S.optimizes() || F.hasOptNone())
-    return foldUnoptimized(F, Contents);
+    return foldUnoptimized(F, Contents, S.folderFor(F));
+  S.folderFor(F).splitMultiplyAdds(F);
   S.propagate(F);
-  for (auto [ArgNo, Position] : enumerate(Copy.originalPositions()))
-    if (Contents.contains(F.getArg(ArgNo)))
-      foldLoadsThrough(*F.getArg(ArgNo), *bindingOf(Copy.Bound, Position));
+  for (Argument &Arg : F.args())
+    if (Constant *Bytes = Contents.lookup(&Arg).Bytes)
+      foldLoadsThrough(Arg, *Bytes, S.folderFor(F));
+  if (revealSmallArrayLengths(F))
+    S.propagate(F);
   Loops.evaluate(F);
   S.fold(F);
   Loops.evaluate(F);
@@ -315,6 +327,16 @@ void Specializer::evaluateInlinedLoops() {
       Changed.push_back(&V.function());
 }
 
+void Specializer::keepRecursionsLoops() {
+  MapVector<Family *, SmallVector<Sibling, 0>> Families;
+  for (Variant &V : Table.variants())
+    if (V.Body)
+      Families[V.Of].push_back({&V.function(), V.originalPositions()});
+  for (auto &[Of, Siblings] : Families)
+    if (Siblings.size() > 1)
+      append_range(Changed, mergeTailCycles(S, Siblings));
+}
+
 void Specializer::finish() {
   SmallVector<WeakVH> Released;
   append_range(Released, releaseMarked(S.M));
@@ -327,6 +349,8 @@ void Specializer::finish() {
   if (S.inlines())
     S.run(GlobalDCEPass());
   reportCallsLeft(S, Table);
+  if (S.inlines())
+    keepRecursionsLoops();
 
   // What is left may now be treated like any other call.
   for (Function *F : survivors(Released)) {
@@ -346,6 +370,9 @@ void Specializer::finish() {
 bool specialize(const Stage &S) {
   if (!holdMarked(S))
     return false;
+  keepAssemblySingle(S.M);
+  if (S.inlines())
+    limitFramesInRecursions(S.M);
   S.invalidate();
   Specializer(S).run();
   return true;

@@ -3,6 +3,7 @@
 #include "common/Compat.h"
 #include "llvm-passes/support/Report.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -35,7 +36,8 @@ Constant *canonical(Constant *C, const DataLayout &Layout) {
     return C;
   std::optional<Address> At = addressIn(*C, Layout);
   const auto *Variable = At ? dyn_cast<GlobalVariable>(At->Base) : nullptr;
-  if (!Variable || !Variable->getValueType()->isSized() ||
+  if (!Variable || Variable->hasExternalWeakLinkage() ||
+      !Variable->getValueType()->isSized() ||
       At->Offset.ugt(Layout.getTypeAllocSize(Variable->getValueType())))
     return C;
   Constant *Base = ConstantExpr::getPointerBitCastOrAddrSpaceCast(
@@ -43,6 +45,47 @@ Constant *canonical(Constant *C, const DataLayout &Layout) {
   return ConstantExpr::getInBoundsGetElementPtr(
       Type::getInt8Ty(C->getContext()), Base,
       ConstantInt::get(C->getContext(), At->Offset));
+}
+
+/// A label belongs to one file's body of its function, which the linker may
+/// discard. A copy would also find one by reading a constant table.
+static bool leadsToLabel(const Constant &C) {
+  constexpr size_t MaxSeen = 64;
+  SmallSetVector<const Constant *, 8> Seen;
+  Seen.insert(&C);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    const Constant *Part = Seen[Next];
+    const auto *Variable = dyn_cast<GlobalVariable>(Part);
+    if (isa<BlockAddress>(Part))
+      return true;
+    if (isa<Function>(Part) || (Variable && !Variable->isConstant()))
+      continue;
+    for (const Value *Operand : Part->operands())
+      if (Seen.size() == MaxSeen)
+        break;
+      else if (!isa<ConstantData>(Operand))
+        Seen.insert(cast<Constant>(Operand));
+  }
+  return false;
+}
+
+static bool isSameEverywhere(const Constant &C, unsigned Depth) {
+  // Arithmetic on addresses does not fold, so it would double with each copy.
+  constexpr unsigned MaxDepth = 6;
+  if (const auto *Symbol = dyn_cast<GlobalValue>(&C))
+    return !Symbol->isThreadLocal() &&
+           !(Symbol->hasLocalLinkage() && Symbol->hasComdat());
+  return !isa<BlockAddress>(C) && Depth < MaxDepth &&
+         all_of(
+             C.operands(),
+             [&](const Value *Operand) {
+               return isSameEverywhere(*cast<Constant>(Operand),
+                                       Depth + isa<ConstantExpr>(C));
+             });
+}
+
+bool canMoveToCopy(const Constant &C) {
+  return isa<ConstantData>(C) || (isSameEverywhere(C, 0) && !leadsToLabel(C));
 }
 
 static std::string quoted(StringRef Text) {

@@ -12,7 +12,6 @@ constexpr StringLiteral KeeperPrefix = "calltailor.keep.";
 constexpr StringLiteral PinPrefix = "calltailor-pin-";
 /// The attributes that the function had of its own before the first pin.
 constexpr StringLiteral BeforePin = "calltailor-before-pin";
-constexpr StringLiteral NoTailCalls = "disable-tail-calls";
 constexpr Attribute::AttrKind Saved[] = {
     Attribute::AlwaysInline, Attribute::NoInline, Attribute::NoMerge};
 
@@ -69,13 +68,10 @@ void pin(Function &F, StringRef Owner) {
   for (Attribute::AttrKind Kind : Saved)
     if (F.hasFnAttribute(Kind))
       Before += Attribute::getNameFromAttrKind(Kind).str() + " ";
-  if (F.getFnAttribute(NoTailCalls).getValueAsBool())
-    Before += NoTailCalls;
   F.addFnAttr(BeforePin, Before);
   F.removeFnAttr(Attribute::AlwaysInline);
   F.addFnAttr(Attribute::NoInline);
   F.addFnAttr(Attribute::NoMerge);
-  F.addFnAttr(NoTailCalls, "true");
 }
 
 void unpin(Function &F, StringRef Owner) {
@@ -94,8 +90,6 @@ void unpin(Function &F, StringRef Owner) {
     else
       F.removeFnAttr(Kind);
   }
-  if (!Before.contains(NoTailCalls))
-    F.removeFnAttr(NoTailCalls);
   F.removeFnAttr(BeforePin);
 }
 

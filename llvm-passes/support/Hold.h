@@ -14,7 +14,7 @@ void stopKeeping(llvm::Module &M, llvm::StringRef Owner);
 /// Whether \p U is the use by which keepAlive holds a value.
 bool isKeeper(const llvm::User &U);
 
-/// Keeps each call of \p F a call: not inlined, merged or turned into a loop.
+/// Keeps each call of \p F a call: neither inlined nor merged with another.
 void pin(llvm::Function &F, llvm::StringRef Owner);
 bool isPinned(const llvm::Function &F, llvm::StringRef Owner);
 void unpin(llvm::Function &F, llvm::StringRef Owner);

@@ -1,5 +1,7 @@
 #include "llvm-passes/support/Stage.h"
 
+#include "llvm-passes/support/StackFrame.h"
+
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/AlwaysInliner.h"
@@ -47,6 +49,8 @@ void Stage::fold(Function &F) const {
     run(InstCombinePass(), F);
   }
   run(SimplifyCFGPass(), F);
+  if (revealSmallArrayLengths(F))
+    fold(F);
 }
 
 void Stage::reoptimize(ArrayRef<WeakVH> Changed) const {

@@ -1,6 +1,8 @@
 // Stage.h: the pipeline that a pass runs in, and LLVM's own passes as tools.
 #pragma once
 
+#include "llvm-passes/analysis/ConstantFolder.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/IR/ValueHandle.h"
@@ -23,6 +25,9 @@ struct Stage {
   bool optimizes() const { return Level != llvm::OptimizationLevel::O0; }
   bool inlines() const { return Builder && optimizes(); }
   llvm::FunctionAnalysisManager &functionAnalyses() const;
+  ConstantFolder folderFor(llvm::Function &F) const {
+    return {F, functionAnalyses()};
+  }
 
   /// Drops what is cached about one function, or about everything.
   void invalidate(llvm::Function &F) const;

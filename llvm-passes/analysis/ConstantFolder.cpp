@@ -1,0 +1,146 @@
+#include "llvm-passes/analysis/ConstantFolder.h"
+
+#include "common/Compat.h"
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+static Intrinsic::ID intrinsicOf(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+}
+
+bool ConstantFolder::isStringLength(const Instruction &I) const {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  LibFunc Known = NotLibFunc;
+  return Call && Library.getLibFunc(*Call, Known) && Known == LibFunc_strlen &&
+         Library.has(Known) && Call->getCalledFunction()->isDeclaration();
+}
+
+static Constant *foldStringLength(Instruction &I, Constant &Text) {
+  StringRef Rest;
+  if (!getConstantStringInfo(&Text, Rest, /*TrimAtNul=*/false) ||
+      !Rest.contains('\0'))
+    return nullptr;
+  return ConstantInt::get(I.getType(), Rest.find('\0'));
+}
+
+/// Without an instruction for it, a fused operation is a library call.
+bool ConstantFolder::neverFuses(Type *Ty) const {
+  Ty = Ty->getScalarType();
+  auto CostOf = [&](Intrinsic::ID ID) {
+    return Target.getIntrinsicInstrCost(
+        IntrinsicCostAttributes(ID, Ty, {Ty, Ty, Ty}),
+        TargetTransformInfo::TCK_RecipThroughput);
+  };
+  return CostOf(Intrinsic::fma) > CostOf(Intrinsic::fmuladd);
+}
+
+Constant *ConstantFolder::foldMultiplyAdd(Instruction &I,
+                                          ArrayRef<Constant *> Ops) const {
+  const DataLayout &Layout = I.getDataLayout();
+  Constant *Product =
+      ConstantFoldFPInstOperands(Instruction::FMul, Ops[0], Ops[1], Layout, &I);
+  Constant *Sum = Product ? ConstantFoldFPInstOperands(
+                                Instruction::FAdd, Product, Ops[2], Layout, &I)
+                          : nullptr;
+  // A target that has the instruction may still find it too slow to use.
+  return neverFuses(I.getType()) ||
+                 Sum == ConstantFoldInstOperands(&I, Ops, Layout)
+             ? Sum
+             : nullptr;
+}
+
+/// Whether the result could depend on who computes it: the host's library, or
+/// the target's.
+static bool isApproximated(const Instruction &I) {
+  return isa<CallBase>(I) && I.getType()->isFPOrFPVectorTy() &&
+         !is_contained({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::sqrt,
+                        Intrinsic::fma, Intrinsic::floor, Intrinsic::ceil,
+                        Intrinsic::trunc, Intrinsic::round, Intrinsic::rint,
+                        Intrinsic::roundeven, Intrinsic::nearbyint,
+                        Intrinsic::minnum, Intrinsic::maxnum,
+                        Intrinsic::minimum, Intrinsic::maximum,
+                        Intrinsic::ldexp},
+                       intrinsicOf(I));
+}
+
+Constant *ConstantFolder::fold(Instruction &I,
+                               ArrayRef<Constant *> Operands) const {
+  if (isStringLength(I))
+    return foldStringLength(I, *Operands[0]);
+  Constant *Result = nullptr;
+  if (intrinsicOf(I) == Intrinsic::fmuladd)
+    Result = foldMultiplyAdd(I, Operands);
+  // Where it optimizes, LLVM would fold these itself.
+  else if (!isApproximated(I) || !I.getFunction()->hasOptNone())
+    Result = ConstantFoldInstOperands(&I, Operands, I.getDataLayout());
+  // Each target gives the NaNs that it makes a sign of its own.
+  bool MakesNaN = Result && isa<BinaryOperator, CallBase>(I) &&
+                  Result->getType()->isFPOrFPVectorTy() && Result->isNaN();
+  return MakesNaN ? nullptr : Result;
+}
+
+void ConstantFolder::splitMultiplyAdds(Function &F) const {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (intrinsicOf(I) != Intrinsic::fmuladd || !neverFuses(I.getType()))
+      continue;
+    IRBuilder<> Builder(&I);
+    Builder.setFastMathFlags(I.getFastMathFlags());
+    I.replaceAllUsesWith(Builder.CreateFAdd(
+        Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
+    I.eraseFromParent();
+  }
+}
+
+/// On a GPU, shared and private memory get their addresses at the launch.
+static bool hasLinkTimeAddress(const GlobalValue &Symbol) {
+  constexpr unsigned Generic = 0, Global = 1, ReadOnly = 4;
+  Triple Target = compat::tripleOf(*Symbol.getParent());
+  if (Target.isAMDGPU() || Target.isNVPTX() || Target.isSPIROrSPIRV())
+    return Symbol.getAddressSpace() == Generic ||
+           Symbol.getAddressSpace() == Global ||
+           (Symbol.getAddressSpace() == ReadOnly && !Target.isSPIROrSPIRV());
+  return !Symbol.isThreadLocal() && !Symbol.hasDLLImportStorageClass();
+}
+
+bool ConstantFolder::canInitialize(Constant &C, const Module &M) const {
+  if (isa<ConstantData>(C))
+    return true;
+  if (isa<ConstantAggregate>(C))
+    return all_of(C.operands(), [&](Value *Part) {
+      return canInitialize(*cast<Constant>(Part), M);
+    });
+  const DataLayout &Layout = M.getDataLayout();
+  if (auto *Signed = dyn_cast<ConstantPtrAuth>(&C))
+    return !Signed->hasAddressDiscriminator() &&
+           canInitialize(*Signed->getPointer(), M);
+  if (auto *Cast = dyn_cast<ConstantExpr>(&C);
+      Cast && is_contained({Instruction::PtrToInt, Instruction::IntToPtr},
+                           Cast->getOpcode()))
+    return Layout.getTypeSizeInBits(C.getType()) ==
+               Layout.getTypeSizeInBits(Cast->getOperand(0)->getType()) &&
+           canInitialize(*Cast->getOperand(0), M);
+  if (!C.getType()->isPointerTy())
+    return false;
+  APInt Offset(Layout.getIndexTypeSizeInBits(C.getType()), 0);
+  auto *Symbol = dyn_cast<GlobalValue>(C.stripAndAccumulateConstantOffsets(
+      Layout, Offset, /*AllowNonInbounds=*/true));
+  if (!Symbol || !Offset.isSignedIntN(32) || !hasLinkTimeAddress(*Symbol))
+    return false;
+  unsigned From = Symbol->getAddressSpace();
+  unsigned To = C.getType()->getPointerAddressSpace();
+  // The last test is for code that must have no relocations, as under -fropi.
+  return (From == To || Target.isNoopAddrSpaceCast(From, To) ||
+          (To == 0 && compat::tripleOf(M).isNVPTX())) &&
+         Target.shouldBuildLookupTablesForConstant(&C);
+}
+
+} // namespace calltailor

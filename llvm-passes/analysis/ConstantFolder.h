@@ -1,0 +1,42 @@
+// ConstantFolder.h: the one place that computes an instruction at compile time.
+// Invariant: a folded value is the one that the instruction would have given at
+// run time, in this function, with its flags and on its target.
+#pragma once
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+
+namespace calltailor {
+
+/// Valid for as long as the analyses of its function are cached.
+class ConstantFolder {
+public:
+  ConstantFolder(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses)
+      : Library(Analyses.getResult<llvm::TargetLibraryAnalysis>(F)),
+        Target(Analyses.getResult<llvm::TargetIRAnalysis>(F)) {}
+
+  /// The value of \p I for these operands, or null.
+  llvm::Constant *fold(llvm::Instruction &I,
+                       llvm::ArrayRef<llvm::Constant *> Operands) const;
+
+  /// Whether \p I is a call of the library's strlen.
+  bool isStringLength(const llvm::Instruction &I) const;
+
+  /// The one test of whether \p C may stand in a global's initializer, where a
+  /// relocation must express it.
+  bool canInitialize(llvm::Constant &C, const llvm::Module &M) const;
+
+  /// LLVM folds a * b + c with one rounding, also for a target that uses two.
+  /// This writes it as two instructions there.
+  void splitMultiplyAdds(llvm::Function &F) const;
+
+private:
+  bool neverFuses(llvm::Type *Ty) const;
+  llvm::Constant *foldMultiplyAdd(llvm::Instruction &I,
+                                  llvm::ArrayRef<llvm::Constant *> Ops) const;
+
+  const llvm::TargetLibraryInfo &Library;
+  const llvm::TargetTransformInfo &Target;
+};
+
+} // namespace calltailor

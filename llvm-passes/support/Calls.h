@@ -1,0 +1,38 @@
+// Calls.h: questions about calls, and the one way in which a pass makes one.
+#pragma once
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace calltailor {
+
+/// The function that a call reaches, through aliases that the linker cannot
+/// replace, even if the call has another type. Null for an indirect call.
+llvm::Function *directCallee(const llvm::CallBase &Call);
+/// The calls for which directCallee gives \p F.
+llvm::SmallVector<llvm::CallBase *> directCallsOf(llvm::Function &F);
+bool callMatches(const llvm::CallBase &Call, const llvm::Function &Callee);
+
+/// Whether \p I is a call, and neither an intrinsic nor inline assembly.
+bool isRealCall(const llvm::Instruction &I);
+llvm::SmallVector<llvm::CallBase *> realCallsIn(llvm::Function &F);
+
+bool hasMustTailCall(const llvm::Function &F);
+/// Whether GPU threads must reach \p I together, as they must a barrier.
+bool isConvergent(const llvm::Instruction &I);
+
+/// Makes a call with all that its callee and its place demand: the convention,
+/// the attributes of the arguments, a funclet bundle, strictfp and a location.
+llvm::CallInst *createCall(llvm::IRBuilderBase &Builder,
+                           llvm::FunctionCallee Callee,
+                           llvm::ArrayRef<llvm::Value *> Args);
+
+/// Leaves \p F with one empty block, and everything else that it had.
+llvm::BasicBlock *clearBody(llvm::Function &F);
+/// Ends \p Block by returning what \p Target gives for \p Args.
+llvm::CallInst *returnCallOf(llvm::Function &Target,
+                             llvm::ArrayRef<llvm::Value *> Args,
+                             llvm::BasicBlock &Block);
+/// The same for the arguments of the block's own function.
+llvm::CallInst *forwardTo(llvm::Function &Target, llvm::BasicBlock &Block);
+
+} // namespace calltailor

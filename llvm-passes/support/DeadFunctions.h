@@ -1,0 +1,12 @@
+// DeadFunctions.h: removes functions that a pass has left unused, at any level
+// and without touching the rest of the module, as GlobalDCE would.
+#pragma once
+
+#include "llvm/IR/Function.h"
+
+namespace calltailor {
+
+/// Erases those of \p Seeds, and of what they refer to, that nothing else uses.
+void eraseUnused(llvm::ArrayRef<llvm::Function *> Seeds);
+
+} // namespace calltailor

@@ -1,0 +1,121 @@
+#include "llvm-passes/support/StackFrame.h"
+
+#include "common/Compat.h"
+#include "llvm-passes/support/Calls.h"
+
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// The bytes that arrays may keep for longer than the source says, in a
+/// function that is sure not to recurse and in any other.
+constexpr uint64_t MaxRevealedBytes = 1024, MaxRevealedBytesInRecursion = 128;
+/// Assembly that gives back its operand and is no instruction.
+constexpr StringLiteral HiddenLength = "${:comment} array length";
+
+uint64_t frameSize(const Function &F) {
+  const DataLayout &Layout = F.getDataLayout();
+  uint64_t Size = 0;
+  for (const Argument &Arg : F.args())
+    Size += Arg.getPassPointeeByValueCopySize(Layout);
+  for (const Instruction &I : instructions(F))
+    if (const auto *Slot = dyn_cast<AllocaInst>(&I)) {
+      if (!Slot->isStaticAlloca())
+        return UINT32_MAX;
+      Size += Slot->getAllocationSize(Layout)->getKnownMinValue();
+    }
+  return std::min<uint64_t>(Size, UINT32_MAX);
+}
+
+static bool isIntrinsic(const Instruction &I, Intrinsic::ID ID) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getIntrinsicID() == ID;
+}
+
+/// The length behind the assembly that hides it, or null.
+static Value *hiddenLengthOf(AllocaInst &Slot) {
+  auto *Call = dyn_cast<CallInst>(Slot.getArraySize());
+  auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Asm && Asm->getAsmString() == HiddenLength ? Call->getArgOperand(0)
+                                                    : nullptr;
+}
+
+void hideArrayLengths(Function &F) {
+  // These targets need the constant, having little or no dynamic stack.
+  Triple Target = compat::tripleOf(*F.getParent());
+  if (Target.isAMDGPU() || Target.isNVPTX() || Target.isSPIROrSPIRV() ||
+      Target.isBPF() || none_of(instructions(F), [](const Instruction &I) {
+        return isIntrinsic(I, Intrinsic::stackrestore);
+      }))
+    return;
+  bool Saved = false;
+  for (Instruction &I : instructions(F)) {
+    Saved |= isIntrinsic(I, Intrinsic::stacksave) || I.isTerminator();
+    auto *Slot = dyn_cast<AllocaInst>(&I);
+    if (!Saved || !Slot || Slot->isUsedWithInAlloca() || hiddenLengthOf(*Slot))
+      continue;
+    IRBuilder<> Builder(Slot);
+    Type *Size = F.getDataLayout().getIndexType(Slot->getType());
+    CallInst *Hidden =
+        createCall(Builder,
+                   InlineAsm::get(FunctionType::get(Size, Size, false),
+                                  HiddenLength, "=r,0", false),
+                   Builder.CreateZExtOrTrunc(Slot->getArraySize(), Size));
+    Hidden->setDoesNotAccessMemory();
+    Hidden->setDoesNotThrow();
+    Hidden->addFnAttr(Attribute::WillReturn);
+    Slot->setOperand(0, Hidden);
+  }
+}
+
+bool revealSmallArrayLengths(Function &F) {
+  SmallVector<AllocaInst *> Slots;
+  uint64_t Bytes = 0;
+  for (Instruction &I : instructions(F)) {
+    auto *Slot = dyn_cast<AllocaInst>(&I);
+    auto *Length =
+        Slot ? dyn_cast_or_null<ConstantInt>(hiddenLengthOf(*Slot)) : nullptr;
+    if (!Length)
+      continue;
+    Slots.push_back(Slot);
+    Bytes = SaturatingMultiplyAdd<uint64_t>(
+        Length->getLimitedValue(),
+        F.getDataLayout()
+            .getTypeAllocSize(Slot->getAllocatedType())
+            .getKnownMinValue(),
+        Bytes);
+  }
+  if (Slots.empty() || Bytes > (F.doesNotRecurse() || realCallsIn(F).empty()
+                                    ? MaxRevealedBytes
+                                    : MaxRevealedBytesInRecursion))
+    return false;
+  for (AllocaInst *Slot : Slots) {
+    auto *Hidden = cast<Instruction>(Slot->getArraySize());
+    Slot->setOperand(0, hiddenLengthOf(*Slot));
+    if (Hidden->use_empty())
+      Hidden->eraseFromParent();
+  }
+  return true;
+}
+
+void limitFramesInRecursions(Module &M) {
+  CallGraph Graph(M);
+  for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group)
+    if (Group.hasCycle())
+      for (CallGraphNode *Node : *Group)
+        if (Function *F = Node->getFunction();
+            F && !F->hasFnAttribute(
+                     InlineConstants::MaxInlineStackSizeAttributeName))
+          F->addFnAttr(
+              InlineConstants::MaxInlineStackSizeAttributeName,
+              std::to_string(InlineConstants::TotalAllocaSizeRecursiveCaller));
+}
+
+} // namespace calltailor

@@ -1,0 +1,26 @@
+// StackFrame.h: keeps copying and inlining from multiplying the stack's size.
+// Invariant: space that the original gave back before a call, or between the
+// iterations of a loop, is given back in its copies too, unless it is small.
+#pragma once
+
+#include "llvm/IR/Module.h"
+
+namespace calltailor {
+
+/// The bytes of the allocas and by-value arguments of \p F. Without a bound it
+/// is UINT32_MAX, which is safe to add up.
+uint64_t frameSize(const llvm::Function &F);
+
+/// An array of variable length whose length becomes constant gets a slot of its
+/// own for the whole call. This hides those lengths from the optimizer, for the
+/// arrays that \p F releases before it returns.
+void hideArrayLengths(llvm::Function &F);
+/// Undoes that for constant lengths, if they add up to little, so that the
+/// arrays can live in registers. Returns whether there were any.
+bool revealSmallArrayLengths(llvm::Function &F);
+
+/// LLVM inlines no large frame into a function that calls itself. This extends
+/// the rule to all of a recursion, and to the copies that are made of it.
+void limitFramesInRecursions(llvm::Module &M);
+
+} // namespace calltailor
