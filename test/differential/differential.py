@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
-"""Build programs with every parameter marked, and compare their output with plain Clang's.
+"""Build programs with the plugin, and compare their output with plain Clang's.
 
   differential.py csmith --plugin LIB [--first SEED] [--count N]
   differential.py real --plugin LIB [--only NAME,...]
+  differential.py generated --plugin LIB [--first SEED] [--count N] [--kind K] [--target TRIPLE] [--keep DIR]
+
+In csmith's and the real programs, every parameter is marked. The generated ones have marks of their own, and what
+csmith does not write: see generators/.
 """
 import argparse
 import itertools
@@ -14,6 +18,9 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from generated import TARGETS, generated_case
+from generators import KINDS
 
 HERE = Path(__file__).resolve().parent
 GTEST = Path("/usr/src/googletest/googletest")
@@ -86,16 +93,20 @@ def real_programs():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("kind", choices=["csmith", "real"])
+    parser.add_argument("suite", choices=["csmith", "real", "generated"])
     parser.add_argument("--plugin", required=True, type=os.path.abspath)
     parser.add_argument("--llvm", default="22")
     parser.add_argument("--first", type=int, default=1)
     parser.add_argument("--count", type=int, default=16)
     parser.add_argument("--only")
+    parser.add_argument("--kind", choices=KINDS, help="generate only this kind of program")
+    parser.add_argument("--target", choices=TARGETS, help="cross-compile generated programs, and run them under qemu")
+    parser.add_argument("--keep", metavar="DIR", help="save the sources and commands of generated programs that fail")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
-    if args.kind == "csmith":
-        cases = [lambda seed=seed: csmith_case(args, seed) for seed in range(args.first, args.first + args.count)]
+    if args.suite != "real":
+        case_of = csmith_case if args.suite == "csmith" else generated_case
+        cases = [lambda seed=seed: case_of(args, seed) for seed in range(args.first, args.first + args.count)]
     else:
         programs = real_programs()
         cases = [lambda name=name, setup=setup: compare(args, name, programs[name], setup, 20)
@@ -107,9 +118,14 @@ def main():
             if verdict.startswith("FAILED"):
                 print(verdict, flush=True)
             verdicts["failed" if verdict.startswith("FAILED") else verdict] += 1
-    print(f"{verdicts['copies'] + verdicts['no copies']} equal, {verdicts['copies']} of them with copies; "
-          f"{verdicts['failed']} failed; {verdicts['skipped']} skipped because plain Clang gave no result")
-    sys.exit(1 if verdicts["failed"] or not verdicts["copies"] or (args.kind == "real" and verdicts["skipped"]) else 0)
+    copies = verdicts["copies"] + verdicts["evaluated"]
+    summary = f"{copies + verdicts['no copies']} equal, {copies} of them with copies"
+    if args.suite == "generated":
+        print(f"{summary} and {verdicts['evaluated']} with a loop evaluated; {verdicts['failed']} failed")
+    else:
+        print(f"{summary}; {verdicts['failed']} failed; "
+              f"{verdicts['skipped']} skipped because plain Clang gave no result")
+    sys.exit(1 if verdicts["failed"] or not copies or (args.suite == "real" and verdicts["skipped"]) else 0)
 
 
 if __name__ == "__main__":
