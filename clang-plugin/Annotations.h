@@ -39,6 +39,9 @@ constexpr llvm::StringLiteral Anchor = "calltailor.anchor";
 /// arguments are the functions in that list.
 constexpr llvm::StringLiteral Listed = "calltailor.listed:";
 
+/// With this before its name, a library function is one of Clang's builtins.
+constexpr llvm::StringLiteral BuiltinPrefix = "__builtin_";
+
 /// Clang records where the calls of a function with a warning attribute are,
 /// even without -g. The text is seen only if the passes never run.
 constexpr llvm::StringLiteral MustWarning =

@@ -56,26 +56,44 @@ static bool takesCallsOf(const FunctionDecl &F, const FunctionDecl &Form,
         ->getExtInfo()
         .getNoCallerSavedRegs();
   };
-  return Convention(F) == Convention(Form) &&
+  auto [Wanted, Offered] = std::pair(Convention(F), Convention(Form));
+  if (Offered.second & FunctionType::SME_PStateSMCompatibleMask) // In any mode.
+    for (unsigned *Modes : {&Wanted.second, &Offered.second})
+      *Modes &= ~(FunctionType::SME_PStateSMCompatibleMask |
+                  FunctionType::SME_PStateSMEnabledMask);
+  return Wanted == Offered &&
          (!SavesAllRegisters(F) || SavesAllRegisters(Form));
 }
 
 /// Clang turns a call of sinl into the intrinsic for its format. Where that is
 /// the format of double, the call could not be told from one of sin any more.
-static void keepCallsIfFormatIsShared(FunctionDecl &F) {
+static void keepCallsIfFormatIsShared(Sema &S, FunctionDecl &F) {
   if (F.getBuiltinID() == 0 || F.getNumParams() == 0)
     return;
-  const ASTContext &Context = F.getASTContext();
+  ASTContext &Context = F.getASTContext();
   QualType Type = F.getParamDecl(0)->getType();
   auto HasFormatOf = [&](QualType Own, QualType Narrower) {
     return Context.hasSameUnqualifiedType(Type, Own) &&
            &Context.getFloatTypeSemantics(Own) ==
                &Context.getFloatTypeSemantics(Narrower);
   };
-  if (HasFormatOf(Context.LongDoubleTy, Context.DoubleTy) ||
-      HasFormatOf(Context.DoubleTy, Context.FloatTy))
-    for (FunctionDecl *Declaration : F.redecls())
-      Declaration->dropAttr<BuiltinAttr>();
+  if (!HasFormatOf(Context.LongDoubleTy, Context.DoubleTy) &&
+      !HasFormatOf(Context.DoubleTy, Context.FloatTy))
+    return;
+  for (FunctionDecl *Declaration : F.redecls())
+    Declaration->dropAttr<BuiltinAttr>();
+  // The lowering joins the two names again.
+  IdentifierInfo &Name =
+      Context.Idents.get((annotation::BuiltinPrefix + F.getName()).str());
+  unsigned ID = Name.getBuiltinID();
+  if (ID == 0 || Context.BuiltinInfo.isConstantEvaluated(ID))
+    return;
+  auto Found = Context.getTranslationUnitDecl()->lookup(&Name);
+  if (NamedDecl *Builtin = Found.empty() && S.TUScope
+                               ? S.LazilyCreateBuiltin(&Name, ID, S.TUScope,
+                                                       false, F.getLocation())
+                               : Found.find_first<FunctionDecl>())
+    Builtin->dropAttr<BuiltinAttr>();
 }
 
 /// HIP and CUDA compile a file once for the host and once for each device.
@@ -239,7 +257,7 @@ bool Implementations::record(FunctionDecl &F, const Forms &New,
   return IsNew;
 }
 
-VarDecl *Implementations::add(FunctionDecl &F) {
+VarDecl *Implementations::add(Sema &S, FunctionDecl &F) {
   SourceLocation Changed;
   for (const auto *Attribute : F.specific_attrs<AnnotateAttr>()) {
     SourceLocation At = Attribute->getLocation();
@@ -255,7 +273,7 @@ VarDecl *Implementations::add(FunctionDecl &F) {
   if (Changed.isInvalid())
     return nullptr;
   ServesConstexpr |= F.isConstexpr() || F.getBuiltinID() != 0;
-  keepCallsIfFormatIsShared(F);
+  keepCallsIfFormatIsShared(S, F);
   SmallVector<Expr *> Args{addressOf(F, Changed)};
   for (FunctionDecl *Form : Known[F.getCanonicalDecl()])
     Args.push_back(addressOf(*Form->getMostRecentDecl(), Changed));

@@ -26,7 +26,7 @@ public:
 
   /// Checks the attributes of \p F. Returns a variable for the code generator
   /// if they say something new.
-  clang::VarDecl *add(clang::FunctionDecl &F);
+  clang::VarDecl *add(clang::Sema &S, clang::FunctionDecl &F);
 
   /// Whether constant evaluation and a run-time call can run different code.
   bool servesConstexpr() const { return ServesConstexpr; }

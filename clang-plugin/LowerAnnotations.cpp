@@ -215,10 +215,18 @@ void Lowering::lowerGlobal(const Annotation &A) {
     SmallVector<Metadata *> Forms;
     for (Constant *Form : drop_begin(A.Args))
       Forms.push_back(ConstantAsMetadata::get(Form->stripPointerCasts()));
-    if (auto *Served =
-            dyn_cast<Function>(A.Args.front()->stripPointerCastsAndAliases()))
-      Served->setMetadata(marks::ImplementedBy,
-                          MDNode::get(M.getContext(), Forms));
+    auto *Served =
+        dyn_cast<Function>(A.Args.front()->stripPointerCastsAndAliases());
+    if (!Served)
+      return;
+    Served->setMetadata(marks::ImplementedBy,
+                        MDNode::get(M.getContext(), Forms));
+    if (Function *Builtin = M.getFunction(
+            (annotation::BuiltinPrefix + Served->getName()).str());
+        Builtin && Builtin->isDeclaration()) {
+      Builtin->replaceAllUsesWith(Served);
+      Builtin->eraseFromParent();
+    }
     return;
   }
   auto *F = dyn_cast<Function>(A.Subject);
@@ -256,15 +264,14 @@ void Lowering::lowerGlobals() {
 PreservedAnalyses LowerAnnotationsPass::run(Module &M,
                                             ModuleAnalysisManager &) {
   bool HadMarks = Lowering(M).run();
-  Triple Target = compat::tripleOf(M);
-  if (HadMarks || Target.isAMDGPU())
+  if (HadMarks || compat::tripleOf(M).isAMDGPU())
     marks::setNextLink(M, Link);
   // Options that ask nothing of this module must leave no trace in it.
   Options Given;
   for (const std::string &Setting : Settings)
     cantFail(Given.set(Setting));
-  if (HadMarks || Target.isAMDGPU() || Target.isNVPTX() ||
-      Given.Internalize == Mode::Always || Given.EliminateCalls == Mode::Always)
+  if (HadMarks || compat::isGPU(M) || Given.Internalize == Mode::Always ||
+      Given.EliminateCalls == Mode::Always)
     for (const std::string &Setting : Settings)
       Options::store(M, Setting);
   return HadMarks ? PreservedAnalyses::none() : PreservedAnalyses::all();

@@ -144,7 +144,7 @@ private:
       requireNamedFunctions(*Param);
     size_t Earlier = Anchors.size();
     completeParameterMarks(F, Anchors);
-    if (VarDecl *Anchor = Served.add(F))
+    if (VarDecl *Anchor = Served.add(Compiler.getSema(), F))
       Anchors.push_back(Anchor);
     // A precompiled header hands its used variables to each file that has it.
     if (Compiler.getLangOpts().CompilingPCH)

@@ -24,6 +24,11 @@ inline llvm::Triple tripleOf(const llvm::Module &M) {
   return llvm::Triple(M.getTargetTriple());
 }
 
+inline bool isGPU(const llvm::Module &M) {
+  llvm::Triple Target = tripleOf(M);
+  return Target.isAMDGPU() || Target.isNVPTX();
+}
+
 } // namespace calltailor::compat
 
 #ifdef CALLTAILOR_WITH_CLANG

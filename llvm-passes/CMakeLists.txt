@@ -44,7 +44,7 @@ add_library(calltailor-pass-objects OBJECT
   support/StackFrame.cpp
   support/Stage.cpp)
 calltailor_configure(calltailor-pass-objects)
-target_precompile_headers(calltailor-pass-objects PRIVATE
+target_precompile_headers(calltailor-pass-objects PRIVATE ${PROJECT_SOURCE_DIR}/common/Compat.h
   <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/IR/DiagnosticInfo.h>
   <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
 

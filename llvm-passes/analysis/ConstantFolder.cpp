@@ -32,15 +32,28 @@ static Constant *foldStringLength(Instruction &I, Constant &Text) {
   return ConstantInt::get(I.getType(), Rest.find('\0'));
 }
 
-/// Without an instruction for it, a fused operation is a library call.
-bool ConstantFolder::neverFuses(Type *Ty) const {
-  Ty = Ty->getScalarType();
+ConstantFolder::Fusing ConstantFolder::fusingOf(const Instruction &I) const {
+  Type *Ty = I.getType()->getScalarType();
+  Triple Machine = compat::tripleOf(*I.getModule());
+  // The x87 keeps the product in a wider type, which is nearly the same.
+  if (Machine.getArch() == Triple::x86 &&
+      !I.getFunction()
+           ->getFnAttribute("target-features")
+           .getValueAsString()
+           .contains("+sse2"))
+    return Fusing::Always;
   auto CostOf = [&](Intrinsic::ID ID) {
     return Target.getIntrinsicInstrCost(
         IntrinsicCostAttributes(ID, Ty, {Ty, Ty, Ty}),
         TargetTransformInfo::TCK_RecipThroughput);
   };
-  return CostOf(Intrinsic::fma) > CostOf(Intrinsic::fmuladd);
+  if (CostOf(Intrinsic::fma) > CostOf(Intrinsic::fmuladd)) // A library call.
+    return Fusing::Never;
+  // Other targets may have the instruction and find it too slow to use.
+  return (Ty->isFloatTy() || Ty->isDoubleTy()) &&
+                 (Machine.isX86() || Machine.isAArch64() || Machine.isRISCV64())
+             ? Fusing::Always
+             : Fusing::Unknown;
 }
 
 Constant *ConstantFolder::foldMultiplyAdd(Instruction &I,
@@ -51,11 +64,11 @@ Constant *ConstantFolder::foldMultiplyAdd(Instruction &I,
   Constant *Sum = Product ? ConstantFoldFPInstOperands(
                                 Instruction::FAdd, Product, Ops[2], Layout, &I)
                           : nullptr;
-  // A target that has the instruction may still find it too slow to use.
-  return neverFuses(I.getType()) ||
-                 Sum == ConstantFoldInstOperands(&I, Ops, Layout)
-             ? Sum
-             : nullptr;
+  Fusing Kind = fusingOf(I);
+  if (Kind == Fusing::Never)
+    return Sum;
+  Constant *Fused = ConstantFoldInstOperands(&I, Ops, Layout);
+  return Kind == Fusing::Always || Fused == Sum ? Fused : nullptr;
 }
 
 /// Whether the result could depend on who computes it: the host's library, or
@@ -90,7 +103,7 @@ Constant *ConstantFolder::fold(Instruction &I,
 
 void ConstantFolder::splitMultiplyAdds(Function &F) const {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (intrinsicOf(I) != Intrinsic::fmuladd || !neverFuses(I.getType()))
+    if (intrinsicOf(I) != Intrinsic::fmuladd || fusingOf(I) != Fusing::Never)
       continue;
     IRBuilder<> Builder(&I);
     Builder.setFastMathFlags(I.getFastMathFlags());
@@ -103,11 +116,8 @@ void ConstantFolder::splitMultiplyAdds(Function &F) const {
 /// On a GPU, shared and private memory get their addresses at the launch.
 static bool hasLinkTimeAddress(const GlobalValue &Symbol) {
   constexpr unsigned Generic = 0, Global = 1, ReadOnly = 4;
-  Triple Target = compat::tripleOf(*Symbol.getParent());
-  if (Target.isAMDGPU() || Target.isNVPTX() || Target.isSPIROrSPIRV())
-    return Symbol.getAddressSpace() == Generic ||
-           Symbol.getAddressSpace() == Global ||
-           (Symbol.getAddressSpace() == ReadOnly && !Target.isSPIROrSPIRV());
+  if (compat::isGPU(*Symbol.getParent()))
+    return is_contained({Generic, Global, ReadOnly}, Symbol.getAddressSpace());
   return !Symbol.isThreadLocal() && !Symbol.hasDLLImportStorageClass();
 }
 

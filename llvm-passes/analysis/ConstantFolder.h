@@ -31,7 +31,9 @@ public:
   void splitMultiplyAdds(llvm::Function &F) const;
 
 private:
-  bool neverFuses(llvm::Type *Ty) const;
+  enum class Fusing : uint8_t { Never, Always, Unknown };
+  /// What the back end does with the llvm.fmuladd \p I.
+  Fusing fusingOf(const llvm::Instruction &I) const;
   llvm::Constant *foldMultiplyAdd(llvm::Instruction &I,
                                   llvm::ArrayRef<llvm::Constant *> Ops) const;
 

@@ -23,9 +23,6 @@ namespace calltailor {
 /// How often inlining may uncover the targets of further indirect calls.
 constexpr unsigned MaxRounds = 8;
 
-/// The stack that inlining may add to each level of a recursion.
-constexpr uint64_t MaxFrameInRecursion = 64, MaxFrameInPossibleRecursion = 1024;
-
 Flattener::Recursion Flattener::recursionOf(Function &F) {
   if (!Recursions.empty())
     return Recursions.lookup(&F);
@@ -89,11 +86,8 @@ std::optional<std::string> Flattener::whyNotInline(CallBase &Call) {
     return Reason;
   if (Callee == Call.getFunction())
     return "it is recursive";
-  if (Recursion Caller = recursionOf(*Call.getFunction());
-      Caller != Recursion::None &&
-      flatFrame(*Callee) > (Caller == Recursion::Certain
-                                ? MaxFrameInRecursion
-                                : MaxFrameInPossibleRecursion))
+  if (recursionOf(*Call.getFunction()) != Recursion::None &&
+      flatFrame(*Callee) > MaxFrameInRecursion)
     return "its stack frame would join each level of a recursion that its "
            "caller may be part of";
   FunctionAnalysisManager &Analyses = S.functionAnalyses();

@@ -4,6 +4,7 @@
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/LocalCopy.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
@@ -136,62 +137,141 @@ bool exemptOwnCode(const Service &Served,
   return !Exempt.empty();
 }
 
-static bool takesAddressOf(GlobalObject &Object, Function &F) {
-  auto *Code = dyn_cast<Function>(&Object);
-  if (!Code)
-    return is_contained(referencedBy(Object), &F);
-  return any_of(F.uses(), [&](Use &U) {
-    auto *I = dyn_cast<Instruction>(U.getUser());
-    auto *Call = dyn_cast<CallBase>(U.getUser());
-    return I && I->getFunction() == Code && !(Call && Call->isCallee(&U));
-  });
-}
+namespace {
 
-/// Whether \p U passes a value to code that this module does not have.
-static bool leavesModule(const Use &U) {
-  const auto *Call = dyn_cast<CallBase>(U.getUser());
-  const Function *Callee = Call ? directCallee(*Call) : nullptr;
-  return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
-         Call->isArgOperand(&U);
+/// Decides which addresses of a served function are its implementation's alone.
+class Privacy {
+public:
+  explicit Privacy(const SetVector<GlobalObject *> &Reached)
+      : Reached(Reached) {}
+
+  /// Whether only that code can read \p Variable.
+  bool isPrivate(const GlobalVariable &Variable) const {
+    SmallSetVector<const User *, 8> Holders;
+    Holders.insert(&Variable);
+    for (size_t Next = 0; Next < Holders.size(); ++Next) {
+      const User *Holder = Holders[Next];
+      const auto *Symbol = dyn_cast<GlobalValue>(Holder);
+      if (const auto *I = dyn_cast<Instruction>(Holder)) {
+        if (!Reached.contains(const_cast<Function *>(I->getFunction())))
+          return false;
+      } else if (Symbol && !Symbol->isDiscardableIfUnused()) {
+        return false;
+      } else {
+        Holders.insert(Holder->user_begin(), Holder->user_end());
+      }
+    }
+    return true;
+  }
+
+  /// Whether that code hands \p Variable to another file, whose calls through
+  /// it cannot be tested.
+  bool leavesModule(const GlobalVariable &Variable) const {
+    return any_of(Variable.users(), [&](const User *U) {
+      const auto *Call = dyn_cast<CallBase>(U);
+      const Function *Callee = Call ? directCallee(*Call) : nullptr;
+      return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+             Reached.contains(const_cast<Function *>(Call->getFunction()));
+    });
+  }
+
+  /// Whether the address in \p Start ends up in a variable that others read.
+  /// The code is not optimized yet, so this looks through stack slots.
+  bool isPublished(const Use &Start) const {
+    SmallSetVector<const Use *, 8> Uses;
+    Uses.insert(&Start);
+    auto Follow = [&](const Value &V) {
+      for (const Use &U : V.uses())
+        Uses.insert(&U);
+    };
+    for (size_t Next = 0; Next < Uses.size(); ++Next) {
+      const Use &U = *Uses[Next];
+      const auto *Call = dyn_cast<CallBase>(U.getUser());
+      const Function *Callee = Call ? directCallee(*Call) : nullptr;
+      if (isa<PHINode, SelectInst>(U.getUser()))
+        Follow(*U.getUser());
+      else if (Callee && U.getOperandNo() < Callee->arg_size())
+        Follow(*Callee->getArg(U.getOperandNo()));
+      const auto *Store = dyn_cast<StoreInst>(U.getUser());
+      if (!Store || U.getOperandNo() == StoreInst::getPointerOperandIndex())
+        continue;
+      const Value *Into = getUnderlyingObject(Store->getPointerOperand());
+      if (const auto *Variable = dyn_cast<GlobalVariable>(Into);
+          Variable && !isPrivate(*Variable))
+        return true;
+      if (isa<AllocaInst>(Into))
+        for (const User *Load : Into->users())
+          if (isa<LoadInst>(Load))
+            Follow(*Load);
+    }
+    return false;
+  }
+
+private:
+  const SetVector<GlobalObject *> &Reached;
+};
+
+} // namespace
+
+/// Makes \p Compare, which tests for \p F, accept \p Original too.
+static void acceptBoth(ICmpInst &Compare, Function &F, Function &Original) {
+  Instruction *Second = Compare.clone();
+  Second->replaceUsesOfWith(&F, &Original);
+  Second->insertAfter(&Compare);
+  auto *Either = BinaryOperator::Create(
+      Compare.isTrueWhenEqual() ? Instruction::Or : Instruction::And, Second,
+      Second, "", std::next(Second->getIterator()));
+  Compare.replaceAllUsesWith(Either);
+  Either->setOperand(0, &Compare);
 }
 
 void keepOriginalForOwnCode(const Service &Served, Function &F,
                             Function &Original) {
-  bool HasAddress = any_of(reachedBy(Served), [&](GlobalObject *Object) {
-    return takesAddressOf(*Object, F);
+  SetVector<GlobalObject *> Reached = reachedBy(Served);
+  Privacy Addresses(Reached);
+  bool SeesRealAddress = false;
+  for (GlobalObject *Object : Reached) {
+    auto *Variable = dyn_cast<GlobalVariable>(Object);
+    if (!Variable || !is_contained(referencedBy(*Variable), &F))
+      continue;
+    ValueToValueMapTy Map;
+    Map[&F] = &Original;
+    if (Addresses.isPrivate(*Variable) || Addresses.leavesModule(*Variable))
+      Variable->setInitializer(MapValue(Variable->getInitializer(), Map));
+    else
+      SeesRealAddress = true;
+  }
+  SeesRealAddress |= any_of(F.uses(), [&](Use &U) {
+    auto *I = dyn_cast<Instruction>(U.getUser());
+    return I && Reached.contains(I->getFunction()) && Addresses.isPublished(U);
   });
-  auto MayCallF = [&](CallBase &Call) {
-    return directCallee(Call) == &F ||
-           (HasAddress && Call.isIndirectCall() && callMatches(Call, F));
-  };
-  auto HandsOutF = [&](Use &U) { return U == &F && leavesModule(U); };
-  exemptOwnCode(Served, [&](Instruction &I) {
+  auto MayCallF = [&](Instruction &I) {
     auto *Call = dyn_cast<CallBase>(&I);
-    return Call && (MayCallF(*Call) || any_of(Call->args(), HandsOutF));
+    return SeesRealAddress && Call && Call->isIndirectCall() &&
+           callMatches(*Call, F);
+  };
+  exemptOwnCode(Served, [&](Instruction &I) {
+    return is_contained(I.operand_values(), &F) || MayCallF(I);
   });
 
-  SetVector<GlobalObject *> Reached = reachedBy(Served);
-  for (GlobalObject *Object : Reached) {
-    // No call in another file can be tested, so it gets the original's address.
-    if (auto *Table = dyn_cast<GlobalVariable>(Object);
-        Table && Table->hasLocalLinkage() && all_of(Table->uses(), [&](Use &U) {
-          return leavesModule(U) &&
-                 Reached.contains(cast<CallBase>(U.getUser())->getFunction());
-        })) {
-      ValueToValueMapTy Map;
-      Map[&F] = &Original;
-      Table->setInitializer(MapValue(Table->getInitializer(), Map));
-    }
-    auto *Own = dyn_cast<Function>(Object);
-    if (!Own || !Own->hasFnAttribute(Served.exemption()))
-      continue;
-    for (CallBase *Call : realCallsIn(*Own)) {
-      for (Use &U : make_filter_range(Call->args(), HandsOutF))
-        U.set(&Original);
-      if (MayCallF(*Call))
-        (Call->isIndirectCall() ? promoteCallWithIfThenElse(*Call, &F) : *Call)
-            .setCalledOperand(&Original);
-    }
+  Reached = reachedBy(Served);
+  SmallVector<Instruction *> OwnCode;
+  for (GlobalObject *Object : Reached)
+    if (auto *Own = dyn_cast<Function>(Object);
+        Own && Own->hasFnAttribute(Served.exemption()))
+      append_range(OwnCode, make_pointer_range(instructions(*Own)));
+  for (Instruction *I : OwnCode) {
+    auto *Compare = dyn_cast<ICmpInst>(I);
+    if (Compare && Compare->isEquality() &&
+        is_contained(I->operand_values(), &F))
+      acceptBoth(*Compare, F, Original);
+    else
+      for (Use &U : I->operands())
+        if (U == &F && !Addresses.isPublished(U))
+          U.set(&Original);
+    if (MayCallF(*I))
+      promoteCallWithIfThenElse(cast<CallBase>(*I), &F)
+          .setCalledOperand(&Original);
   }
 }
 

@@ -19,8 +19,9 @@ llvm::SetVector<llvm::GlobalObject *> reachedBy(const Service &Served);
 bool exemptOwnCode(const Service &Served,
                    llvm::function_ref<bool(llvm::Instruction &)> IsUse);
 
-/// Sends the calls of \p F in that code to \p Original. Addresses stay as they
-/// are, since others may see them; a call through a pointer tests for \p F.
+/// Makes \p F mean \p Original in that code and in its private data. An address
+/// that other code can see stays as it is, and a call through it tests for \p
+/// F.
 void keepOriginalForOwnCode(const Service &Served, llvm::Function &F,
                             llvm::Function &Original);
 

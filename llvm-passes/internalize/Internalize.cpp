@@ -16,6 +16,7 @@
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/CGSCCPassManager.h"
+#include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/IPO/FunctionAttrs.h"
 
@@ -75,7 +76,8 @@ static bool savesSpaceAsWrapper(Function &F) {
 static SmallVector<WeakVH> internalize(const Stage &S,
                                        ArrayRef<Function *> Chosen) {
   if (S.inlines()) // LLVM is keener to inline a local function.
-    limitFramesInRecursions(S.M);
+    limitFramesInRecursions(S.M,
+                            InlineConstants::TotalAllocaSizeRecursiveCaller);
   // All bodies are copied first, so that the copies call each other too.
   SmallVector<Function *> Bodies;
   for (Function *F : Chosen)
@@ -102,10 +104,8 @@ static SmallVector<WeakVH> internalize(const Stage &S,
 
 bool internalizeMarked(const Stage &S) {
   Mode Wanted = Options::of(S.M).Internalize;
-  Triple Target = compat::tripleOf(S.M);
   // Naming the pass in a pipeline asks for all of it.
-  bool All =
-      !S.Builder || (S.optimizes() && (Target.isAMDGPU() || Target.isNVPTX()));
+  bool All = !S.Builder || (S.optimizes() && compat::isGPU(S.M));
   SmallVector<Function *> Marked, Chosen;
   for (Function &F : S.M)
     if (F.hasFnAttribute(marks::Internalize))

@@ -22,7 +22,7 @@ constexpr uint64_t SizePerClone = 1000, RecursiveSizePerClone = 40;
 
 SmallVector<unsigned> Variant::originalPositions() const {
   SmallVector<unsigned> Positions;
-  for (unsigned ArgNo : seq<unsigned>(Of->Original->arg_size())) {
+  for (unsigned ArgNo : seq<unsigned>(Of->ParameterCount)) {
     const Binding *B = bindingOf(Bound, ArgNo);
     if (KeepsSignature || !B || !B->replacesArgument())
       Positions.push_back(ArgNo);
@@ -58,9 +58,8 @@ static uint64_t hashImplementations(Module &M, BodyHashes &Hashes) {
 
 CopyTable::CopyTable(const Stage &S, unsigned MaxClones)
     : S(S), MaxClones(MaxClones) {
-  Triple Target = compat::tripleOf(S.M);
   // The linker has already chosen among comdats when it runs the passes.
-  if (S.AtLink || Target.isAMDGPU() || Target.isNVPTX())
+  if (S.AtLink || compat::isGPU(S.M))
     return;
   uint64_t Implemented = hashImplementations(S.M, Hashes);
   for (Function &F : S.M)
@@ -76,7 +75,8 @@ Variant *CopyTable::variantOf(Function &F) {
     return Found;
   if (!marks::hasMarkedParameter(F))
     return nullptr;
-  Families.push_back({&F, &F, whyNotSpecialize(F), hasMustTailCall(F)});
+  Families.push_back(
+      {&F, &F, whyNotSpecialize(F), hasMustTailCall(F), F.arg_size()});
   Variants.push_back({&Families.back(), &F, {}, /*KeepsSignature=*/true});
   return ByFunction[&F] = &Variants.back();
 }

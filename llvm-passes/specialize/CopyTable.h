@@ -22,6 +22,8 @@ struct Family {
   llvm::Function *Pattern;
   std::optional<llvm::StringRef> Refusal;
   bool HasMustTail;
+  /// The copies may outlive the original.
+  size_t ParameterCount;
   std::map<std::pair<Bindings, bool>, Variant *> Copies{};
   /// Instructions in all copies, and in those that other copies asked for.
   uint64_t Size = 0, DerivedSize = 0;

@@ -3,6 +3,7 @@
 #include "llvm-passes/specialize/Decide.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,6 +21,12 @@ std::optional<StringRef> whyNotDispatch(const Function &F) {
   for (const Instruction &I : instructions(F))
     if (isConvergent(I) && directCallee(cast<CallBase>(I)) != &F)
       return "it has convergent operations, which threads must reach together";
+  // The test would take a frame of its own at each level.
+  if (byValueSize(F) > MaxFrameInRecursion &&
+      any_of(instructions(F), [&](const Instruction &I) {
+        return isRealCall(I) && directCallee(cast<CallBase>(I)) == &F;
+      }))
+    return "it is recursive, and takes a large object by value";
   return whyNotForward(F);
 }
 

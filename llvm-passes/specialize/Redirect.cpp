@@ -45,6 +45,10 @@ CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
   New->removeFnAttr("vector-function-abi-variant");
   if (Attributes.hasFnAttr(Attribute::Memory))
     New->setMemoryEffects(withBoundPointers(Attributes.getMemoryEffects()));
+  // ArgumentPromotion takes this from a local function that it has seen.
+  for (Argument &Formal : Copy.args())
+    if (!Formal.hasStructRetAttr())
+      New->removeParamAttr(Formal.getArgNo(), Attribute::StructRet);
   New->copyMetadata(Call);
   New->copyIRFlags(&Call);
   New->takeName(&Call);

@@ -22,7 +22,6 @@
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/StackFrame.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -234,8 +233,11 @@ void Specializer::simplify(Variant &Copy) {
   Function &F = Copy.function();
   ArgumentContents Contents = Copy.argumentContents();
   hideArrayLengths(F);
-  if (!S.optimizes() || F.hasOptNone())
-    return foldUnoptimized(F, Contents, S.folderFor(F));
+  if (!S.optimizes() || F.hasOptNone()) {
+    foldUnoptimized(F, Contents, S.folderFor(F));
+    revealSmallArrayLengths(F);
+    return;
+  }
   S.folderFor(F).splitMultiplyAdds(F);
   S.propagate(F);
   for (Argument &Arg : F.args())
@@ -328,13 +330,23 @@ void Specializer::evaluateInlinedLoops() {
 }
 
 void Specializer::keepRecursionsLoops() {
-  MapVector<Family *, SmallVector<Sibling, 0>> Families;
+  SmallVector<Sibling, 0> Siblings;
   for (Variant &V : Table.variants())
-    if (V.Body)
-      Families[V.Of].push_back({&V.function(), V.originalPositions()});
-  for (auto &[Of, Siblings] : Families)
-    if (Siblings.size() > 1)
-      append_range(Changed, mergeTailCycles(S, Siblings));
+    if (V.Body && !V.Of->Copies.empty())
+      Siblings.push_back({&V.function(), V.originalPositions()});
+  append_range(Changed, mergeTailCycles(S, Siblings));
+}
+
+/// TailCallElim makes a function write to what it gets by value, but leaves it
+/// read-only. IPSCCP would then hand it its caller's object in place of its
+/// own.
+static void admitWritesToOwnArguments(Module &M) {
+  PointerUseCache Uses;
+  for (Function &F : M)
+    if (F.onlyReadsMemory() && any_of(F.args(), [&](Argument &Arg) {
+          return Arg.hasByValAttr() && !Uses.of(Arg).Writes.empty();
+        }))
+      F.setMemoryEffects(F.getMemoryEffects() | MemoryEffects::argMemOnly());
 }
 
 void Specializer::finish() {
@@ -359,8 +371,16 @@ void Specializer::finish() {
       Changed.push_back(Call->getFunction());
   }
   if (S.inlines()) {
+    admitWritesToOwnArguments(S.M);
     S.run(IPSCCPPass(IPSCCPOptions(/*AllowFuncSpec=*/false)));
     S.run(GlobalOptPass());
+    // The inliner misjudges an array whose length has just become constant.
+    for (Function &F : S.M)
+      if (!F.isDeclaration() && any_of(F.getEntryBlock(), [](Instruction &I) {
+            auto *Slot = dyn_cast<AllocaInst>(&I);
+            return Slot && Slot->isStaticAlloca() && Slot->isArrayAllocation();
+          }))
+        Changed.push_back(&F);
   }
   S.reoptimize(Changed);
   if (S.inlines() && marks::nextLink(S.M) == marks::NextLink::None)
@@ -372,7 +392,7 @@ bool specialize(const Stage &S) {
     return false;
   keepAssemblySingle(S.M);
   if (S.inlines())
-    limitFramesInRecursions(S.M);
+    limitFramesInRecursions(S.M, MaxFrameInRecursion);
   S.invalidate();
   Specializer(S).run();
   return true;

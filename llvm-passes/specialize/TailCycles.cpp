@@ -2,10 +2,14 @@
 
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/StackFrame.h"
 
-#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -55,6 +59,17 @@ static ReturnInst *returnAfter(BasicBlock &Block, Value *&Value) {
   return Return;
 }
 
+/// Whether \p I, which follows \p Call, could run before it.
+static bool canPrecede(Instruction &I, CallBase &Call) {
+  if (I.isLifetimeStartOrEnd())
+    return true;
+  return !isRealCall(I) && !is_contained(I.operands(), &Call) &&
+         !I.mayHaveSideEffects() &&
+         (!I.mayReadFromMemory() || Call.onlyReadsMemory()) &&
+         (isSafeToSpeculativelyExecute(&I) ||
+          isGuaranteedToTransferExecutionToSuccessor(&Call));
+}
+
 static std::optional<TailCall> asTailCall(CallBase &Any) {
   TailCall Tail{dyn_cast<CallInst>(&Any)};
   Value *Returned = nullptr;
@@ -66,11 +81,7 @@ static std::optional<TailCall> asTailCall(CallBase &Any) {
     if (I == Returned && is_contained(I->operands(), &Any) && Any.hasOneUse() &&
         I->hasOneUse() && I->isAssociative() && I->isCommutative())
       Tail = {Tail.Call, I, I->getOperand(I->getOperand(0) == &Any)};
-    // All else must be able to run before the call.
-    else if (is_contained(I->operands(), &Any) ||
-             (!I->isLifetimeStartOrEnd() &&
-              (I->mayHaveSideEffects() ||
-               (I->mayReadFromMemory() && !Any.onlyReadsMemory()))))
+    else if (!canPrecede(*I, Any))
       return std::nullopt;
   }
   if (!Tail.Accumulator && Returned != &Any)
@@ -78,30 +89,74 @@ static std::optional<TailCall> asTailCall(CallBase &Any) {
   return Tail;
 }
 
-/// Drops each sibling that no cycle of tail calls through two or more enters,
-/// or none leaves.
-static void keepCycles(SmallVector<Sibling, 0> &Siblings) {
-  SmallVector<std::pair<Function *, Function *>> Edges;
-  DenseSet<Function *> Left;
-  for (Sibling &One : Siblings) {
-    Left.insert(One.Body);
+/// With a constant for its other operand, InstCombine may have turned a sum or
+/// product of the result of \p Call into a form that TailCallElim does not
+/// know. Turns it back, and returns whether it had to.
+static bool restoreAccumulator(CallBase &Call) {
+  auto *I =
+      Call.hasOneUser() ? dyn_cast<Instruction>(Call.user_back()) : nullptr;
+  Value *Returned = nullptr, *X = nullptr;
+  if (!I || !returnAfter(*Call.getParent(), Returned) || Returned != I)
+    return false;
+  using namespace PatternMatch;
+  IRBuilder<> Builder(I);
+  auto Result = m_Specific(&Call);
+  Type *Ty = I->getType();
+  if (isa<FPMathOperator>(I))
+    Builder.setFastMathFlags(I->getFastMathFlags());
+  Value *Restored = nullptr;
+  if (match(I, m_Shl(Result, m_Value(X))) && X != &Call)
+    Restored =
+        Builder.CreateMul(&Call, Builder.CreateShl(ConstantInt::get(Ty, 1), X));
+  else if (match(I, m_Neg(Result)))
+    Restored = Builder.CreateMul(&Call, Constant::getAllOnesValue(Ty));
+  else if (match(I, m_Sub(Result, m_Value(X))) && X != &Call)
+    Restored = Builder.CreateAdd(&Call, Builder.CreateNeg(X));
+  else if (match(I, m_FNeg(Result)) && I->hasAllowReassoc())
+    Restored = Builder.CreateFMul(&Call, ConstantFP::get(Ty, -1));
+  else if (match(I, m_FSub(Result, m_Value(X))) && X != &Call)
+    Restored = Builder.CreateFAdd(&Call, Builder.CreateFNeg(X));
+  else
+    return false;
+  I->replaceAllUsesWith(Restored);
+  I->eraseFromParent();
+  return true;
+}
+
+static bool canShareBody(const Function &A, const Function &B) {
+  return A.getReturnType() == B.getReturnType() &&
+         A.getSection() == B.getSection() &&
+         AttributeFuncs::areInlineCompatible(A, B) &&
+         all_of(ArrayRef<StringRef>{"target-cpu", "target-features"},
+                [&](StringRef Name) {
+                  return A.getFnAttribute(Name) == B.getFnAttribute(Name);
+                });
+}
+
+/// The groups of two or more siblings that reach one another by tail calls.
+static SmallVector<SmallVector<Sibling, 0>, 0>
+findCycles(Module &M, ArrayRef<Sibling> Siblings) {
+  DenseMap<Function *, const Sibling *> ByBody;
+  for (const Sibling &One : Siblings)
+    ByBody[One.Body] = &One;
+  CallGraph Tails(M);
+  for (auto &Entry : Tails)
+    Entry.second->removeAllCalledFunctions();
+  for (const Sibling &One : Siblings) {
+    Tails.getExternalCallingNode()->addCalledFunction(nullptr, Tails[One.Body]);
     for (CallBase *Call : realCallsIn(*One.Body))
       if (Function *Callee = directCallee(*Call);
-          Callee && Callee != One.Body && asTailCall(*Call))
-        Edges.emplace_back(One.Body, Callee);
+          ByBody.contains(Callee) && asTailCall(*Call) &&
+          canShareBody(*One.Body, *Callee))
+        Tails[One.Body]->addCalledFunction(Call, Tails[Callee]);
   }
-  for (size_t Before = 0; Before != Left.size();) {
-    Before = Left.size();
-    DenseSet<Function *> Callers, Callees;
-    for (auto [Caller, Callee] : Edges)
-      if (Left.contains(Caller) && Left.contains(Callee)) {
-        Callers.insert(Caller);
-        Callees.insert(Callee);
-      }
-    set_intersect(Callers, Callees);
-    Left = std::move(Callers);
-  }
-  erase_if(Siblings, [&](Sibling &One) { return !Left.contains(One.Body); });
+  SmallVector<SmallVector<Sibling, 0>, 0> Cycles;
+  for (auto Group = scc_begin(&Tails); !Group.isAtEnd(); ++Group)
+    if (Group->size() > 1)
+      Cycles.emplace_back(map_range(*Group, [&](CallGraphNode *Node) {
+        return *ByBody[Node->getFunction()];
+      }));
+  return Cycles;
 }
 
 namespace {
@@ -112,10 +167,17 @@ class Merger {
 public:
   Merger(const Stage &S, ArrayRef<Sibling> Siblings)
       : S(S), Siblings(Siblings), Builder(S.M.getContext()) {
+    std::map<std::tuple<unsigned, Type *, Type *>, unsigned> Slots;
     for (const Sibling &One : Siblings)
-      for (auto [Position, Arg] : zip_equal(One.Positions, One.Body->args()))
-        if (IndexOf.try_emplace(Position, Formals.size()).second)
+      for (auto [Position, Arg] : zip_equal(One.Positions, One.Body->args())) {
+        auto [Slot, IsNew] = Slots.try_emplace(
+            {Position, Arg.getType(),
+             Arg.getType()->isPointerTy() ? Arg.getParamByValType() : nullptr},
+            Formals.size());
+        if (IsNew)
           Formals.push_back(&Arg);
+        IndexOf[&Arg] = Slot->second;
+      }
   }
 
   /// Returns null, and changes nothing, if no call would become a jump.
@@ -125,14 +187,20 @@ public:
     // For now this only marks the calls that do not use their caller's frame.
     S.run(TailCallElimPass(), *Merged);
     SmallVector<TailCall> Tails;
-    for (CallBase *Call : realCallsIn(*Merged))
-      if (Function *Callee = directCallee(*Call);
-          Numbers.contains(Callee) && callMatches(*Call, *Callee))
-        if (std::optional<TailCall> Tail = asTailCall(*Call);
-            Tail && Tail->Call->isTailCall())
-          Tails.push_back(*Tail);
+    // A call that stays passes through one more frame, with its arguments.
+    bool DoublesFrames = false;
+    for (CallBase *Call : realCallsIn(*Merged)) {
+      Function *Callee = directCallee(*Call);
+      if (!Numbers.contains(Callee) || !callMatches(*Call, *Callee))
+        continue;
+      std::optional<TailCall> Tail = asTailCall(*Call);
+      if (Tail && Tail->Call->isTailCall())
+        Tails.push_back(*Tail);
+      else
+        DoublesFrames |= byValueSize(*Callee) > MaxFrameInRecursion;
+    }
     S.functionAnalyses().clear(*Merged, Merged->getName());
-    if (!Inlined || Tails.empty()) {
+    if (!Inlined || Tails.empty() || DoublesFrames) {
       Merged->eraseFromParent();
       return nullptr;
     }
@@ -194,8 +262,8 @@ private:
                                     Siblings.size(), Entry);
       Numbers.try_emplace(One.Body, Numbers.size());
       SmallVector<Value *> Args;
-      for (unsigned Position : One.Positions)
-        Args.push_back(Merged->getArg(IndexOf[Position]));
+      for (Argument &Arg : One.Body->args())
+        Args.push_back(Merged->getArg(IndexOf[&Arg]));
       Calls.push_back(returnCallOf(*One.Body, Args, *Case));
     }
     return all_of(Calls, [](CallInst *Call) {
@@ -209,8 +277,8 @@ private:
     unsigned Number = Numbers.lookup(Body);
     Function &Caller = *Builder.GetInsertBlock()->getParent();
     SmallVector<Value *> Args(Formals.size());
-    for (auto [Position, Arg] : zip_equal(Siblings[Number].Positions, Own))
-      Args[IndexOf[Position]] = Arg;
+    for (auto [Formal, Arg] : zip_equal(Body->args(), Own))
+      Args[IndexOf[&Formal]] = Arg;
     for (auto [Formal, Arg] : zip(Merged->args(), Args)) {
       if (Arg)
         continue;
@@ -283,8 +351,8 @@ private:
   Function *Merged = nullptr;
   DenseMap<Function *, unsigned> Numbers;
   SmallVector<Argument *> Formals;
-  /// From a position in the original to one in the merged function.
-  DenseMap<unsigned, unsigned> IndexOf;
+  /// Where each parameter of a sibling stands in the merged function.
+  DenseMap<Argument *, unsigned> IndexOf;
 };
 
 } // namespace
@@ -298,13 +366,27 @@ static bool canMerge(const Function &F) {
 SmallVector<Function *> mergeTailCycles(const Stage &S,
                                         SmallVector<Sibling, 0> Siblings) {
   erase_if(Siblings, [](Sibling &One) { return !canMerge(*One.Body); });
-  keepCycles(Siblings);
-  Function *Merged = Siblings.empty() ? nullptr : Merger(S, Siblings).run();
-  if (!Merged)
-    return {};
-  SmallVector<Function *> Changed{Merged};
+  DenseSet<Function *> Bodies;
   for (Sibling &One : Siblings)
-    Changed.push_back(One.Body);
+    Bodies.insert(One.Body);
+  SetVector<Function *> Restored;
+  for (Sibling &One : Siblings)
+    for (CallBase *Call : realCallsIn(*One.Body))
+      if (Bodies.contains(directCallee(*Call)) && restoreAccumulator(*Call))
+        Restored.insert(One.Body);
+
+  SmallVector<Function *> Changed;
+  for (ArrayRef<Sibling> Cycle : findCycles(S.M, Siblings))
+    if (Function *Merged = Merger(S, Cycle).run()) {
+      Restored.insert(Merged);
+      for (const Sibling &One : Cycle)
+        Changed.push_back(One.Body);
+    }
+  for (Function *F : Restored) { // Before InstCombine gets there again.
+    S.invalidate(*F);
+    S.run(TailCallElimPass(), *F);
+    Changed.push_back(F);
+  }
   return Changed;
 }
 

@@ -12,7 +12,7 @@
 
 namespace calltailor {
 
-/// A function, or a copy of it that lacks some of its parameters.
+/// A marked function, or a copy of it that lacks some of its parameters.
 struct Sibling {
   llvm::Function *Body;
   /// For each parameter, its position in the original.

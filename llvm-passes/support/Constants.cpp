@@ -3,7 +3,6 @@
 #include "common/Compat.h"
 #include "llvm-passes/support/Report.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -50,21 +49,21 @@ Constant *canonical(Constant *C, const DataLayout &Layout) {
 /// A label belongs to one file's body of its function, which the linker may
 /// discard. A copy would also find one by reading a constant table.
 static bool leadsToLabel(const Constant &C) {
-  constexpr size_t MaxSeen = 64;
-  SmallSetVector<const Constant *, 8> Seen;
-  Seen.insert(&C);
-  for (size_t Next = 0; Next < Seen.size(); ++Next) {
-    const Constant *Part = Seen[Next];
+  // Depth first, the first entry of a table of labels tells.
+  constexpr size_t MaxSeen = 1024;
+  SmallPtrSet<const Constant *, 8> Seen;
+  SmallVector<std::pair<const Constant *, unsigned>> Path{{&C, 0}};
+  while (!Path.empty() && Seen.size() < MaxSeen) {
+    auto &[Part, Next] = Path.back();
     const auto *Variable = dyn_cast<GlobalVariable>(Part);
     if (isa<BlockAddress>(Part))
       return true;
-    if (isa<Function>(Part) || (Variable && !Variable->isConstant()))
-      continue;
-    for (const Value *Operand : Part->operands())
-      if (Seen.size() == MaxSeen)
-        break;
-      else if (!isa<ConstantData>(Operand))
-        Seen.insert(cast<Constant>(Operand));
+    if (Next == Part->getNumOperands() || isa<Function>(Part) ||
+        (Variable && !Variable->isConstant()))
+      Path.pop_back();
+    else if (const auto *Inner = cast<Constant>(Part->getOperand(Next++));
+             !isa<ConstantData>(Inner) && Seen.insert(Inner).second)
+      Path.emplace_back(Inner, 0);
   }
   return false;
 }

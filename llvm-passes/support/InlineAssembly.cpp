@@ -1,5 +1,7 @@
 #include "llvm-passes/support/InlineAssembly.h"
 
+#include "common/Compat.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -42,10 +44,9 @@ static bool isFixedName(StringRef Name) {
 }
 
 std::optional<StringRef> whyNotRepeat(StringRef Text) {
-  if (Text.ltrim().starts_with("{")) // PTX scopes its names with braces.
-    return std::nullopt;
   SmallVector<StringRef> Statements, Macros;
   SplitString(Text, Statements, "\n\r;");
+  int Conditions = 0; // What is under .ifndef is taken to guard itself.
   for (StringRef Rest : Statements) {
     std::string Word;
     for (;;) {
@@ -53,9 +54,12 @@ std::optional<StringRef> whyNotRepeat(StringRef Text) {
       Word = Name.lower();
       if (Name.empty() || Rest.starts_with("::") || !Rest.consume_front(":"))
         break;
-      if (isFixedName(Name))
+      if (isFixedName(Name) && Conditions <= 0)
         return "its inline assembly defines a named label";
     }
+    Conditions += StringRef(Word).starts_with(".if") - (Word == ".endif");
+    if (Conditions > 0)
+      continue;
     bool IsEquivalence = Rest.starts_with("==");
     StringRef Operand = takeName(Rest);
     if (Word == ".macro" && isFixedName(Operand))
@@ -64,12 +68,12 @@ std::optional<StringRef> whyNotRepeat(StringRef Text) {
       erase(Macros, Operand);
     else if (Word == ".purgem" && isFixedName(Operand))
       return "its inline assembly removes a macro";
-    else if (IsEquivalence ? isFixedName(Word)
-                           : isFixedName(Operand) &&
-                                 is_contained({".equiv", ".eqv", ".comm",
-                                               ".lcomm", ".weakref", ".tbss",
-                                               ".zerofill", ".amdgpu_lds"},
-                                              Word))
+    else if (IsEquivalence
+                 ? isFixedName(Word)
+                 : isFixedName(Operand) &&
+                       is_contained({".equiv", ".eqv", ".lcomm", ".weakref",
+                                     ".tbss", ".zerofill", ".amdgpu_lds"},
+                                    Word))
       return "its inline assembly defines a symbol";
   }
   if (!Macros.empty())
@@ -79,14 +83,22 @@ std::optional<StringRef> whyNotRepeat(StringRef Text) {
 
 std::optional<StringRef> whyNotRepeat(const CallBase &Call) {
   const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
-  return Asm ? whyNotRepeat(Asm->getAsmString()) : std::nullopt;
+  StringRef Text = Asm ? StringRef(Asm->getAsmString()) : "";
+  // PTX scopes its names with braces.
+  if (Text.empty() || (Text.ltrim().starts_with("{") &&
+                       compat::tripleOf(*Call.getModule()).isNVPTX()))
+    return std::nullopt;
+  return whyNotRepeat(Text);
 }
 
 void keepAssemblySingle(Module &M) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I); Call && whyNotRepeat(*Call))
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && whyNotRepeat(*Call)) {
         Call->setCannotDuplicate();
+        // Its direct calls are inlined by now. Copies make others direct.
+        F.removeFnAttr(Attribute::AlwaysInline);
+      }
 }
 
 } // namespace calltailor

@@ -15,6 +15,12 @@ namespace calltailor {
 constexpr StringLiteral LoopIdioms[] = {"memset", "memcpy", "memmove", "strlen",
                                         "wcslen"};
 
+/// LLVM makes these out of other calls, often once an argument is constant.
+constexpr StringLiteral RewriteTargets[] = {
+    "bcmp",   "calloc", "exp10",  "exp2",   "fputc",   "fputs",
+    "fwrite", "ldexp",  "memchr", "memcmp", "memrchr", "putchar",
+    "puts",   "stpcpy", "strchr", "strcpy", "strncmp", "strncpy"};
+
 static bool runsAsPartOf(Function &F, StringRef Name) {
   Function *Definition = F.getParent()->getFunction(Name);
   if (!Definition || Definition->isDeclarationForLinker())
@@ -46,8 +52,9 @@ SmallVector<std::string, 0> libraryGuardsOf(Function &F) {
   };
   if (any_of(LoopIdioms, [&](StringRef Name) { return runsAsPartOf(F, Name); }))
     for_each(LoopIdioms, Forbid);
-  if (runsAsPartOf(F, "calloc")) // DSE makes it out of malloc and memset.
-    Forbid("calloc");
+  for (StringRef Name : RewriteTargets)
+    if (runsAsPartOf(F, Name))
+      Forbid(Name);
   if (isFloatLibraryFunction(F))
     Forbid(F.getName());
   return Guards;

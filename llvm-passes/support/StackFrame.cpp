@@ -14,17 +14,21 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// The bytes that arrays may keep for longer than the source says, in a
-/// function that is sure not to recurse and in any other.
-constexpr uint64_t MaxRevealedBytes = 1024, MaxRevealedBytesInRecursion = 128;
+/// The bytes that arrays may keep for longer than the source says.
+constexpr uint64_t MaxRevealedBytes = 1024;
 /// Assembly that gives back its operand and is no instruction.
 constexpr StringLiteral HiddenLength = "${:comment} array length";
 
-uint64_t frameSize(const Function &F) {
-  const DataLayout &Layout = F.getDataLayout();
+uint64_t byValueSize(const Function &F) {
   uint64_t Size = 0;
   for (const Argument &Arg : F.args())
-    Size += Arg.getPassPointeeByValueCopySize(Layout);
+    Size += Arg.getPassPointeeByValueCopySize(F.getDataLayout());
+  return Size;
+}
+
+uint64_t frameSize(const Function &F) {
+  const DataLayout &Layout = F.getDataLayout();
+  uint64_t Size = byValueSize(F);
   for (const Instruction &I : instructions(F))
     if (const auto *Slot = dyn_cast<AllocaInst>(&I)) {
       if (!Slot->isStaticAlloca())
@@ -50,7 +54,7 @@ static Value *hiddenLengthOf(AllocaInst &Slot) {
 void hideArrayLengths(Function &F) {
   // These targets need the constant, having little or no dynamic stack.
   Triple Target = compat::tripleOf(*F.getParent());
-  if (Target.isAMDGPU() || Target.isNVPTX() || Target.isSPIROrSPIRV() ||
+  if (compat::isGPU(*F.getParent()) || Target.isSPIR() || Target.isSPIRV() ||
       Target.isBPF() || none_of(instructions(F), [](const Instruction &I) {
         return isIntrinsic(I, Intrinsic::stackrestore);
       }))
@@ -94,7 +98,7 @@ bool revealSmallArrayLengths(Function &F) {
   }
   if (Slots.empty() || Bytes > (F.doesNotRecurse() || realCallsIn(F).empty()
                                     ? MaxRevealedBytes
-                                    : MaxRevealedBytesInRecursion))
+                                    : MaxFrameInRecursion))
     return false;
   for (AllocaInst *Slot : Slots) {
     auto *Hidden = cast<Instruction>(Slot->getArraySize());
@@ -105,7 +109,7 @@ bool revealSmallArrayLengths(Function &F) {
   return true;
 }
 
-void limitFramesInRecursions(Module &M) {
+void limitFramesInRecursions(Module &M, uint64_t Bytes) {
   CallGraph Graph(M);
   for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group)
     if (Group.hasCycle())
@@ -113,9 +117,8 @@ void limitFramesInRecursions(Module &M) {
         if (Function *F = Node->getFunction();
             F && !F->hasFnAttribute(
                      InlineConstants::MaxInlineStackSizeAttributeName))
-          F->addFnAttr(
-              InlineConstants::MaxInlineStackSizeAttributeName,
-              std::to_string(InlineConstants::TotalAllocaSizeRecursiveCaller));
+          F->addFnAttr(InlineConstants::MaxInlineStackSizeAttributeName,
+                       std::to_string(Bytes));
 }
 
 } // namespace calltailor

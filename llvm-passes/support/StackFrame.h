@@ -7,6 +7,11 @@
 
 namespace calltailor {
 
+/// The bytes that may be added to each level of a recursion.
+constexpr uint64_t MaxFrameInRecursion = 128;
+
+/// The bytes of the objects that \p F takes by value.
+uint64_t byValueSize(const llvm::Function &F);
 /// The bytes of the allocas and by-value arguments of \p F. Without a bound it
 /// is UINT32_MAX, which is safe to add up.
 uint64_t frameSize(const llvm::Function &F);
@@ -20,7 +25,7 @@ void hideArrayLengths(llvm::Function &F);
 bool revealSmallArrayLengths(llvm::Function &F);
 
 /// LLVM inlines no large frame into a function that calls itself. This extends
-/// the rule to all of a recursion, and to the copies that are made of it.
-void limitFramesInRecursions(llvm::Module &M);
+/// the rule to all of a recursion and its copies, for frames over \p Bytes.
+void limitFramesInRecursions(llvm::Module &M, uint64_t Bytes);
 
 } // namespace calltailor

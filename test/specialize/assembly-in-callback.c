@@ -1,9 +1,13 @@
 // Assembly that may appear once is not multiplied by the inliner when copies call its function directly.
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O0 -DFORCED %s -o %t && %t
 #include "expect.h"
 
+#ifdef FORCED
+__attribute__((always_inline))
+#endif
 static int labelled(int x) {
-  __asm__ volatile("1: only$here : nop");
+  __asm__ volatile("{disp32} jmp 1f; 1: only$here : nop");
   return x + 1;
 }
 NOINLINE int apply([[always_specialize]] int (*f)(int), [[always_specialize]] int x) { return f(x); }

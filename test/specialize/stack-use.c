@@ -33,8 +33,26 @@ NOINLINE static int passed([[always_specialize]] struct Large large, int left) {
   touch(large.bytes);
   return left ? last = large.bytes[1] + passed(large, left - 1) : 0;
 }
+static void scratch(int size) {
+  char buffer[size];
+  last = touch(buffer);
+}
+NOINLINE void calling(int left, [[always_specialize]] int size, [[always_specialize]] void (*work)(int)) {
+  work(size);
+  if (left)
+    calling(left - 1, size, work);
+  ++last;
+}
+NOINLINE void listed(struct Large large, int left, [[always_specialize(0, 1)]] int odd) {
+  touch(large.bytes);
+  if (left)
+    listed(large, left - 1, left & 1);
+  last += odd;
+}
 int main(void) {
+  calling(OPAQUE(200), 60000, scratch);
   EXPECT(scoped(OPAQUE(200), 60000) == 200 && counted(200) == 200);
   struct Large large = {2};
   EXPECT(passed(large, OPAQUE(60)) == 120);
+  listed(large, OPAQUE(60), OPAQUE(0));
 }

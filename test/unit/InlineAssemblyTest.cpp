@@ -18,7 +18,8 @@ TEST(InlineAssembly, AcceptsWhatCanBeRepeated) {
        {"", "1: jmp 1b", ".Lloop${:uid}: nop", "movq %fs:0, $0",
         "mov eax, fs:[0]", "# note: a comment", ".set count, count + 1",
         ".macro m\n.endm\nm\n.purgem m", ".macro m${:uid}\n.endm",
-        "{ again: bra again; }", "ld.shared::cta.u32 $0, [$1];",
+        ".comm shared, 4", ".ifndef once\nonce:\n.macro m\n.endm\n.endif",
+        "ld.shared::cta.u32 $0, [$1];",
         ".pushsection .notes\n.long 1f\n.popsection\n1:"})
     EXPECT_FALSE(whyNotRepeat(Text)) << Text;
 }

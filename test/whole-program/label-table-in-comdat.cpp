@@ -5,10 +5,19 @@
 
 inline void *volatile lastPlace;
 NOINLINE static void trace([[always_specialize]] void *const *places) { lastPlace = places[1]; }
+struct Entry {
+  void *place;
+  int code;
+};
+NOINLINE inline void traceEntry([[always_specialize]] const Entry *entries) { lastPlace = entries[1].place; }
 NOINLINE inline void step() {
 first:
   static void *const table[] = {&&first, &&second};
   trace(table);
+#define PAIR {&&first, __COUNTER__}, {&&second, __COUNTER__}
+#define ROW PAIR, PAIR, PAIR, PAIR
+  static const Entry entries[] = {ROW, ROW, ROW, ROW, ROW, ROW, ROW, ROW, ROW};
+  traceEntry(entries);
 second:
   void *local[2];
   local[1] = &&second;
