@@ -1,26 +1,7 @@
-# Finds the LLVM and Clang to build against: the one in LLVM_DIR, else that of
-# the C++ compiler if it is a supported Clang, else the newest supported one.
-set(CALLTAILOR_SUPPORTED_MAJORS 22 19)
-
-if(NOT LLVM_DIR)
-  set(majors ${CALLTAILOR_SUPPORTED_MAJORS})
-  string(REGEX MATCH "^[0-9]+" compiler_major "${CMAKE_CXX_COMPILER_VERSION}")
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND compiler_major IN_LIST majors)
-    list(PREPEND majors ${compiler_major})
-  endif()
-  list(TRANSFORM majors REPLACE ".+" "/usr/lib/llvm-\\0/lib/cmake/llvm")
-  find_path(calltailor_llvm_dir LLVMConfig.cmake PATHS ${majors} NO_DEFAULT_PATH NO_CACHE)
-  if(calltailor_llvm_dir)
-    set(LLVM_DIR "${calltailor_llvm_dir}" CACHE PATH "The folder of LLVMConfig.cmake" FORCE)
-  endif()
-endif()
-
-find_package(LLVM CONFIG QUIET)
-if(NOT LLVM_FOUND OR NOT LLVM_VERSION_MAJOR IN_LIST CALLTAILOR_SUPPORTED_MAJORS)
-  message(FATAL_ERROR
-    "calltailor supports LLVM 19 and 22, but found '${LLVM_PACKAGE_VERSION}' in '${LLVM_DIR}'. "
-    "Install llvm-22-dev and libclang-22-dev, or set -DLLVM_DIR=PREFIX/lib/cmake/llvm.")
-endif()
+# Loads the chosen LLVM, and finds the Clang that belongs to it.
+include(${CMAKE_CURRENT_LIST_DIR}/ChooseLLVM.cmake)
+set(LLVM_DIR "${calltailor_llvm_dir}" CACHE PATH "The folder of LLVMConfig.cmake" FORCE)
+find_package(LLVM CONFIG REQUIRED)
 
 # Clang's own package insists on files of tools that we do not need.
 find_path(calltailor_clang_headers clang/Sema/Sema.h PATHS ${LLVM_INCLUDE_DIRS}

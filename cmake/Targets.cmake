@@ -1,6 +1,4 @@
 # What every target of the project is compiled with. Nothing here is global.
-option(CALLTAILOR_WERROR "Treat warnings in calltailor's source as errors" OFF)
-
 add_library(calltailor-settings INTERFACE)
 separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
 target_include_directories(calltailor-settings INTERFACE ${PROJECT_SOURCE_DIR})

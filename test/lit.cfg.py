@@ -24,6 +24,7 @@ config.test_source_root = here
 config.test_exec_root = f"{build}/test/output"
 config.environment["PATH"] = f"{build}/bin:{tools}:{os.environ['PATH']}"
 config.environment["HOME"] = config.test_exec_root
+config.available_features.add(f"llvm-{llvm}")
 
 # A sanitized plugin needs its runtime in the compiler, and not in what that builds.
 launch = ""
@@ -43,6 +44,7 @@ config.substitutions += [
     ("%plugin", plugin),
     ("%passes", passes),
     ("%python", f"{launch}{sys.executable}"),
+    ("%manual", f"{sys.executable} {here}/support/manual.py"),
     ("%llvm", llvm),
     ("%root", root),
     ("%build", build),

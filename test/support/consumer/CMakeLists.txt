@@ -1,13 +1,7 @@
 cmake_minimum_required(VERSION 3.24)
 project(consumer C)
 
-if(FROM_GIT)
-  include(FetchContent)
-  FetchContent_Declare(calltailor GIT_REPOSITORY ${FROM_GIT} GIT_TAG main)
-  FetchContent_MakeAvailable(calltailor)
-else()
-  find_package(calltailor REQUIRED)
-endif()
+find_package(calltailor REQUIRED)
 
 add_executable(consumer main.c)
 if(HEADERS_ONLY)
