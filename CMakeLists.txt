@@ -11,6 +11,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 enable_language(C CXX)
+option(CALLTAILOR_ASSERTIONS "Check assertions in every build type" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)

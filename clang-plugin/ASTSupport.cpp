@@ -1,7 +1,5 @@
 #include "clang-plugin/ASTSupport.h"
 
-#include "clang-plugin/Annotations.h"
-
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -24,26 +22,36 @@ std::string quoted(const NamedDecl &D) {
   return "'" + D.getQualifiedNameAsString() + "'";
 }
 
-const AnnotateAttr *findAnnotation(const Decl &D, StringRef Text) {
-  for (const auto *Annotation : D.specific_attrs<AnnotateAttr>())
-    if (Annotation->getAnnotation().starts_with(Text))
-      return Annotation;
+std::optional<Annotation> decode(const Attr &Any) {
+  const auto *Annotate = dyn_cast<AnnotateAttr>(&Any);
+  return Annotate ? Annotation::decode(Annotate->getAnnotation())
+                  : std::nullopt;
+}
+
+bool isAnnotation(const Attr &Any, Annotation::Kind Is) {
+  std::optional<Annotation> Ours = decode(Any);
+  return Ours && Ours->Is == Is;
+}
+
+const AnnotateAttr *findAnnotation(const Decl &D, Annotation::Kind Is) {
+  for (const auto *Annotate : D.specific_attrs<AnnotateAttr>())
+    if (isAnnotation(*Annotate, Is))
+      return Annotate;
   return nullptr;
 }
 
-void annotate(Decl &D, const Twine &Text, SourceLocation At,
+void annotate(Decl &D, const Annotation &What, SourceLocation At,
               MutableArrayRef<Expr *> Args) {
-  D.addAttr(AnnotateAttr::CreateImplicit(D.getASTContext(), Text.str(),
+  D.addAttr(AnnotateAttr::CreateImplicit(D.getASTContext(), What.encode(),
                                          Args.data(), Args.size(), At));
 }
 
 bool isMarked(const ParmVarDecl &Param) {
-  return findAnnotation(Param, annotation::Always) ||
-         findAnnotation(Param, annotation::Must);
+  return findAnnotation(Param, Annotation::Always) ||
+         findAnnotation(Param, Annotation::Must);
 }
 
-std::string identityOf(const FunctionDecl &F, SourceLocation At,
-                       size_t Detail) {
+uint64_t identityOf(const FunctionDecl &F, SourceLocation At, size_t Detail) {
   const ASTContext &Context = F.getASTContext();
   std::string Identity;
   llvm::raw_string_ostream Text(Identity);
@@ -53,14 +61,15 @@ std::string identityOf(const FunctionDecl &F, SourceLocation At,
   // Instances for local types can have one name and one place.
   if (!F.isFromASTFile())
     Text << F.getID();
-  return std::to_string(llvm::xxh3_64bits(Identity));
+  return llvm::xxh3_64bits(Identity);
 }
 
-VarDecl *makeAnchor(ASTContext &Context, StringRef Identity, const Twine &Text,
-                    SourceLocation At, MutableArrayRef<Expr *> Args) {
+VarDecl *makeAnchor(ASTContext &Context, uint64_t Identity,
+                    const Annotation &What, SourceLocation At,
+                    MutableArrayRef<Expr *> Args) {
   auto *Anchor = VarDecl::Create(
       Context, Context.getTranslationUnitDecl(), At, At,
-      &Context.Idents.get(("__calltailor_anchor_" + Identity).str()),
+      &Context.Idents.get(("__calltailor_anchor_" + Twine(Identity)).str()),
       Context.CharTy, Context.getTrivialTypeSourceInfo(Context.CharTy, At),
       SC_Static);
   Anchor->setImplicit();
@@ -69,7 +78,7 @@ VarDecl *makeAnchor(ASTContext &Context, StringRef Identity, const Twine &Text,
   Anchor->addAttr(NoDebugAttr::CreateImplicit(Context));
   if (Context.getLangOpts().CUDAIsDevice)
     Anchor->addAttr(CUDADeviceAttr::CreateImplicit(Context));
-  annotate(*Anchor, Text, At, Args);
+  annotate(*Anchor, What, At, Args);
   return Anchor;
 }
 

@@ -1,6 +1,8 @@
 // ASTSupport.h: small helpers for annotations and diagnostics on the AST.
 #pragma once
 
+#include "clang-plugin/Annotations.h"
+
 #include "clang/AST/Attr.h"
 #include "clang/AST/Decl.h"
 
@@ -14,22 +16,24 @@ void warning(clang::DiagnosticsEngine &Diags, clang::SourceLocation At,
 /// The qualified name in quotes.
 std::string quoted(const clang::NamedDecl &D);
 
-/// The first annotation whose text starts with \p Text.
+/// Nothing if \p Any is not one of our annotations.
+std::optional<Annotation> decode(const clang::Attr &Any);
+bool isAnnotation(const clang::Attr &Any, Annotation::Kind Is);
 const clang::AnnotateAttr *findAnnotation(const clang::Decl &D,
-                                          llvm::StringRef Text);
+                                          Annotation::Kind Is);
 /// Each of \p Args is a ConstantExpr, or depends on a template parameter.
-void annotate(clang::Decl &D, const llvm::Twine &Text, clang::SourceLocation At,
+void annotate(clang::Decl &D, const Annotation &What, clang::SourceLocation At,
               llvm::MutableArrayRef<clang::Expr *> Args = {});
 bool isMarked(const clang::ParmVarDecl &Param);
 
 /// A number that tells the mark at \p At on \p F from all others, also from
 /// those that precompiled code brings.
-std::string identityOf(const clang::FunctionDecl &F, clang::SourceLocation At,
-                       size_t Detail);
+uint64_t identityOf(const clang::FunctionDecl &F, clang::SourceLocation At,
+                    size_t Detail);
 /// A used variable with an annotation, which makes Clang emit the functions in
 /// \p Args even if nothing else refers to them.
-clang::VarDecl *makeAnchor(clang::ASTContext &Context, llvm::StringRef Identity,
-                           const llvm::Twine &Text, clang::SourceLocation At,
+clang::VarDecl *makeAnchor(clang::ASTContext &Context, uint64_t Identity,
+                           const Annotation &What, clang::SourceLocation At,
                            llvm::MutableArrayRef<clang::Expr *> Args);
 
 /// Arguments for an annotation.

@@ -1,43 +1,69 @@
-// Annotations.h: the annotate strings that carry marks from the AST through
-// Clang's code generator to LowerAnnotations. None of them is public.
+// Annotations.h: what carries a mark from the AST through Clang's code
+// generator to LowerAnnotations. It travels as the text of an annotate
+// attribute, which only this file writes and reads. None of it is public.
 #pragma once
 
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
-namespace calltailor::annotation {
+#include <optional>
+#include <string>
 
-constexpr llvm::StringLiteral Prefix = "calltailor.";
+namespace calltailor {
 
-// As the attributes leave them. The arguments are still unchecked.
-constexpr llvm::StringLiteral Always = "calltailor.always_specialize";
-constexpr llvm::StringLiteral Must = "calltailor.must_specialize";
-constexpr llvm::StringLiteral List = "calltailor.list";
-constexpr llvm::StringLiteral ImplementedBy = "calltailor.implemented_by";
-constexpr llvm::StringLiteral Internalize = "calltailor.internalize";
+struct Annotation {
+  enum Kind : uint8_t {
+    // As the attributes leave them. Their arguments are still unchecked.
+    Always,
+    Must,
+    List,
+    ImplementedBy,
+    Internalize,
 
-// Added to a parameter once its function is complete.
-/// Followed by the parameter's name.
-constexpr llvm::StringLiteral Name = "calltailor.name:";
-/// The parameter is a struct.
-constexpr llvm::StringLiteral Fields = "calltailor.fields:";
-/// Followed by a number for the list, a colon, and 64-bit integers that each
-/// end in a comma. It has no arguments: on AMDGPU, Clang makes invalid IR of
-/// them.
-constexpr llvm::StringLiteral Values = "calltailor.values:";
+    // Added to a parameter once its function is complete.
+    Named,
+    /// The parameter is a struct.
+    Fields,
+    /// A checked value list: its Integers, and the functions of the Listed with
+    /// the same Identity. It has no arguments, since on AMDGPU Clang makes
+    /// invalid IR of them.
+    Values,
 
-/// On a function that has no body to annotate a parameter in. Followed by
-/// "always" or "must", the parameter's place and its name, joined by colons.
-/// The place is "<N" or ">N" if N IR arguments come before or after it, not
-/// counting sret, and "?" if the calling convention must be asked.
-constexpr llvm::StringLiteral Declared = "calltailor.declared:";
+    /// On a function that may have no body to annotate a parameter in.
+    Declared,
+    /// On a variable made for the purpose. The arguments are a function, its
+    /// implementation and the vector variants.
+    Anchor,
+    /// On such a variable too. The arguments are the functions in a value list.
+    Listed,
+  };
 
-/// On a variable made for the purpose. The arguments are a function, its
-/// implementation and the vector forms.
-constexpr llvm::StringLiteral Anchor = "calltailor.anchor";
+  /// From which end a parameter's IR argument can be counted, leaving out sret.
+  /// From neither, if only the calling convention knows.
+  enum class Side : uint8_t { Neither, Front, Back };
 
-/// On such a variable too, followed by the number of a value list. The
-/// arguments are the functions in that list.
-constexpr llvm::StringLiteral Listed = "calltailor.listed:";
+  Annotation(Kind Is) : Is(Is) {}
+
+  std::string encode() const;
+  /// Nothing for a text that is not ours.
+  static std::optional<Annotation> decode(llvm::StringRef Text);
+
+  /// Whether a user wrote it, and it is not derived from what they wrote.
+  bool isWritten() const { return Is <= Internalize; }
+  /// For such a one, the attribute's name.
+  llvm::StringRef spelling() const;
+
+  Kind Is;
+  /// For Named and Declared: the parameter's name.
+  std::string Name;
+  /// For Declared.
+  bool IsMust = false;
+  Side CountedFrom = Side::Neither;
+  unsigned Distance = 0;
+  /// For Values and Listed.
+  uint64_t Identity = 0;
+  llvm::SmallVector<int64_t, 0> Integers;
+};
 
 /// With this before its name, a library function is one of Clang's builtins.
 constexpr llvm::StringLiteral BuiltinPrefix = "__builtin_";
@@ -47,4 +73,4 @@ constexpr llvm::StringLiteral BuiltinPrefix = "__builtin_";
 constexpr llvm::StringLiteral MustWarning =
     "must_specialize needs the calltailor plugin when code is generated";
 
-} // namespace calltailor::annotation
+} // namespace calltailor

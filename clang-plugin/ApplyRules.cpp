@@ -73,10 +73,11 @@ static Expr *valueOf(StringRef Text, FunctionDecl &F, ParmVarDecl &Param) {
 }
 
 void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
-  StringRef Text = R.Does == Rule::Kind::MustSpecialize ? annotation::Must
-                                                        : annotation::Always;
-  if (!findAnnotation(Param, Text))
-    annotate(Param, Text, Param.getLocation());
+  Annotation::Kind Is = R.Does == Rule::Kind::MustSpecialize
+                            ? Annotation::Must
+                            : Annotation::Always;
+  if (!findAnnotation(Param, Is))
+    annotate(Param, Is, Param.getLocation());
   if (R.Values.empty() || !F.doesThisDeclarationHaveABody() ||
       Failed.contains(&R))
     return;
@@ -97,7 +98,7 @@ void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
     }
     Values.push_back(Value);
   }
-  annotate(Param, annotation::List, Param.getLocation(), Values);
+  annotate(Param, Annotation::List, Param.getLocation(), Values);
 }
 
 /// Declarations of one function may name a parameter differently, or not at
@@ -116,9 +117,9 @@ void RuleApplier::apply(FunctionDecl &F) {
   std::vector<const Rule *> Matching = Rules.matching(Name);
   for (const Rule *R : Matching) {
     if (R->Does == Rule::Kind::Internalize) {
-      if (!findAnnotation(F, annotation::Internalize) &&
+      if (!findAnnotation(F, Annotation::Internalize) &&
           (R->namesOneFunction() || F.doesThisDeclarationHaveABody()))
-        annotate(F, annotation::Internalize, F.getLocation());
+        annotate(F, Annotation::Internalize, F.getLocation());
       continue;
     }
     for (auto [Index, Param] : llvm::enumerate(F.parameters())) {

@@ -79,13 +79,13 @@ protected:
   }
 
   ParmVarDecl *markParameter(Sema &S, Decl &D, const ParsedAttr &Attribute,
-                             StringRef Text) const {
+                             Annotation::Kind Is) const {
     auto *Param = dyn_cast<ParmVarDecl>(&D);
     if (!Param) {
       reportMisplaced(S, Attribute, "a parameter of a function");
       return nullptr;
     }
-    annotate(D, Text, Attribute.getLoc());
+    annotate(D, Is, Attribute.getLoc());
     WrittenMarks::current().Parameters.push_back(Param);
     return Param;
   }
@@ -100,7 +100,7 @@ struct AlwaysSpecialize final : Mark {
       : Mark("always_specialize", "clang::always_specialize", true) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
-    ParmVarDecl *Param = markParameter(S, D, Attribute, annotation::Always);
+    ParmVarDecl *Param = markParameter(S, D, Attribute, Annotation::Always);
     SmallVector<Expr *> Values;
     if (!Param || !collectArguments(S, Attribute, Values) || Values.empty())
       return;
@@ -109,7 +109,7 @@ struct AlwaysSpecialize final : Mark {
           !(Value = convertTo(S, Param->getType(), *Value)))
         return;
     if (S.ConstantFoldAttrArgs(Attribute, Values))
-      annotate(D, annotation::List, Attribute.getLoc(), Values);
+      annotate(D, Annotation::List, Attribute.getLoc(), Values);
   }
 };
 
@@ -117,7 +117,7 @@ struct MustSpecialize final : Mark {
   MustSpecialize() : Mark("must_specialize", "clang::must_specialize", false) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
-    markParameter(S, D, Attribute, annotation::Must);
+    markParameter(S, D, Attribute, Annotation::Must);
   }
 };
 
@@ -127,7 +127,7 @@ struct Internalize final : Mark {
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     if (!isa<FunctionDecl>(D))
       return reportMisplaced(S, Attribute, "a function");
-    annotate(D, annotation::Internalize, Attribute.getLoc());
+    annotate(D, Annotation::Internalize, Attribute.getLoc());
   }
 };
 
@@ -144,7 +144,7 @@ struct ImplementedBy final : Mark {
     if (collectArguments(S, Attribute, Names) &&
         resolveImplementations(S, *F, Names) &&
         S.ConstantFoldAttrArgs(Attribute, Names))
-      annotate(D, annotation::ImplementedBy, Attribute.getLoc(), Names);
+      annotate(D, Annotation::ImplementedBy, Attribute.getLoc(), Names);
   }
 };
 

@@ -1,7 +1,7 @@
-add_library(calltailor-marks-file OBJECT MarksFile.cpp)
-calltailor_configure(calltailor-marks-file)
+calltailor_add_layer(marks-file FOLDER . SOURCES MarksFile.cpp OWN_HEADERS USES common)
 
-calltailor_add_plugin(calltailor-plugin calltailor
+calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
+  Annotations.cpp
   ApplyRules.cpp
   ASTSupport.cpp
   Attributes.cpp
@@ -9,9 +9,11 @@ calltailor_add_plugin(calltailor-plugin calltailor
   ImplementedBy.cpp
   LowerAnnotations.cpp
   MarkConsumer.cpp
-  ParameterMarks.cpp
-  Plugin.cpp)
-target_link_libraries(calltailor-plugin PRIVATE calltailor-marks-file)
-target_compile_definitions(calltailor-plugin PRIVATE CALLTAILOR_WITH_CLANG)
-target_precompile_headers(calltailor-plugin PRIVATE
+  ParameterMarks.cpp)
+target_compile_definitions(calltailor-front-end PRIVATE CALLTAILOR_WITH_CLANG)
+target_precompile_headers(calltailor-front-end PRIVATE ../common/Compat.h
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h> <clang/Sema/Sema.h>)
+
+# Only this file sees both the front end and the pipeline.
+calltailor_add_plugin(calltailor-plugin calltailor Plugin.cpp)
+target_link_libraries(calltailor-plugin PRIVATE calltailor-front-end)

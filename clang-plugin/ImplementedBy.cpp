@@ -13,11 +13,13 @@ using namespace clang;
 
 namespace calltailor {
 
-/// Whether \p Form is \p F with each type widened to the same number of lanes.
-static bool isVectorForm(const FunctionDecl &F, const FunctionDecl &Form) {
-  const auto *Result = Form.getReturnType()->getAs<VectorType>();
-  if (!Result || F.isVariadic() || Form.isVariadic() ||
-      F.getNumParams() != Form.getNumParams())
+/// Whether \p Candidate is \p F with each type widened to the same number of
+/// lanes.
+static bool isVectorVariant(const FunctionDecl &F,
+                            const FunctionDecl &Candidate) {
+  const auto *Result = Candidate.getReturnType()->getAs<VectorType>();
+  if (!Result || F.isVariadic() || Candidate.isVariadic() ||
+      F.getNumParams() != Candidate.getNumParams())
     return false;
   auto Widens = [&](QualType Scalar, QualType Wide) {
     const auto *Vector = Wide->getAs<VectorType>();
@@ -25,19 +27,19 @@ static bool isVectorForm(const FunctionDecl &F, const FunctionDecl &Form) {
            F.getASTContext().hasSameUnqualifiedType(Scalar,
                                                     Vector->getElementType());
   };
-  return Widens(F.getReturnType(), Form.getReturnType()) &&
+  return Widens(F.getReturnType(), Candidate.getReturnType()) &&
          llvm::all_of(llvm::seq(F.getNumParams()), [&](unsigned Index) {
            return Widens(F.getParamDecl(Index)->getType(),
-                         Form.getParamDecl(Index)->getType());
+                         Candidate.getParamDecl(Index)->getType());
          });
 }
 
-static bool isScalarForm(const FunctionDecl &F, const FunctionDecl &Form) {
-  return isSameSignature(F.getASTContext(), F.getType(), Form.getType());
+static bool hasTypeOf(const FunctionDecl &F, const FunctionDecl &Candidate) {
+  return isSameSignature(F.getASTContext(), F.getType(), Candidate.getType());
 }
 
-/// Whether the attributes of its type let \p Form take the calls of \p F.
-static bool takesCallsOf(const FunctionDecl &F, const FunctionDecl &Form,
+/// Whether the attributes of its type let \p Candidate take the calls of \p F.
+static bool takesCallsOf(const FunctionDecl &F, const FunctionDecl &Candidate,
                          const CodeGenOptions &CodeGen) {
   auto Convention = [&](const FunctionDecl &D) {
     const auto *Type = D.getType()->castAs<FunctionType>();
@@ -56,13 +58,13 @@ static bool takesCallsOf(const FunctionDecl &F, const FunctionDecl &Form,
         ->getExtInfo()
         .getNoCallerSavedRegs();
   };
-  auto [Wanted, Offered] = std::pair(Convention(F), Convention(Form));
+  auto [Wanted, Offered] = std::pair(Convention(F), Convention(Candidate));
   if (Offered.second & FunctionType::SME_PStateSMCompatibleMask) // In any mode.
     for (unsigned *Modes : {&Wanted.second, &Offered.second})
       *Modes &= ~(FunctionType::SME_PStateSMCompatibleMask |
                   FunctionType::SME_PStateSMEnabledMask);
   return Wanted == Offered &&
-         (!SavesAllRegisters(F) || SavesAllRegisters(Form));
+         (!SavesAllRegisters(F) || SavesAllRegisters(Candidate));
 }
 
 /// Clang turns a call of sinl into the intrinsic for its format. Where that is
@@ -84,7 +86,7 @@ static void keepCallsIfFormatIsShared(Sema &S, FunctionDecl &F) {
     Declaration->dropAttr<BuiltinAttr>();
   // The lowering joins the two names again.
   IdentifierInfo &Name =
-      Context.Idents.get((annotation::BuiltinPrefix + F.getName()).str());
+      Context.Idents.get((BuiltinPrefix + F.getName()).str());
   unsigned ID = Name.getBuiltinID();
   if (ID == 0 || Context.BuiltinInfo.isConstantEvaluated(ID))
     return;
@@ -125,17 +127,19 @@ static bool pickOverloads(Sema &S, FunctionDecl &F, Expr &Name,
   OverloadExpr &Set = *OverloadExpr::find(&Name).Expression;
   SmallVector<FunctionDecl *> Scalars, Vectors;
   for (NamedDecl *Member : Set.decls()) {
-    auto *Form = dyn_cast<FunctionDecl>(Member->getUnderlyingDecl());
-    if (!Form || Set.hasExplicitTemplateArgs())
+    auto *Candidate = dyn_cast<FunctionDecl>(Member->getUnderlyingDecl());
+    if (!Candidate || Set.hasExplicitTemplateArgs())
       continue;
-    if (isScalarForm(F, *Form))
-      Scalars.push_back(Form);
-    else if (isVectorForm(F, *Form))
-      Vectors.push_back(Form);
+    if (hasTypeOf(F, *Candidate))
+      Scalars.push_back(Candidate);
+    else if (isVectorVariant(F, *Candidate))
+      Vectors.push_back(Candidate);
   }
-  if (llvm::any_of(Scalars, [](auto *Form) { return existsOnThisSide(*Form); }))
-    llvm::erase_if(Scalars,
-                   [](auto *Form) { return !existsOnThisSide(*Form); });
+  if (llvm::any_of(Scalars, [](auto *Candidate) {
+        return existsOnThisSide(*Candidate);
+      }))
+    llvm::erase_if(
+        Scalars, [](auto *Candidate) { return !existsOnThisSide(*Candidate); });
   DeclAccessPair Access;
   if (Scalars.empty())
     if (FunctionDecl *Instance = S.ResolveAddressOfOverloadedFunction(
@@ -153,9 +157,10 @@ static bool pickOverloads(Sema &S, FunctionDecl &F, Expr &Name,
               " of its overloads has the type of " + quoted(F));
     return false;
   }
-  for (FunctionDecl *Form : llvm::concat<FunctionDecl *>(Scalars, Vectors)) {
-    S.MarkFunctionReferenced(Name.getExprLoc(), Form);
-    Picked.push_back(addressOf(*Form, Name.getExprLoc()));
+  for (FunctionDecl *Candidate :
+       llvm::concat<FunctionDecl *>(Scalars, Vectors)) {
+    S.MarkFunctionReferenced(Name.getExprLoc(), Candidate);
+    Picked.push_back(addressOf(*Candidate, Name.getExprLoc()));
   }
   return true;
 }
@@ -189,10 +194,11 @@ bool resolveImplementations(Sema &S, FunctionDecl &F,
   return true;
 }
 
-/// The scalar form and then the vector forms, or nothing after an error.
-static SmallVector<FunctionDecl *, 2> formsIn(const AnnotateAttr &Attribute,
-                                              FunctionDecl &F,
-                                              const CodeGenOptions &CodeGen) {
+/// The scalar implementation and then the vector variants, or nothing after an
+/// error.
+static SmallVector<FunctionDecl *, 2>
+functionsIn(const AnnotateAttr &Attribute, FunctionDecl &F,
+            const CodeGenOptions &CodeGen) {
   auto Fail = [&](const Twine &Message) {
     error(F.getASTContext().getDiagnostics(), Attribute.getLocation(), Message);
     return SmallVector<FunctionDecl *, 2>();
@@ -201,33 +207,33 @@ static SmallVector<FunctionDecl *, 2> formsIn(const AnnotateAttr &Attribute,
       Method && !Method->isStatic())
     return Fail("'implemented_by' does not apply to a non-static member "
                 "function");
-  SmallVector<FunctionDecl *, 2> Forms{nullptr};
+  SmallVector<FunctionDecl *, 2> Functions{nullptr};
   for (const Expr *Arg : Attribute.args()) {
-    FunctionDecl *Form = functionIn(*Arg);
-    if (!Form)
+    FunctionDecl *Candidate = functionIn(*Arg);
+    if (!Candidate)
       return Fail("each argument of 'implemented_by' must name a function");
-    if (llvm::is_contained(Forms, Form->getCanonicalDecl()))
+    if (llvm::is_contained(Functions, Candidate->getCanonicalDecl()))
       continue;
-    if (isVectorForm(F, *Form))
-      Forms.push_back(Form->getCanonicalDecl());
-    else if (!isScalarForm(F, *Form) || !takesCallsOf(F, *Form, CodeGen))
-      return Fail(quoted(*Form) + " has type '" +
-                  Form->getType().getAsString() +
+    if (isVectorVariant(F, *Candidate))
+      Functions.push_back(Candidate->getCanonicalDecl());
+    else if (!hasTypeOf(F, *Candidate) || !takesCallsOf(F, *Candidate, CodeGen))
+      return Fail(quoted(*Candidate) + " has type '" +
+                  Candidate->getType().getAsString() +
                   "', but an implementation of " + quoted(F) + " needs type '" +
                   F.getType().getAsString() + "' or a vector form of it");
-    else if (Forms.front())
+    else if (Functions.front())
       return Fail(quoted(F) + " has two implementations, " +
-                  quoted(*Forms.front()) + " and " + quoted(*Form));
+                  quoted(*Functions.front()) + " and " + quoted(*Candidate));
     else
-      Forms.front() = Form->getCanonicalDecl();
+      Functions.front() = Candidate->getCanonicalDecl();
   }
-  if (!Forms.front())
+  if (!Functions.front())
     return Fail(quoted(F) + " needs an implementation of its own type beside " +
-                quoted(*Forms.back()));
-  return Forms;
+                quoted(*Functions.back()));
+  return Functions;
 }
 
-bool Implementations::record(FunctionDecl &F, const Forms &New,
+bool Implementations::record(FunctionDecl &F, const Functions &New,
                              SourceLocation At) {
   DiagnosticsEngine &Diags = F.getASTContext().getDiagnostics();
   const FunctionDecl *Key = F.getCanonicalDecl();
@@ -242,16 +248,16 @@ bool Implementations::record(FunctionDecl &F, const Forms &New,
     Next = Found == Known.end() ? nullptr : Found->second.front();
   }
   auto [Entry, IsNew] = Known.try_emplace(Key, New);
-  Forms &All = Entry->second;
+  Functions &All = Entry->second;
   if (All.front() != New.front()) {
     error(Diags, At,
           quoted(F) + " has two implementations, " + quoted(*All.front()) +
               " and " + quoted(*New.front()));
     return false;
   }
-  for (FunctionDecl *Form : New)
-    if (!llvm::is_contained(All, Form)) {
-      All.push_back(Form);
+  for (FunctionDecl *Candidate : New)
+    if (!llvm::is_contained(All, Candidate)) {
+      All.push_back(Candidate);
       IsNew = true;
     }
   return IsNew;
@@ -261,10 +267,10 @@ VarDecl *Implementations::add(Sema &S, FunctionDecl &F) {
   SourceLocation Changed;
   for (const auto *Attribute : F.specific_attrs<AnnotateAttr>()) {
     SourceLocation At = Attribute->getLocation();
-    if (Attribute->getAnnotation() != annotation::ImplementedBy ||
+    if (!isAnnotation(*Attribute, Annotation::ImplementedBy) ||
         !Checked.insert({F.getCanonicalDecl(), At}).second)
       continue;
-    Forms New = formsIn(*Attribute, F, CodeGen);
+    Functions New = functionsIn(*Attribute, F, CodeGen);
     // A function of the C library has intrinsics on the other side too.
     if (!New.empty() && existsOnThisSide(*New.front()->getMostRecentDecl()) &&
         (existsOnThisSide(F) || !F.isDefined()) && record(F, New, At))
@@ -275,10 +281,10 @@ VarDecl *Implementations::add(Sema &S, FunctionDecl &F) {
   ServesConstexpr |= F.isConstexpr() || F.getBuiltinID() != 0;
   keepCallsIfFormatIsShared(S, F);
   SmallVector<Expr *> Args{addressOf(F, Changed)};
-  for (FunctionDecl *Form : Known[F.getCanonicalDecl()])
-    Args.push_back(addressOf(*Form->getMostRecentDecl(), Changed));
+  for (FunctionDecl *Candidate : Known[F.getCanonicalDecl()])
+    Args.push_back(addressOf(*Candidate->getMostRecentDecl(), Changed));
   return makeAnchor(F.getASTContext(), identityOf(F, Changed, Args.size()),
-                    annotation::Anchor, Changed, Args);
+                    Annotation::Anchor, Changed, Args);
 }
 
 } // namespace calltailor

@@ -32,13 +32,13 @@ public:
   bool servesConstexpr() const { return ServesConstexpr; }
 
 private:
-  using Forms = llvm::SmallVector<clang::FunctionDecl *, 2>;
-  bool record(clang::FunctionDecl &F, const Forms &New,
+  using Functions = llvm::SmallVector<clang::FunctionDecl *, 2>;
+  bool record(clang::FunctionDecl &F, const Functions &New,
               clang::SourceLocation At);
 
   const clang::CodeGenOptions &CodeGen;
-  /// By canonical declaration. The scalar form is first.
-  llvm::DenseMap<const clang::FunctionDecl *, Forms> Known;
+  /// By canonical declaration. The scalar implementation is first.
+  llvm::DenseMap<const clang::FunctionDecl *, Functions> Known;
   llvm::DenseSet<std::pair<const clang::FunctionDecl *, clang::SourceLocation>>
       Checked;
   bool ServesConstexpr = false;

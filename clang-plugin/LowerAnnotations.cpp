@@ -1,19 +1,16 @@
-// LowerAnnotations.cpp: turns the plugin's annotations into the public IR
-// marks. Invariant: afterwards no annotation or anchor of ours is left, those
-// of others are untouched, and a module that had none of ours is as it was.
 #include "clang-plugin/LowerAnnotations.h"
 
 #include "clang-plugin/Annotations.h"
-#include "common/Compat.h"
-#include "common/Options.h"
+#include "common/IRMarks.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -22,9 +19,8 @@ namespace {
 
 /// Calls of llvm.var.annotation and entries of llvm.global.annotations have the
 /// same five operands.
-struct Annotation {
+struct Entry : Annotation {
   Value *Subject;
-  StringRef Text;
   SmallVector<Constant *> Args;
 };
 
@@ -75,8 +71,7 @@ public:
     if (Leftovers.empty())
       return false;
     for (Function &F : M)
-      if (F.getFnAttribute("dontcall-warn").getValueAsString() ==
-          annotation::MustWarning)
+      if (F.getFnAttribute("dontcall-warn").getValueAsString() == MustWarning)
         F.removeFnAttr("dontcall-warn");
     removeFromUsedLists(M, [&](Constant *Used) {
       return Anchors.contains(Used->stripPointerCasts());
@@ -90,31 +85,34 @@ public:
   }
 
 private:
-  std::optional<Annotation> read(User &Entry);
+  std::optional<Entry> read(User &Row);
   void lowerParameters();
-  void markParameter(Argument &Arg, Annotation A);
+  void markParameter(Argument &Arg, const Entry &A);
   void lowerGlobals();
-  void lowerGlobal(const Annotation &A);
+  void lowerGlobal(const Entry &A);
 
   Module &M;
   SetVector<GlobalVariable *> Leftovers;
   SmallPtrSet<Value *, 4> Anchors;
-  /// The functions of each value list, by its number.
-  StringMap<SmallVector<Constant *>> ListedFunctions;
+  /// The functions of each value list, by its identity.
+  std::map<uint64_t, SmallVector<Constant *>> ListedFunctions;
 };
 
 } // namespace
 
-std::optional<Annotation> Lowering::read(User &Entry) {
+std::optional<Entry> Lowering::read(User &Row) {
   constexpr unsigned TextOperand = 1, FileOperand = 2, ArgsOperand = 4;
-  Annotation Result{Entry.getOperand(0)->stripPointerCasts(), {}, {}};
-  if (Entry.getNumOperands() <= ArgsOperand ||
-      !getConstantStringInfo(Entry.getOperand(TextOperand), Result.Text) ||
-      !Result.Text.starts_with(annotation::Prefix))
+  StringRef Text;
+  if (Row.getNumOperands() <= ArgsOperand ||
+      !getConstantStringInfo(Row.getOperand(TextOperand), Text))
     return std::nullopt;
+  std::optional<Annotation> Ours = Annotation::decode(Text);
+  if (!Ours)
+    return std::nullopt;
+  Entry Result{*Ours, Row.getOperand(0)->stripPointerCasts(), {}};
   for (unsigned Operand : {TextOperand, FileOperand, ArgsOperand}) {
-    auto *Data = dyn_cast<GlobalVariable>(
-        Entry.getOperand(Operand)->stripPointerCasts());
+    auto *Data =
+        dyn_cast<GlobalVariable>(Row.getOperand(Operand)->stripPointerCasts());
     if (!Data)
       continue;
     Leftovers.insert(Data);
@@ -129,37 +127,34 @@ static void addAttribute(Argument &Arg, StringRef Name, StringRef Value = "") {
   Arg.addAttr(Attribute::get(Arg.getContext(), Name, Value));
 }
 
-void Lowering::markParameter(Argument &Arg, Annotation A) {
-  if (A.Text == annotation::Must)
+void Lowering::markParameter(Argument &Arg, const Entry &A) {
+  if (A.Is == Annotation::Must)
     addAttribute(Arg, marks::Must);
-  if (A.Text == annotation::Must || A.Text == annotation::Always)
+  if (A.Is == Annotation::Must || A.Is == Annotation::Always)
     addAttribute(Arg, marks::Specialize);
-  if (A.Text == annotation::Fields && !Arg.getType()->isPointerTy())
+  if (A.Is == Annotation::Fields && !Arg.getType()->isPointerTy())
     addAttribute(Arg, marks::Fields);
-  if (A.Text.consume_front(annotation::Name))
-    addAttribute(Arg, marks::SourceName, A.Text);
-  else if (A.Text.consume_front(annotation::Values)) {
-    auto [Number, Integers] = A.Text.split(':');
-    A.Args = ListedFunctions.lookup(Number);
-    for (StringRef Digits : split(Integers, ','))
-      if (int64_t Value = 0; !Digits.getAsInteger(10, Value))
-        A.Args.push_back(
-            Arg.getType()->isIntegerTy()
-                ? ConstantInt::get(
-                      Arg.getContext(),
-                      APInt(64, Value, /*isSigned=*/true)
-                          .sextOrTrunc(Arg.getType()->getIntegerBitWidth()))
+  if (A.Is == Annotation::Named)
+    addAttribute(Arg, marks::SourceName, A.Name);
+  if (A.Is != Annotation::Values)
+    return;
+  SmallVector<Constant *> Values = ListedFunctions[A.Identity];
+  auto *Integer = dyn_cast<IntegerType>(Arg.getType());
+  for (int64_t Value : A.Integers)
+    Values.push_back(
+        Integer ? ConstantInt::get(Arg.getContext(),
+                                   APInt(64, Value, /*isSigned=*/true)
+                                       .sextOrTrunc(Integer->getBitWidth()))
                 : Constant::getNullValue(Arg.getType()));
-    marks::addValueList(Arg, A.Args);
-  }
+  marks::addValueList(Arg, Values);
 }
 
 void Lowering::lowerParameters() {
-  MapVector<Function *, DenseMap<Instruction *, Annotation>> ByFunction;
+  MapVector<Function *, DenseMap<Instruction *, Entry>> ByFunction;
   for (Function &Intrinsic : M)
     if (Intrinsic.getIntrinsicID() == Intrinsic::var_annotation)
       for (User *Call : Intrinsic.users())
-        if (std::optional<Annotation> A = read(*Call))
+        if (std::optional<Entry> A = read(*Call))
           ByFunction[cast<Instruction>(Call)->getFunction()].try_emplace(
               cast<Instruction>(Call), *A);
 
@@ -182,34 +177,30 @@ void Lowering::lowerParameters() {
   }
 }
 
-static void markDeclaration(Function &F, StringRef Text) {
-  auto [Kind, Rest] = Text.split(':');
-  auto [Place, Name] = Rest.split(':');
-  unsigned Count = 0;
-  bool Counted = !Place.drop_front().getAsInteger(10, Count);
-  size_t Index = Place.starts_with("<") ? Count + F.hasStructRetAttr()
-                                        : F.arg_size() - 1 - Count;
-  if (!Counted || Index >= F.arg_size()) {
+static void markDeclaration(Function &F, const Annotation &A) {
+  size_t Index = A.CountedFrom == Annotation::Side::Front
+                     ? A.Distance + F.hasStructRetAttr()
+                     : F.arg_size() - 1 - A.Distance;
+  if (A.CountedFrom == Annotation::Side::Neither || Index >= F.arg_size()) {
     F.addFnAttr(marks::Unplaced);
-    if (Kind == "must")
+    if (A.IsMust)
       F.addFnAttr(marks::Must);
     return;
   }
   Argument &Arg = *F.getArg(Index);
   addAttribute(Arg, marks::Specialize);
-  if (Kind == "must")
+  if (A.IsMust)
     addAttribute(Arg, marks::Must);
-  if (!Name.empty())
-    addAttribute(Arg, marks::SourceName, Name);
+  if (!A.Name.empty())
+    addAttribute(Arg, marks::SourceName, A.Name);
 }
 
-void Lowering::lowerGlobal(const Annotation &A) {
-  StringRef Text = A.Text;
+void Lowering::lowerGlobal(const Entry &A) {
   if (auto *Anchor = dyn_cast<GlobalVariable>(A.Subject)) {
     Anchors.insert(Anchor);
     Leftovers.insert(Anchor);
-    if (Text.consume_front(annotation::Listed)) {
-      ListedFunctions[Text] = A.Args;
+    if (A.Is == Annotation::Listed) {
+      ListedFunctions[A.Identity] = A.Args;
       return;
     }
     SmallVector<Metadata *> Forms;
@@ -221,8 +212,8 @@ void Lowering::lowerGlobal(const Annotation &A) {
       return;
     Served->setMetadata(marks::ImplementedBy,
                         MDNode::get(M.getContext(), Forms));
-    if (Function *Builtin = M.getFunction(
-            (annotation::BuiltinPrefix + Served->getName()).str());
+    if (Function *Builtin =
+            M.getFunction((BuiltinPrefix + Served->getName()).str());
         Builtin && Builtin->isDeclaration()) {
       Builtin->replaceAllUsesWith(Served);
       Builtin->eraseFromParent();
@@ -230,11 +221,11 @@ void Lowering::lowerGlobal(const Annotation &A) {
     return;
   }
   auto *F = dyn_cast<Function>(A.Subject);
-  if (F && Text == annotation::Internalize)
+  if (F && A.Is == Annotation::Internalize)
     F->addFnAttr(marks::Internalize);
-  else if (F && Text.consume_front(annotation::Declared) &&
+  else if (F && A.Is == Annotation::Declared &&
            (F->isDeclaration() || F->hasFnAttribute(Attribute::Naked)))
-    markDeclaration(*F, Text);
+    markDeclaration(*F, A);
 }
 
 void Lowering::lowerGlobals() {
@@ -242,11 +233,11 @@ void Lowering::lowerGlobals() {
   if (!List || !List->hasInitializer())
     return;
   SmallVector<Constant *> Others;
-  for (Value *Entry : List->getInitializer()->operands()) {
-    if (std::optional<Annotation> A = read(*cast<Constant>(Entry)))
+  for (Value *Row : List->getInitializer()->operands()) {
+    if (std::optional<Entry> A = read(*cast<Constant>(Row)))
       lowerGlobal(*A);
     else
-      Others.push_back(cast<Constant>(Entry));
+      Others.push_back(cast<Constant>(Row));
   }
   if (Others.size() == List->getInitializer()->getNumOperands())
     return;
@@ -261,20 +252,6 @@ void Lowering::lowerGlobals() {
   List->eraseFromParent();
 }
 
-PreservedAnalyses LowerAnnotationsPass::run(Module &M,
-                                            ModuleAnalysisManager &) {
-  bool HadMarks = Lowering(M).run();
-  if (HadMarks || compat::tripleOf(M).isAMDGPU())
-    marks::setNextLink(M, Link);
-  // Options that ask nothing of this module must leave no trace in it.
-  Options Given;
-  for (const std::string &Setting : Settings)
-    cantFail(Given.set(Setting));
-  if (HadMarks || compat::isGPU(M) || Given.Internalize == Mode::Always ||
-      Given.EliminateCalls == Mode::Always)
-    for (const std::string &Setting : Settings)
-      Options::store(M, Setting);
-  return HadMarks ? PreservedAnalyses::none() : PreservedAnalyses::all();
-}
+bool lowerAnnotations(Module &M) { return Lowering(M).run(); }
 
 } // namespace calltailor

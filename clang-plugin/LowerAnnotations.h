@@ -1,18 +1,13 @@
+// LowerAnnotations.h: turns the plugin's annotations into the public IR marks.
+// Invariant: afterwards no annotation or anchor of ours is left, those of
+// others are untouched, and a module that had none of ours is as it was.
 #pragma once
 
-#include "common/IRMarks.h"
-
-#include "llvm/IR/PassManager.h"
+#include "llvm/IR/Module.h"
 
 namespace calltailor {
 
-struct LowerAnnotationsPass : llvm::PassInfoMixin<LowerAnnotationsPass> {
-  /// The "key=value" options for the passes.
-  std::vector<std::string> Settings;
-  marks::NextLink Link = marks::NextLink::None;
-
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
-  static bool isRequired() { return true; }
-};
+/// Returns whether the module had any.
+bool lowerAnnotations(llvm::Module &M);
 
 } // namespace calltailor

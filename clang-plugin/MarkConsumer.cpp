@@ -157,7 +157,7 @@ private:
   void requireNamedFunctions(const Decl &D) {
     Sema &S = Compiler.getSema();
     for (const auto *Mark : D.specific_attrs<AnnotateAttr>()) {
-      if (!Mark->getAnnotation().starts_with(annotation::Prefix))
+      if (!decode(*Mark))
         continue;
       EnterExpressionEvaluationContext Evaluated(
           S, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);

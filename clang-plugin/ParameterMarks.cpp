@@ -15,9 +15,8 @@ namespace calltailor {
 
 static void inherit(Sema &S, const Decl &From, Decl &To, FunctionDecl &Owner) {
   for (const auto *Mark : From.specific_attrs<AnnotateAttr>()) {
-    StringRef Text = Mark->getAnnotation();
-    if (!Text.starts_with(annotation::Prefix) || Text.contains(':') ||
-        findAnnotation(To, Text))
+    std::optional<Annotation> Ours = decode(*Mark);
+    if (!Ours || !Ours->isWritten() || findAnnotation(To, Ours->Is))
       continue;
     SmallVector<Expr *> Args(Mark->args());
     if (llvm::any_of(Args, [](Expr *Arg) { return !isa<ConstantExpr>(Arg); })) {
@@ -31,7 +30,7 @@ static void inherit(Sema &S, const Decl &From, Decl &To, FunctionDecl &Owner) {
         continue;
       Args = Instances;
     }
-    annotate(To, Text, Mark->getLocation(), Args);
+    annotate(To, *Ours, Mark->getLocation(), Args);
   }
 }
 
@@ -95,10 +94,10 @@ std::string whyNotListed(const Expr &Value, const ParmVarDecl &Param) {
 static void completeValueList(FunctionDecl &F, ParmVarDecl &Param, bool HasBody,
                               SmallVectorImpl<VarDecl *> &Anchors) {
   DiagnosticsEngine &Diags = F.getASTContext().getDiagnostics();
-  std::string Integers;
+  Annotation Values(Annotation::Values), Anchor(Annotation::Listed);
   SmallVector<Expr *> Functions;
   for (const auto *List : Param.specific_attrs<AnnotateAttr>()) {
-    if (List->getAnnotation() != annotation::List)
+    if (!isAnnotation(*List, Annotation::List))
       continue;
     // An earlier declaration has had its errors already.
     auto Fail = [&](const Twine &Message) {
@@ -122,28 +121,29 @@ static void completeValueList(FunctionDecl &F, ParmVarDecl &Param, bool HasBody,
       if (Listed)
         Functions.push_back(Value);
       else
-        Integers += std::to_string(Bits) + ",";
+        Values.Integers.push_back(Bits);
     }
   }
-  if (!HasBody || (Integers.empty() && Functions.empty()))
+  if (!HasBody || (Values.Integers.empty() && Functions.empty()))
     return;
   SourceLocation At = Param.getLocation();
-  std::string Number = identityOf(F, At, Param.getFunctionScopeIndex());
-  annotate(Param, annotation::Values + Number + ":" + Integers, At);
+  Values.Identity = Anchor.Identity =
+      identityOf(F, At, Param.getFunctionScopeIndex());
+  annotate(Param, Values, At);
   if (!Functions.empty())
-    Anchors.push_back(makeAnchor(F.getASTContext(), Number,
-                                 annotation::Listed + Number, At, Functions));
+    Anchors.push_back(
+        makeAnchor(F.getASTContext(), Anchor.Identity, Anchor, At, Functions));
 }
 
-/// See annotation::Values for why the code generator must not get them.
+/// See Annotation::Values for why the code generator must not get them.
 static void dropListArguments(ParmVarDecl &Param) {
-  const AnnotateAttr *First = findAnnotation(Param, annotation::List);
+  const AnnotateAttr *First = findAnnotation(Param, Annotation::List);
   if (!First)
     return;
-  annotate(Param, annotation::List, First->getLocation());
+  annotate(Param, Annotation::List, First->getLocation());
   llvm::erase_if(Param.getAttrs(), [](const Attr *Any) {
     const auto *List = dyn_cast<AnnotateAttr>(Any);
-    return List && List->getAnnotation() == annotation::List &&
+    return List && isAnnotation(*List, Annotation::List) &&
            List->args_size() > 0;
   });
 }
@@ -158,24 +158,28 @@ static bool isOneArgument(const ParmVarDecl *Param) {
            !Type->isIncompleteType() && Context.getTypeSize(Type) <= 64));
 }
 
-static std::string placeOf(const FunctionDecl &F, unsigned Index) {
+static std::pair<Annotation::Side, unsigned> placeOf(const FunctionDecl &F,
+                                                     unsigned Index) {
   ArrayRef<ParmVarDecl *> Params = F.parameters();
   if (isa<CXXConstructorDecl>(F) && // It may have a hidden last argument.
       F.getASTContext().getTargetInfo().getCXXABI().isMicrosoft())
-    return "?";
+    return {Annotation::Side::Neither, 0};
   if (llvm::all_of(Params.drop_front(Index), isOneArgument))
-    return ">" + std::to_string(Params.size() - Index - 1);
+    return {Annotation::Side::Back, Params.size() - Index - 1};
   const auto *Method = dyn_cast<CXXMethodDecl>(&F);
   bool HasThis = Method && Method->isImplicitObjectMemberFunction();
   if (!isa<CXXConstructorDecl>(F) &&
       llvm::all_of(Params.take_front(Index + 1), isOneArgument))
-    return "<" + std::to_string(Index + HasThis);
-  return "?";
+    return {Annotation::Side::Front, Index + HasThis};
+  return {Annotation::Side::Neither, 0};
 }
 
 void recordName(ParmVarDecl &Param) {
-  if (Param.getIdentifier() && !findAnnotation(Param, annotation::Name))
-    annotate(Param, annotation::Name + Param.getName(), Param.getLocation());
+  if (!Param.getIdentifier() || findAnnotation(Param, Annotation::Named))
+    return;
+  Annotation Name(Annotation::Named);
+  Name.Name = Param.getName();
+  annotate(Param, Name, Param.getLocation());
 }
 
 static StringRef whyNeverCalledDirectly(const FunctionDecl &F) {
@@ -197,22 +201,24 @@ void completeParameterMarks(FunctionDecl &F,
   for (auto [Index, Param] : llvm::enumerate(F.parameters())) {
     if (!isMarked(*Param) || !whyNeverCalledDirectly(F).empty())
       continue;
-    bool Must = findAnnotation(*Param, annotation::Must);
+    bool Must = findAnnotation(*Param, Annotation::Must);
     if (Must && !F.hasAttr<ErrorAttr>())
-      F.addAttr(ErrorAttr::CreateImplicit(Context, annotation::MustWarning, {},
+      F.addAttr(ErrorAttr::CreateImplicit(Context, MustWarning, {},
                                           ErrorAttr::GNU_warning));
-    if (!findAnnotation(*Param, annotation::Values))
+    if (!findAnnotation(*Param, Annotation::Values))
       completeValueList(F, *Param, HasBody, Anchors);
     if (HasBody)
       recordName(*Param);
     if (HasBody && Param->getType()->isRecordType())
-      annotate(*Param, annotation::Fields, Param->getLocation());
+      annotate(*Param, Annotation::Fields, Param->getLocation());
     // An extern template has a body here that Clang may still not emit.
-    if (!HasBody || F.isInlined() || F.isTemplateInstantiation())
-      annotate(F,
-               annotation::Declared + (Must ? "must:" : "always:") +
-                   placeOf(F, Index) + ":" + Param->getName(),
-               Param->getLocation());
+    if (!HasBody || F.isInlined() || F.isTemplateInstantiation()) {
+      Annotation Declared(Annotation::Declared);
+      Declared.Name = Param->getName();
+      Declared.IsMust = Must;
+      std::tie(Declared.CountedFrom, Declared.Distance) = placeOf(F, Index);
+      annotate(F, Declared, Param->getLocation());
+    }
   }
   if (HasBody)
     for (ParmVarDecl *Param : F.parameters())
@@ -220,14 +226,13 @@ void completeParameterMarks(FunctionDecl &F,
 }
 
 void checkPlacement(const ParmVarDecl &Param) {
-  const AnnotateAttr *Must = findAnnotation(Param, annotation::Must);
+  const AnnotateAttr *Must = findAnnotation(Param, Annotation::Must);
   const AnnotateAttr *Mark =
-      Must ? Must : findAnnotation(Param, annotation::Always);
+      Must ? Must : findAnnotation(Param, Annotation::Always);
   auto Report = [&](const Twine &Reason) {
     (Must ? error : warning)(
         Param.getASTContext().getDiagnostics(), Mark->getLocation(),
-        "'" + Mark->getAnnotation().drop_front(annotation::Prefix.size()) +
-            "' has no effect: " + Reason);
+        "'" + decode(*Mark)->spelling() + "' has no effect: " + Reason);
   };
   const auto *F = dyn_cast<FunctionDecl>(Param.getDeclContext());
   if (!F || !llvm::is_contained(F->parameters(), &Param))
@@ -240,9 +245,9 @@ void checkPlacement(const ParmVarDecl &Param) {
   if (!F->isDefined(Definition) || Index >= Definition->getNumParams())
     return;
   const ParmVarDecl &Defined = *Definition->getParamDecl(Index);
-  if (!findAnnotation(Defined, Mark->getAnnotation()) ||
-      (findAnnotation(Param, annotation::List) &&
-       !findAnnotation(Defined, annotation::List)))
+  if (!findAnnotation(Defined, decode(*Mark)->Is) ||
+      (findAnnotation(Param, Annotation::List) &&
+       !findAnnotation(Defined, Annotation::List)))
     Report("it comes after the definition of " + quoted(*F));
 }
 

@@ -3,8 +3,9 @@
 #include "clang-plugin/ASTSupport.h"
 #include "clang-plugin/LowerAnnotations.h"
 #include "clang-plugin/MarkConsumer.h"
+#include "common/Compat.h"
 #include "common/Options.h"
-#include "llvm-passes/Pipeline.h"
+#include "llvm-passes/pipeline/Pipeline.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -26,24 +27,38 @@ static void addDependency(CompilerInstance &Compiler, StringRef Path) {
     Listeners->HasInclude({}, Path, /*IsAngled=*/false, File, SrcMgr::C_User);
 }
 
-static void addPasses(CompilerInstance &Compiler, LowerAnnotationsPass Lower) {
-  CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
+/// Options that ask nothing of a module must leave no trace in it.
+static bool asksForPasses(const llvm::Module &M, const Options &Given) {
+  return compat::isGPU(M) || Given.Internalize == Mode::Always ||
+         Given.EliminateCalls == Mode::Always;
+}
+
+static LTOPhase phaseOf(const CompilerInstance &Compiler) {
+  const CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
   const LangOptions &Language = Compiler.getLangOpts();
+  if (CodeGen.PrepareForThinLTO)
+    return LTOPhase::ThinPreLink;
+  return CodeGen.PrepareForLTO || (Language.HIP && Language.CUDAIsDevice &&
+                                   Language.GPURelocatableDeviceCode)
+             ? LTOPhase::FullPreLink
+             : LTOPhase::None;
+}
+
+static void addPasses(CompilerInstance &Compiler, const Options &Given,
+                      const std::vector<std::string> &Settings) {
+  CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
   // -save-temps leaves optimization to a later step that loads no AST plugin.
   if (!CodeGen.SaveTempsFilePrefix.empty())
     CodeGen.DisableLLVMPasses = false;
-  if (CodeGen.PrepareForLTO || (Language.HIP && Language.CUDAIsDevice &&
-                                Language.GPURelocatableDeviceCode))
-    Lower.Link = CodeGen.PrepareForThinLTO ? marks::NextLink::Thin
-                                           : marks::NextLink::Full;
+  announceFrontEnd();
   CodeGen.PassBuilderCallbacks.emplace_back(
-      [Lower](llvm::PassBuilder &Builder) {
-        Builder.registerPipelineStartEPCallback(
-            [Lower](llvm::ModulePassManager &Passes, llvm::OptimizationLevel) {
-              Passes.addPass(LowerAnnotationsPass(Lower));
-              addProtection(Passes);
-            });
-        registerPasses(Builder);
+      [Given, Settings, Phase = phaseOf(Compiler)](llvm::PassBuilder &Builder) {
+        registerPasses(Builder, Phase);
+        beforeFirstPass(Builder, [Given, Settings](llvm::Module &M) {
+          if (lowerAnnotations(M) || asksForPasses(M, Given))
+            for (const std::string &Setting : Settings)
+              Options::store(M, Setting);
+        });
       });
 }
 
@@ -60,10 +75,10 @@ class CalltailorAction final : public PluginASTAction {
           MarksFiles.push_back(Arg.str());
       } else if (Arg.starts_with("stamp=")) {
         continue; // It only has to be on the command line, for compiler caches.
-      } else if (llvm::Error Failure = Options().set(Arg)) {
+      } else if (llvm::Error Failure = Given.set(Arg)) {
         error(Compiler.getDiagnostics(), {}, toString(std::move(Failure)));
       } else {
-        Lower.Settings.push_back(Arg.str());
+        Settings.push_back(Arg.str());
       }
     }
     return true;
@@ -80,12 +95,12 @@ class CalltailorAction final : public PluginASTAction {
     for (const std::string &Path : Compiler.getFrontendOpts().Plugins)
       if (llvm::sys::path::filename(Path).starts_with("calltailor"))
         addDependency(Compiler, Path);
-    addPasses(Compiler, Lower);
+    addPasses(Compiler, Given, Settings);
     return makeMarkConsumer(Compiler, std::move(Rules));
   }
 
-  std::vector<std::string> MarksFiles;
-  LowerAnnotationsPass Lower;
+  std::vector<std::string> MarksFiles, Settings;
+  Options Given;
 };
 
 const FrontendPluginRegistry::Add<CalltailorAction>

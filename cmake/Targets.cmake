@@ -1,12 +1,12 @@
 # What every target of the project is compiled with. Nothing here is global.
 add_library(calltailor-settings INTERFACE)
 separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
-target_include_directories(calltailor-settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(calltailor-settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(calltailor-settings INTERFACE
   ${llvm_definitions} CALLTAILOR_VERSION="${PROJECT_VERSION}")
 target_compile_options(calltailor-settings INTERFACE
-  -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+  -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+  $<$<BOOL:${CALLTAILOR_ASSERTIONS}>:-UNDEBUG>)
 
 function(calltailor_configure target)
   target_link_libraries(${target} PRIVATE calltailor-settings)
@@ -21,12 +21,42 @@ function(calltailor_configure target)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
+# A library of the files in a folder, by default the one of its name. It links
+# only the layers that it USES, and only their headers are on its include path,
+# so that a wrong dependency fails the build.
+function(calltailor_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer OWN_HEADERS FOLDER "SOURCES;USES")
+  if(NOT layer_FOLDER)
+    set(layer_FOLDER ${name})
+  endif()
+  file(REAL_PATH ${layer_FOLDER} folder)
+  if(NOT layer_SOURCES)
+    file(GLOB layer_SOURCES CONFIGURE_DEPENDS ${folder}/*.cpp)
+  endif()
+  add_library(calltailor-${name} STATIC ${layer_SOURCES})
+  calltailor_configure(calltailor-${name})
+
+  file(REAL_PATH ${PROJECT_SOURCE_DIR} root)
+  file(RELATIVE_PATH included_as ${root} ${folder})
+  set(view ${PROJECT_BINARY_DIR}/layers/${name})
+  cmake_path(GET included_as PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${view}/${parent})
+  file(CREATE_LINK ${folder} ${view}/${included_as} SYMBOLIC)
+  target_include_directories(calltailor-${name} PUBLIC ${view})
+
+  list(TRANSFORM layer_USES PREPEND calltailor-)
+  target_link_libraries(calltailor-${name} PUBLIC ${layer_USES})
+  if(layer_USES AND NOT layer_OWN_HEADERS)
+    target_precompile_headers(calltailor-${name} REUSE_FROM calltailor-common)
+  endif()
+endfunction()
+
 # A plugin links no LLVM library: it uses those of the program that loads it.
 function(calltailor_add_plugin target name)
-  add_library(${target} MODULE ${ARGN})
+  add_library(${target} MODULE ${ARGN} ${PROJECT_SOURCE_DIR}/common/HostCheck.cpp)
   calltailor_configure(${target})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name}-${LLVM_VERSION_MAJOR})
-  target_link_libraries(${target} PRIVATE calltailor-common calltailor-pass-objects)
+  target_link_libraries(${target} PRIVATE calltailor-pipeline)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endfunction()

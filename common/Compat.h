@@ -2,6 +2,8 @@
 // Targets that use Clang define CALLTAILOR_WITH_CLANG to get the second half.
 #pragma once
 
+#include "llvm/ADT/APInt.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
@@ -19,6 +21,13 @@ asm(".weak _ZN4llvm11APFloatBase18semPPCDoubleDoubleE");
 #endif
 
 namespace calltailor::compat {
+
+/// What GEPOperator::collectOffset fills.
+#if LLVM_VERSION_MAJOR >= 22
+using VariableOffsets = llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>;
+#else
+using VariableOffsets = llvm::MapVector<llvm::Value *, llvm::APInt>;
+#endif
 
 inline llvm::Triple tripleOf(const llvm::Module &M) {
   return llvm::Triple(M.getTargetTriple());

@@ -6,8 +6,6 @@ using namespace llvm;
 
 namespace calltailor::marks {
 
-constexpr StringLiteral NextLinkNode = "calltailor.next-link";
-
 static Attribute attributeOf(const Argument &Arg, StringRef Name) {
   return Arg.getParent()->getAttributes().getParamAttr(Arg.getArgNo(), Name);
 }
@@ -80,27 +78,6 @@ SmallVector<Constant *> valueList(const Argument &Arg) {
     }
   }
   return Values;
-}
-
-void setNextLink(Module &M, NextLink Kind) {
-  if (NamedMDNode *Old = M.getNamedMetadata(NextLinkNode))
-    M.eraseNamedMetadata(Old);
-  if (Kind == NextLink::None)
-    return;
-  LLVMContext &Context = M.getContext();
-  M.getOrInsertNamedMetadata(NextLinkNode)
-      ->addOperand(MDNode::get(
-          Context,
-          MDString::get(Context, Kind == NextLink::Thin ? "thin" : "full")));
-}
-
-NextLink nextLink(const Module &M) {
-  const NamedMDNode *Named = M.getNamedMetadata(NextLinkNode);
-  if (!Named || Named->getNumOperands() == 0 ||
-      Named->getOperand(0)->getNumOperands() == 0)
-    return NextLink::None;
-  return Named->getOperand(0)->getOperand(0).equalsStr("thin") ? NextLink::Thin
-                                                               : NextLink::Full;
 }
 
 } // namespace calltailor::marks

@@ -24,16 +24,18 @@ constexpr llvm::StringLiteral Fields = "calltailor-fields";
 constexpr llvm::StringLiteral Unplaced = "calltailor-marked";
 /// Function attribute: direct calls should use a local body.
 constexpr llvm::StringLiteral Internalize = "calltailor-internalize";
+/// Function attribute: it was a coroutine, which no longer shows once it is
+/// split.
+constexpr llvm::StringLiteral Coroutine = "calltailor-coroutine";
 /// Function metadata: !{ptr @scalar, ptr @vector, ...}.
 constexpr llvm::StringLiteral ImplementedBy = "implementedby";
 /// Function metadata: !{!{i32 argument, value, ...}, ...}.
 constexpr llvm::StringLiteral ValueLists = "calltailor.values";
 /// Not public: named metadata that lists the implementations between the steps
 /// of one pipeline.
-constexpr llvm::StringLiteral Services = "calltailor.services";
+constexpr llvm::StringLiteral Replacements = "calltailor.replacements";
 
 bool has(const llvm::Argument &Arg, llvm::StringRef Attribute);
-inline bool isMarked(const llvm::Argument &Arg) { return has(Arg, Specialize); }
 bool hasMarkedParameter(const llvm::Function &F);
 /// A kernel is launched, not called, so its parameters take no marks.
 bool isKernel(const llvm::Function &F);
@@ -46,10 +48,5 @@ std::string parameterName(const llvm::Argument &Arg);
 void addValueList(llvm::Argument &Arg, llvm::ArrayRef<llvm::Constant *> Values);
 /// The listed values. Entries that are malformed or repeated are skipped.
 llvm::SmallVector<llvm::Constant *> valueList(const llvm::Argument &Arg);
-
-/// Whether a link-time optimizer will see the module after this pipeline.
-enum class NextLink : uint8_t { None, Full, Thin };
-void setNextLink(llvm::Module &M, NextLink Kind);
-NextLink nextLink(const llvm::Module &M);
 
 } // namespace calltailor::marks

@@ -1,6 +1,6 @@
 // PassPlugin.cpp: the entry point for opt, lld and clang -fpass-plugin.
 #include "common/Compat.h"
-#include "llvm-passes/Pipeline.h"
+#include "llvm-passes/pipeline/Pipeline.h"
 
 #include CALLTAILOR_PASS_PLUGIN_HEADER
 
@@ -10,6 +10,9 @@ llvmGetPassPluginInfo() {
   Info.APIVersion = LLVM_PLUGIN_API_VERSION;
   Info.PluginName = "calltailor";
   Info.PluginVersion = CALLTAILOR_VERSION;
-  Info.RegisterPassBuilderCallbacks = calltailor::registerPasses;
+  Info.RegisterPassBuilderCallbacks = [](llvm::PassBuilder &Builder) {
+    if (!calltailor::hasFrontEnd())
+      calltailor::registerPasses(Builder);
+  };
   return Info;
 }

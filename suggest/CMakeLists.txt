@@ -1,6 +1,8 @@
-add_executable(calltailor-suggest Collect.cpp Main.cpp Rank.cpp Write.cpp)
+calltailor_add_layer(suggestions FOLDER . OWN_HEADERS USES marks-file SOURCES Collect.cpp Rank.cpp Write.cpp)
+
+add_executable(calltailor-suggest Main.cpp)
 calltailor_configure(calltailor-suggest)
-target_link_libraries(calltailor-suggest PRIVATE ${calltailor_clang_library} LLVM)
+target_link_libraries(calltailor-suggest PRIVATE calltailor-suggestions ${calltailor_clang_library} LLVM)
 file(RELATIVE_PATH headers_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 target_compile_definitions(calltailor-suggest PRIVATE
   CALLTAILOR_HEADERS_FROM_BIN="${headers_from_bin}"

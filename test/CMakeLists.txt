@@ -4,10 +4,12 @@ find_program(CALLTAILOR_LIT NAMES lit lit.py REQUIRED NO_DEFAULT_PATH
              PATHS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/build/utils/lit)
 set(CALLTAILOR_TEST_PRELOAD "" CACHE STRING "The runtime that a sanitized plugin needs")
 
-add_executable(calltailor-unit-tests unit/InlineAssemblyTest.cpp unit/MarksFileTest.cpp unit/OptionsTest.cpp)
+# They link the engine, and nothing of the pipeline.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(calltailor-unit-tests ${unit_tests})
 calltailor_configure(calltailor-unit-tests)
 target_link_libraries(calltailor-unit-tests PRIVATE
-  calltailor-common calltailor-marks-file calltailor-pass-objects LLVM GTest::gtest_main)
+  calltailor-marks-file calltailor-specialize LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND calltailor-unit-tests)
 
 foreach(suite specialize evaluate implemented-by internalize gpu-calls whole-program

@@ -85,10 +85,26 @@ static bool isApproximated(const Instruction &I) {
                        intrinsicOf(I));
 }
 
+static Constant *foldLoad(LoadInst &Load, Constant &Pointer, Host &Client) {
+  const DataLayout &Layout = Load.getDataLayout();
+  APInt Offset(Layout.getIndexTypeSizeInBits(Pointer.getType()), 0);
+  auto *Variable =
+      dyn_cast<GlobalVariable>(Pointer.stripAndAccumulateConstantOffsets(
+          Layout, Offset, /*AllowNonInbounds=*/true));
+  Constant *Contents =
+      Variable ? Client.readConstantMemory(*Variable) : nullptr;
+  return Contents ? ConstantFoldLoadFromConst(Contents, Load.getType(), Offset,
+                                              Layout)
+                  : nullptr;
+}
+
 Constant *ConstantFolder::fold(Instruction &I,
                                ArrayRef<Constant *> Operands) const {
   if (isStringLength(I))
     return foldStringLength(I, *Operands[0]);
+  if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isUnordered())
+    if (Constant *Loaded = foldLoad(*Load, *Operands[0], Client))
+      return Loaded;
   Constant *Result = nullptr;
   if (intrinsicOf(I) == Intrinsic::fmuladd)
     Result = foldMultiplyAdd(I, Operands);

@@ -3,6 +3,8 @@
 // run time, in this function, with its flags and on its target.
 #pragma once
 
+#include "llvm-passes/support/Host.h"
+
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 
@@ -11,9 +13,10 @@ namespace calltailor {
 /// Valid for as long as the analyses of its function are cached.
 class ConstantFolder {
 public:
-  ConstantFolder(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses)
-      : Library(Analyses.getResult<llvm::TargetLibraryAnalysis>(F)),
-        Target(Analyses.getResult<llvm::TargetIRAnalysis>(F)) {}
+  ConstantFolder(llvm::Function &F, Host &Client)
+      : Client(Client),
+        Library(Client.analyses().getResult<llvm::TargetLibraryAnalysis>(F)),
+        Target(Client.analyses().getResult<llvm::TargetIRAnalysis>(F)) {}
 
   /// The value of \p I for these operands, or null.
   llvm::Constant *fold(llvm::Instruction &I,
@@ -29,6 +32,8 @@ public:
   /// LLVM folds a * b + c with one rounding, also for a target that uses two.
   /// This writes it as two instructions there.
   void splitMultiplyAdds(llvm::Function &F) const;
+
+  Host &Client;
 
 private:
   enum class Fusing : uint8_t { Never, Always, Unknown };

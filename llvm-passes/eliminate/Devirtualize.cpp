@@ -1,10 +1,11 @@
 #include "llvm-passes/eliminate/Devirtualize.h"
 
+#include "common/Compat.h"
+#include "common/Limits.h"
 #include "llvm-passes/support/Calls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -15,10 +16,6 @@
 using namespace llvm;
 
 namespace calltailor {
-
-constexpr size_t MaxTargets = 16;
-/// Bounds the values and the table entries that are looked at for one call.
-constexpr size_t MaxValues = 1024;
 
 using Constants = SmallSetVector<Constant *, 8>;
 
@@ -48,7 +45,7 @@ public:
     SmallSetVector<Value *, 8> Sources;
     Sources.insert(V);
     for (size_t Next = 0; Next < Sources.size(); ++Next) {
-      if (++Steps > MaxValues)
+      if (++Steps > limits::IndirectValues)
         return false;
       Value *Source = Sources[Next]->stripPointerCasts();
       if (auto *C = dyn_cast<Constant>(Source))
@@ -68,26 +65,22 @@ private:
   /// The load reads at Offset plus some multiple of Stride from its table.
   bool collectEntries(LoadInst &Load, Constants &Found) {
     Value *Base = Load.getPointerOperand()->stripPointerCasts();
-    int64_t Offset = 0;
-    uint64_t Stride = 0;
+    APInt Start(Layout.getIndexTypeSizeInBits(Base->getType()), 0);
+    compat::VariableOffsets Scales;
     while (auto *Element = dyn_cast<GetElementPtrInst>(Base)) {
-      for (auto Step = gep_type_begin(Element), End = gep_type_end(Element);
-           Step != End; ++Step) {
-        auto *Index = dyn_cast<ConstantInt>(Step.getOperand());
-        if (!Element->isInBounds() || Step.getIndexedType()->isScalableTy() ||
-            (Index && !Index->getValue().isSignedIntN(32)))
-          return false;
-        if (StructType *Struct = Step.getStructTypeOrNull())
-          Offset += static_cast<int64_t>(
-              Layout.getStructLayout(Struct)->getElementOffset(
-                  Index->getZExtValue()));
-        else if (uint64_t Size = Step.getSequentialElementStride(Layout); Index)
-          Offset += Index->getSExtValue() * static_cast<int64_t>(Size);
-        else
-          Stride = std::gcd(Stride, Size);
-      }
+      if (!Element->isInBounds() ||
+          Layout.getIndexTypeSizeInBits(Element->getType()) !=
+              Start.getBitWidth() ||
+          !Element->collectOffset(Layout, Start.getBitWidth(), Scales, Start))
+        return false;
       Base = Element->getPointerOperand()->stripPointerCasts();
     }
+    if (!Start.isSignedIntN(32))
+      return false;
+    int64_t Offset = Start.getSExtValue();
+    uint64_t Stride = 0;
+    for (auto &[Index, Scale] : Scales)
+      Stride = std::gcd(Stride, Scale.abs().getLimitedValue());
     Constants Tables;
     return collect(Base, Tables) && all_of(Tables, [&](Constant *Table) {
              return readTable(*Table, Offset, static_cast<int64_t>(Stride),
@@ -113,7 +106,8 @@ private:
       Constant *Entry =
           ConstantFoldLoadFromConst(Table->getInitializer(), Ty,
                                     APInt(64, At, /*isSigned=*/true), Layout);
-      if (!Entry || ++Steps > MaxValues || !holdsAtRunTime(*Table, *Entry))
+      if (!Entry || ++Steps > limits::IndirectValues ||
+          !holdsAtRunTime(*Table, *Entry))
         return false;
       Found.insert(cast<Constant>(Entry->stripPointerCasts()));
     }
@@ -138,7 +132,8 @@ static SmallVector<Function *> targetsOf(CallBase &Call) {
     if (Value->isNullValue() || isa<UndefValue>(Value)) // Never called.
       continue;
     auto *Target = dyn_cast<Function>(Value);
-    if (!Target || !callMatches(Call, *Target) || Targets.size() == MaxTargets)
+    if (!Target || !callMatches(Call, *Target) ||
+        Targets.size() == limits::IndirectTargets)
       return {};
     Targets.push_back(Target);
   }

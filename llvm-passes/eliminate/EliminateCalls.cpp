@@ -1,4 +1,7 @@
 // EliminateCalls.cpp: decides which functions lose their calls.
+//
+//   kernel() { table[i](x); }     =>     kernel() { i ? -x : x + 1; }
+//
 // Invariant: symbols and addresses stay, every call that stays has a remark,
 // and in auto mode no kernel gains spills or loses occupancy.
 #include "llvm-passes/eliminate/EliminateCalls.h"
@@ -11,7 +14,7 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/LocalCopy.h"
-#include "llvm-passes/support/Report.h"
+#include "llvm-passes/support/Remarks.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -29,10 +32,10 @@ namespace {
 
 class Eliminator {
 public:
-  Eliminator(const Stage &S, uint64_t Budget, bool Guarded,
+  Eliminator(const PassContext &Ctx, uint64_t Budget, bool Guarded,
              bool StillToOptimize)
-      : S(S), Budget(Budget), Guarded(Guarded),
-        StillToOptimize(StillToOptimize), Flat(S, Budget) {}
+      : Ctx(Ctx), Budget(Budget), Guarded(Guarded),
+        StillToOptimize(StillToOptimize), Flat(Ctx, Budget) {}
 
   void run();
 
@@ -41,13 +44,13 @@ private:
   void flattenWhereNoWorse(SmallVector<Function *> Candidates);
   void reportCallsLeft(Function &F);
 
-  const Stage &S;
+  const PassContext &Ctx;
   uint64_t Budget;
   bool Guarded, StillToOptimize;
   Flattener Flat;
   SmallVector<Function *> Kernels;
   /// Why a function keeps calls that could have been inlined.
-  DenseMap<Function *, std::string> Spared;
+  DenseMap<Function *, MaybeRefusal> Spared;
 };
 
 } // namespace
@@ -81,7 +84,7 @@ void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
   DenseMap<Function *, std::string> Figures;
   Comparison Costs;
   if (!Affected.empty())
-    Costs = compareCosts(S, Affected, Candidates, Budget, StillToOptimize);
+    Costs = compareCosts(Ctx, Affected, Candidates, Budget, StillToOptimize);
   for (Function *Kernel : Affected) {
     KernelCost Before = Costs.Before.lookup(Kernel->getName());
     KernelCost After = Costs.After.lookup(Kernel->getName());
@@ -90,8 +93,8 @@ void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
     if (After.isWorseThan(Before))
       for (Function *F : Candidates)
         if (Reach[Kernel].contains(F))
-          Spared.try_emplace(F, "'" + displayName(*Kernel) +
-                                    "' would get worse: " + Figures[Kernel]);
+          Spared.try_emplace(F, Refusal(Reason::KernelWorse,
+                                        quotedName(*Kernel), Figures[Kernel]));
   }
 
   for (Function *F : Candidates) {
@@ -111,16 +114,16 @@ void Eliminator::reportCallsLeft(Function &F) {
   uint64_t Size = F.getInstructionCount();
   for (CallBase *Call : realCallsIn(F)) {
     Function *Callee = directCallee(*Call);
-    std::string Reason = Flat.whyNotInline(*Call).value_or(Spared.lookup(&F));
-    if (Reason.empty())
-      Reason = Flat.fits(*Call, Size)
-                   ? "its caller stays a function of its own for another reason"
-                   : "'" + displayName(F) + "' would have more than " +
-                         std::to_string(Budget) +
-                         " instructions; raise "
-                         "-fplugin-arg-calltailor-max-inline-size";
+    MaybeRefusal Why = Flat.whyNotInline(*Call);
+    if (!Why)
+      Why = Spared.lookup(&F);
+    if (!Why)
+      Why = Flat.fits(*Call, Size)
+                ? Reason::CallerNotFlattened
+                : Refusal(Reason::CallerTooLarge, quotedName(F),
+                          std::to_string(Budget));
     Report.missed(*Call, Callee ? *Callee : F,
-                  Callee ? "not inlined" : "keeps an indirect call", Reason);
+                  Callee ? "not inlined" : "keeps an indirect call", *Why);
   }
 }
 
@@ -155,19 +158,19 @@ static bool isStrandedKernelBody(Function &F) {
 }
 
 void Eliminator::run() {
-  for (Function &F : S.M) {
+  for (Function &F : Ctx.M) {
     if (Guarded && !F.hasName()) // The probe finds functions by name.
       F.setName("unnamed");
     if (!F.isDeclaration() && marks::isKernel(F))
       Kernels.push_back(&F);
   }
   separateCalledKernels(Kernels);
-  S.invalidate();
+  Ctx.invalidate();
   flattenWhereNoWorse(Kernels);
 
   // Then the functions that stay anyway: visible, pointed to, or not inlinable.
   SmallVector<Function *> Roots;
-  for (Function &F : S.M)
+  for (Function &F : Ctx.M)
     if (!F.isDeclarationForLinker() &&
         (!F.isDiscardableIfUnused() || F.hasAddressTaken() ||
          marks::isKernel(F)))
@@ -184,35 +187,27 @@ void Eliminator::run() {
 
   for (Function *F : reachedFrom(Roots, /*SkipTooLarge=*/false))
     reportCallsLeft(*F);
-  if (marks::nextLink(S.M) == marks::NextLink::None)
-    for (Function &F : S.M)
+  if (!Ctx.isPreLink())
+    for (Function &F : Ctx.M)
       if (isStrandedKernelBody(F))
         F.setLinkage(GlobalValue::InternalLinkage);
-  S.invalidate();
-  S.run(GlobalDCEPass());
+  Ctx.invalidate();
+  Ctx.run(GlobalDCEPass());
 }
 
-static bool eliminateCalls(const Stage &S, bool StillToOptimize) {
-  Options Given = Options::of(S.M);
-  bool IsAMDGPU = compat::tripleOf(S.M).isAMDGCN();
+bool eliminateCalls(const PassContext &Ctx) {
+  Options Given = Options::of(Ctx.M);
+  bool IsAMDGPU = compat::tripleOf(Ctx.M).isAMDGCN();
   // Naming the pass in a pipeline asks for it on any target.
-  bool ByDefault = !S.Builder || (IsAMDGPU && S.optimizes());
+  bool ByDefault = Ctx.isAlone() || (IsAMDGPU && Ctx.optimizes());
   if (Given.EliminateCalls == Mode::Off ||
       (Given.EliminateCalls == Mode::Auto && !ByDefault))
     return false;
-  Eliminator(S, Given.MaxInlineSize,
+  Eliminator(Ctx, Given.MaxInlineSize,
              /*Guarded=*/IsAMDGPU && Given.EliminateCalls == Mode::Auto,
-             StillToOptimize)
+             /*StillToOptimize=*/Ctx.At == Point::BeforeVectorizer)
       .run();
   return true;
-}
-
-bool eliminateCallsBeforeVectorizing(const Stage &S) {
-  return eliminateCalls(S, /*StillToOptimize=*/true);
-}
-
-bool eliminateCallsAtEnd(const Stage &S) {
-  return eliminateCalls(S, /*StillToOptimize=*/false);
 }
 
 } // namespace calltailor

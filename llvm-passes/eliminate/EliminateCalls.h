@@ -1,12 +1,11 @@
-// EliminateCalls.h: calltailor-eliminate-calls, at the two points where it can
-// run. Each returns whether the module changed.
+// EliminateCalls.h: the work of calltailor-eliminate-calls.
 #pragma once
 
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/support/PassContext.h"
 
 namespace calltailor {
 
-bool eliminateCallsBeforeVectorizing(const Stage &S);
-bool eliminateCallsAtEnd(const Stage &S);
+/// Returns whether the module changed.
+bool eliminateCalls(const PassContext &Ctx);
 
 } // namespace calltailor

@@ -1,6 +1,7 @@
 #include "llvm-passes/eliminate/Flatten.h"
 
 #include "common/IRMarks.h"
+#include "common/Limits.h"
 #include "llvm-passes/eliminate/Devirtualize.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
@@ -20,13 +21,10 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// How often inlining may uncover the targets of further indirect calls.
-constexpr unsigned MaxRounds = 8;
-
 Flattener::Recursion Flattener::recursionOf(Function &F) {
   if (!Recursions.empty())
     return Recursions.lookup(&F);
-  CallGraph Graph(S.M);
+  CallGraph Graph(Ctx.M);
   DenseSet<CallGraphNode *> CallsUnknown{Graph.getCallsExternalNode()};
   for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group) {
     if (any_of(*Group, [&](CallGraphNode *Node) {
@@ -60,44 +58,43 @@ uint64_t Flattener::flatFrame(Function &F) {
   return FlatFrames[&F] = frameSize(F) + Deepest;
 }
 
-std::optional<std::string> Flattener::whyNotInline(Function &Callee) {
+MaybeRefusal Flattener::whyNotInline(Function &Callee) {
   auto [Entry, IsNew] = Refusals.try_emplace(&Callee);
   if (!IsNew)
     return Entry->second;
-  if (std::optional<StringRef> Reason = whyNotCallCopy(Callee))
-    return Entry->second = Reason->str();
+  if (MaybeRefusal Why = whyNotCallCopy(Callee))
+    return Entry->second = Why;
   if (Callee.hasFnAttribute(Attribute::NoInline))
-    return Entry->second = "it is noinline";
+    return Entry->second = Reason::NoInline;
   if (recursionOf(Callee) == Recursion::Certain)
-    return Entry->second =
-               "it is recursive; mark the parameter that bounds the recursion";
+    return Entry->second = Reason::Recursive;
   if (InlineResult Viable = isInlineViable(Callee); !Viable.isSuccess())
-    return Entry->second = Viable.getFailureReason();
+    return Entry->second =
+               Refusal(Reason::InlinerRefuses, Viable.getFailureReason());
   return std::nullopt;
 }
 
-std::optional<std::string> Flattener::whyNotInline(CallBase &Call) {
+MaybeRefusal Flattener::whyNotInline(CallBase &Call) {
   Function *Callee = directCallee(Call);
   if (!Callee)
-    return "its possible targets are unknown or too many";
+    return Reason::UnknownTargets;
   if (!callMatches(Call, *Callee))
-    return "the call does not match its type";
-  if (std::optional<std::string> Reason = whyNotInline(*Callee))
-    return Reason;
+    return Reason::TypeMismatch;
+  if (MaybeRefusal Why = whyNotInline(*Callee))
+    return Why;
   if (Callee == Call.getFunction())
-    return "it is recursive";
+    return Reason::Recursive;
   if (recursionOf(*Call.getFunction()) != Recursion::None &&
-      flatFrame(*Callee) > MaxFrameInRecursion)
-    return "its stack frame would join each level of a recursion that its "
-           "caller may be part of";
-  FunctionAnalysisManager &Analyses = S.functionAnalyses();
+      flatFrame(*Callee) > limits::FrameInRecursion)
+    return Reason::FrameInRecursion;
+  FunctionAnalysisManager &Analyses = Ctx.functionAnalyses();
   std::optional<InlineResult> Decided = getAttributeBasedInliningDecision(
       Call, Callee, Analyses.getResult<TargetIRAnalysis>(*Callee),
       [&](Function &F) -> const TargetLibraryInfo & {
         return Analyses.getResult<TargetLibraryAnalysis>(F);
       });
   if (Decided && !Decided->isSuccess())
-    return Decided->getFailureReason();
+    return Refusal(Reason::InlinerRefuses, Decided->getFailureReason());
   return std::nullopt;
 }
 
@@ -153,20 +150,21 @@ unsigned Flattener::inlineAll(Function &F) {
 
 unsigned Flattener::flatten(Function &F) {
   unsigned Total = 0;
-  for (unsigned Round = 0; Round < MaxRounds && hasWork(F); ++Round) {
+  for (unsigned Round = 0; Round < limits::FlattenRounds && hasWork(F);
+       ++Round) {
     if (devirtualize(F)) { // The new edges may close a cycle.
       Recursions.clear();
       Refusals.clear();
     }
     Total += inlineAll(F);
-    S.invalidate(F);
-    if (!S.inlines())
+    Ctx.invalidate(F);
+    if (!Ctx.inlines())
       continue;
     hideArrayLengths(F);
     do
-      S.run(S.Builder->buildFunctionSimplificationPipeline(
-                S.Level, ThinOrFullLTOPhase::None),
-            F);
+      Ctx.run(Ctx.Builder.buildFunctionSimplificationPipeline(
+                  Ctx.Level, ThinOrFullLTOPhase::None),
+              F);
     while (revealSmallArrayLengths(F));
   }
   FlatSizes.erase(&F);

@@ -2,7 +2,8 @@
 // Invariant: only that function changes, and it grows to the budget at most.
 #pragma once
 
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/support/PassContext.h"
+#include "llvm-passes/support/Refusal.h"
 
 #include "llvm/IR/InstrTypes.h"
 
@@ -10,7 +11,8 @@ namespace calltailor {
 
 class Flattener {
 public:
-  Flattener(const Stage &S, uint64_t Budget) : S(S), Budget(Budget) {}
+  Flattener(const PassContext &Ctx, uint64_t Budget)
+      : Ctx(Ctx), Budget(Budget) {}
 
   /// Whether flatten would find anything to do.
   bool hasWork(llvm::Function &F);
@@ -18,14 +20,14 @@ public:
   unsigned flatten(llvm::Function &F);
 
   /// Why \p Call cannot be inlined, whatever the budget.
-  std::optional<std::string> whyNotInline(llvm::CallBase &Call);
+  MaybeRefusal whyNotInline(llvm::CallBase &Call);
   bool fits(llvm::CallBase &Call, uint64_t CallerSize);
 
 private:
   /// Possible means through a pointer or another file.
   enum class Recursion : uint8_t { None, Possible, Certain };
 
-  std::optional<std::string> whyNotInline(llvm::Function &Callee);
+  MaybeRefusal whyNotInline(llvm::Function &Callee);
   Recursion recursionOf(llvm::Function &F);
   /// The stack that \p F takes with all calls inlined.
   uint64_t flatFrame(llvm::Function &F);
@@ -33,10 +35,10 @@ private:
   uint64_t flatSize(llvm::Function &F);
   unsigned inlineAll(llvm::Function &F);
 
-  const Stage &S;
+  const PassContext &Ctx;
   uint64_t Budget;
   llvm::DenseMap<llvm::Function *, uint64_t> FlatSizes, FlatFrames;
-  llvm::DenseMap<llvm::Function *, std::optional<std::string>> Refusals;
+  llvm::DenseMap<llvm::Function *, MaybeRefusal> Refusals;
   llvm::DenseMap<llvm::Function *, Recursion> Recursions;
 };
 

@@ -11,6 +11,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/thread.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -107,24 +108,9 @@ machineFor(Module &M, const Function &Kernel, OptimizationLevel Level) {
           .value_or(CodeGenOptLevel::Default)));
 }
 
-static void optimize(Module &M, TargetMachine &Machine,
-                     const Experiment &Plan) {
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Groups;
-  ModuleAnalysisManager Modules;
-  PipelineTuningOptions Tuning;
-  Tuning.SLPVectorization = Tuning.LoopVectorization =
-      Plan.Level.getSpeedupLevel() > 1;
-  PassBuilder Builder(&Machine, Tuning);
-  Builder.registerModuleAnalyses(Modules);
-  Builder.registerCGSCCAnalyses(Groups);
-  Builder.registerFunctionAnalyses(Functions);
-  Builder.registerLoopAnalyses(Loops);
-  Builder.crossRegisterProxies(Loops, Functions, Groups, Modules);
-  Stage S{M, Modules, &Builder, Plan.Level, /*AtLink=*/false};
-
-  Flattener Flat(S, Plan.Budget);
+static void optimize(const PassContext &Ctx, const Experiment &Plan) {
+  Module &M = Ctx.M;
+  Flattener Flat(Ctx, Plan.Budget);
   for (const std::string &Name : Plan.Flattened)
     Flat.flatten(*M.getFunction(Name));
   // Only the kernels in question pay for code generation.
@@ -135,11 +121,11 @@ static void optimize(Module &M, TargetMachine &Machine,
       Object.setLinkage(GlobalValue::InternalLinkage);
       Object.setComdat(nullptr);
     }
-  S.invalidate();
-  S.run(GlobalDCEPass());
+  Ctx.invalidate();
+  Ctx.run(GlobalDCEPass());
   if (Plan.StillToOptimize)
-    S.run(Builder.buildModuleOptimizationPipeline(Plan.Level,
-                                                  ThinOrFullLTOPhase::None));
+    Ctx.run(Ctx.Builder.buildModuleOptimizationPipeline(
+        Plan.Level, ThinOrFullLTOPhase::None));
 }
 
 static Costs measure(const Experiment &Plan) {
@@ -158,7 +144,12 @@ static Costs measure(const Experiment &Plan) {
     return {};
   for (const auto &Kernel : Plan.Kernels) // An inline kernel must not go.
     M.getFunction(Kernel.getKey())->setLinkage(GlobalValue::ExternalLinkage);
-  optimize(M, *Machine, Plan);
+  PipelineTuningOptions Tuning;
+  Tuning.SLPVectorization = Tuning.LoopVectorization =
+      Plan.Level.getSpeedupLevel() > 1;
+  PassBuilder Builder(Machine.get(), Tuning);
+  withOwnAnalyses(M, Builder, {Plan.Level, LTOPhase::None, Scope::Pipeline},
+                  [&](const PassContext &Ctx) { optimize(Ctx, Plan); });
   raw_null_ostream Nowhere;
   legacy::PassManager CodeGen;
   if (Machine->addPassesToEmitFile(CodeGen, Nowhere, nullptr,
@@ -168,13 +159,14 @@ static Costs measure(const Experiment &Plan) {
   return Found;
 }
 
-Comparison compareCosts(const Stage &S, ArrayRef<Function *> Kernels,
+Comparison compareCosts(const PassContext &Ctx, ArrayRef<Function *> Kernels,
                         ArrayRef<Function *> Flattened, uint64_t Budget,
                         bool StillToOptimize) {
+  TimeTraceScope Time("calltailor: trial compile");
   std::string Bitcode;
   raw_string_ostream Out(Bitcode);
-  WriteBitcodeToFile(S.M, Out, /*ShouldPreserveUseListOrder=*/true);
-  Experiment AsItIs{Bitcode, {}, {}, S.Level, Budget, StillToOptimize};
+  WriteBitcodeToFile(Ctx.M, Out, /*ShouldPreserveUseListOrder=*/true);
+  Experiment AsItIs{Bitcode, {}, {}, Ctx.Level, Budget, StillToOptimize};
   for (Function *Kernel : Kernels)
     AsItIs.Kernels.insert(Kernel->getName());
   Experiment Flat = AsItIs;

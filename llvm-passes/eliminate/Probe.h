@@ -3,7 +3,7 @@
 // nor the user sees anything of it.
 #pragma once
 
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/support/PassContext.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -25,7 +25,7 @@ struct Comparison {
 
 /// Compiles \p Kernels as they are, and with \p Flattened flattened.
 /// \p StillToOptimize says whether the module has the vectorizer ahead of it.
-Comparison compareCosts(const Stage &S,
+Comparison compareCosts(const PassContext &Ctx,
                         llvm::ArrayRef<llvm::Function *> Kernels,
                         llvm::ArrayRef<llvm::Function *> Flattened,
                         uint64_t Budget, bool StillToOptimize);

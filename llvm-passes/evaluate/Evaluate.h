@@ -1,7 +1,6 @@
 #pragma once
 
-#include "llvm-passes/support/Report.h"
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/support/Host.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -13,8 +12,7 @@ namespace calltailor {
 
 class LoopEvaluator {
 public:
-  LoopEvaluator(const Stage &S, const Reporter &Report)
-      : S(S), Report(Report) {}
+  explicit LoopEvaluator(Host &Client) : Client(Client) {}
 
   /// Evaluates the loops of \p F that pay, and folds what that uncovers.
   /// Returns whether there were any.
@@ -22,10 +20,9 @@ public:
 
 private:
   bool evaluateOneLevel(llvm::Function &F);
-  void reportLeft(const llvm::Loop &L, llvm::StringRef Reason);
+  void reportLeft(const llvm::Loop &L, const Refusal &Why);
 
-  const Stage &S;
-  const Reporter &Report;
+  Host &Client;
   /// A loop is looked at in several rounds, but reported once.
   llvm::StringSet<> Reported;
   /// The functions in which a loop was evaluated.

@@ -1,19 +1,22 @@
 // Implement.cpp: decides when each call goes to its implementation.
+//
+//   [[implemented_by(quickSin)]] double sin(double);
+//   sin(x) + sin(0.0)             =>     quickSin(x)
+//
 // Invariant: a function that the optimizer knows keeps its identity for as long
 // as that is of use, and no run-time call of it outlives the last step, except
 // those that its own implementation makes.
 #include "llvm-passes/implement/Implement.h"
 
 #include "common/Compat.h"
-#include "common/IRMarks.h"
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/implement/LibcallRewrites.h"
 #include "llvm-passes/implement/Library.h"
 #include "llvm-passes/implement/OwnCode.h"
 #include "llvm-passes/implement/Replace.h"
-#include "llvm-passes/implement/Trades.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/DeadFunctions.h"
-#include "llvm-passes/support/Hold.h"
 #include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -33,30 +36,31 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// Whether the optimizer may still make up calls of the served function.
-static bool canReappear(const Service &Served, const Module &M) {
+/// Whether the optimizer may still make up calls of the implemented function.
+static bool canReappear(const Replacement &R, const Module &M) {
   TargetLibraryInfoImpl Library(compat::tripleOf(M));
   LibFunc Known = NotLibFunc;
-  return !Served.Operation.empty() ||
-         TargetLibraryInfo(Library).getLibFunc(Served.Name, Known);
+  return !R.Operation.empty() ||
+         TargetLibraryInfo(Library).getLibFunc(R.Name, Known);
 }
 
-/// Keeps the optimizer from making up calls of the served function in \p F.
-static void forbidIdiom(Function &F, const Service &Served) {
-  if (F.isDeclaration() || isMathOperation(Served.Operation) ||
-      (!Served.Operation.empty() && !isIdiom(Served.Operation)))
+/// Keeps the optimizer from making up calls of the implemented function in \p
+/// F.
+static void forbidIdiom(Function &F, const Replacement &R) {
+  if (F.isDeclaration() || isMathOperation(R.Operation) ||
+      (!R.Operation.empty() && !isIdiom(R.Operation)))
     return;
-  F.addFnAttr("no-builtin-" +
-              (Served.Operation.empty() ? Served.Name : Served.Operation));
-  if (Served.Operation == "memcmp")
+  F.addFnAttr("no-builtin-" + (R.Operation.empty() ? R.Name : R.Operation));
+  if (R.Operation == "memcmp")
     F.addFnAttr("no-builtin-bcmp");
 }
 
-static void serve(const Stage &S, const Service &Served, Instruction &I) {
+static void replace(const PassContext &Ctx, const Replacement &R,
+                    Instruction &I) {
   if (ImplementReport.wantsRemarks(*I.getFunction()))
-    ImplementReport.done(I, Served.scalar(), "serves a call",
-                         "it implements '" + demangle(Served.Name) + "'");
-  replaceByCall(I, Served.scalar(), Served.vectors(), S);
+    ImplementReport.done(I, R.scalar(), "serves a call",
+                         "it implements '" + demangle(R.Name) + "'");
+  replaceByCall(I, R.scalar(), R.vectors(), Ctx);
 }
 
 static void forwardSymbol(Function &F, Function &Implementation) {
@@ -70,29 +74,30 @@ static void forwardSymbol(Function &F, Function &Implementation) {
   forwardTo(Implementation, *clearBody(F));
 }
 
-static void prepareFunction(const Stage &S, Service &Served, Function &F) {
+static void prepareFunction(const PassContext &Ctx, Replacement &R,
+                            Function &F) {
   // Stands for a function that is only declared while its other uses change.
   Function *StandIn = nullptr;
   if (F.isDeclaration())
     StandIn =
         Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage,
-                         F.getAddressSpace(), "", &S.M);
-  else if (std::optional<StringRef> Reason = whyNotCopy(F);
-           Reason && !F.hasFnAttribute(Attribute::Naked))
-    return Reporter::error(F,
-                           "'" + displayName(F) +
-                               "' cannot have an implementation: " + *Reason);
+                         F.getAddressSpace(), "", &Ctx.M);
+  else if (MaybeRefusal Why = whyNotCopy(F);
+           Why && !F.hasFnAttribute(Attribute::Naked))
+    return Reporter::error(
+        F, "'" + displayName(F) +
+               "' cannot have an implementation: " + Why->text());
   else
-    Served.OwnBody = makeLocalCopy(F, F.getName() + CopySuffix);
-  keepOriginalForOwnCode(Served, F, StandIn ? *StandIn : *Served.OwnBody);
+    R.OwnBody = makeLocalCopy(F, F.getName() + CopySuffix);
+  keepOriginalForOwnCode(R, F, StandIn ? *StandIn : *R.OwnBody);
 
-  if (Served.Operation.empty())
+  if (R.Operation.empty())
     for (CallBase *Call : directCallsOf(F))
-      serve(S, Served, *Call);
+      replace(Ctx, R, *Call);
   if (!StandIn)
-    return forwardSymbol(F, Served.scalar());
+    return forwardSymbol(F, R.scalar());
   F.removeDeadConstantUsers();
-  F.replaceUsesWithIf(&Served.scalar(), [](Use &U) {
+  F.replaceUsesWithIf(&R.scalar(), [](Use &U) {
     auto *Call = dyn_cast<CallBase>(U.getUser());
     return !Call || !Call->isCallee(&U);
   });
@@ -102,133 +107,120 @@ static void prepareFunction(const Stage &S, Service &Served, Function &F) {
 
 /// The vectorizer finds a form by its name, and under LTO it runs among the
 /// functions of other files. So each form gets a name that no other can have.
-static void nameVectorFormsForLink(Service &Served) {
-  Module &M = *Served.scalar().getParent();
-  marks::NextLink Link = marks::nextLink(M);
-  for (Function *&Form : drop_begin(Served.Forms)) {
+static void nameVectorVariantsForLink(const PassContext &Ctx, Replacement &R) {
+  Module &M = Ctx.M;
+  for (Function *&Variant : drop_begin(R.Functions)) {
     // In a full link, it is the local one of two namesakes that is renamed.
-    if (Link == marks::NextLink::None ||
-        (Link == marks::NextLink::Full && !Form->hasLocalLinkage()))
+    if (!Ctx.isPreLink() ||
+        (Ctx.Phase == LTOPhase::FullPreLink && !Variant->hasLocalLinkage()))
       continue;
     std::string Name =
-        (GlobalValue::dropLLVMManglingEscape(Form->getName()) + CopySuffix +
+        (GlobalValue::dropLLVMManglingEscape(Variant->getName()) + CopySuffix +
          "." +
          Twine(xxh3_64bits(M.getSourceFileName() + getUniqueModuleId(&M)) ^
                StructuralHash(M, /*DetailedHash=*/true)))
             .str();
     // The form keeps its own name, which assembly or a debugger may use.
-    Function *Named =
-        Function::Create(Form->getFunctionType(), GlobalValue::InternalLinkage,
-                         Form->getAddressSpace(), Name, &M);
-    Named->setCallingConv(Form->getCallingConv());
-    Named->setAttributes(Form->getAttributes());
+    Function *Named = Function::Create(Variant->getFunctionType(),
+                                       GlobalValue::InternalLinkage,
+                                       Variant->getAddressSpace(), Name, &M);
+    Named->setCallingConv(Variant->getCallingConv());
+    Named->setAttributes(Variant->getAttributes());
     Named->removeFnAttr(Attribute::Naked);
-    forwardTo(*std::exchange(Form, Named), *clearBody(*Named));
+    forwardTo(*std::exchange(Variant, Named), *clearBody(*Named));
   }
 }
 
-bool prepareImplementations(const Stage &S) {
-  SmallVector<Service, 0> Services =
-      takeMarkedServices(S.M, S.functionAnalyses());
-  if (Services.empty())
-    return false;
-  recordSourceOperations(S.M);
-  for (Service &Served : Services) {
-    Function &F = *S.M.getFunction(Served.Name);
-    nameVectorFormsForLink(Served);
+std::optional<SmallVector<Function *>>
+prepareImplementations(const PassContext &Ctx) {
+  SmallVector<Replacement, 0> Replacements =
+      takeMarkedReplacements(Ctx.M, Ctx.functionAnalyses());
+  if (Replacements.empty())
+    return std::nullopt;
+  SmallVector<Function *> NotInlinable;
+  recordSourceOperations(Ctx.M);
+  for (Replacement &R : Replacements) {
+    Function &F = *Ctx.M.getFunction(R.Name);
+    nameVectorVariantsForLink(Ctx, R);
     if (!F.isIntrinsic())
-      prepareFunction(S, Served, F);
-    if (canReappear(Served, S.M)) {
-      for (GlobalObject *Object : reachedBy(Served))
+      prepareFunction(Ctx, R, F);
+    if (canReappear(R, Ctx.M)) {
+      for (GlobalObject *Object : reachedBy(R))
         if (auto *Own = dyn_cast<Function>(Object))
-          forbidIdiom(*Own, Served);
-      // Once inlined, its own calls could not be told from the others.
-      for (Function *Form : Served.Forms)
-        pin(*Form, ImplementOwner);
+          forbidIdiom(*Own, R);
+      append_range(NotInlinable, R.Functions);
     } else {
-      for (Function &Any : S.M)
-        Any.removeFnAttr(Served.exemption());
-      if (Served.vectors().empty()) {
-        if (Served.OwnBody)
-          eraseUnused(Served.OwnBody);
+      for (Function &Any : Ctx.M)
+        Any.removeFnAttr(R.exemption());
+      if (R.vectors().empty()) {
+        if (R.OwnBody)
+          eraseUnused(R.OwnBody);
         continue;
       }
-      Served.Name = ""; // Only the vector forms are still needed.
-      Served.OwnBody = nullptr;
+      R.Name = ""; // Only the vector forms are still needed.
+      R.OwnBody = nullptr;
     }
-    storeService(S.M, Served);
+    storeReplacement(Ctx.M, R);
   }
-  if (!hasStoredServices(S.M))
-    dropSourceOperations(S.M);
-  S.invalidate();
-  return true;
+  if (!hasStoredReplacements(Ctx.M))
+    dropSourceOperations(Ctx.M);
+  // So is the copy of one implementation that serves as another's helper.
+  for (Function &F : Ctx.M)
+    if (count_if(Replacements, [&](const Replacement &R) {
+          return F.hasFnAttribute(R.exemption());
+        }) > 1)
+      NotInlinable.push_back(&F);
+  Ctx.invalidate();
+  return NotInlinable;
 }
 
-/// Serves every call that is there now. Returns the functions that changed.
-static SmallVector<WeakVH> serveAll(const Stage &S, const Service &Served,
-                                    bool IsLast) {
-  SmallVector<WeakVH> Changed;
-  if (Served.Name.empty())
-    return Changed;
+static void replaceAll(const PassContext &Ctx, const Replacement &R,
+                       ReplacedCalls &Done) {
   auto IsCall = [&](Instruction &I) {
-    return isServedBy(I, Served) && !keepInPlace(I, S, /*Rewrite=*/false);
+    return isReplacedBy(I, R) && !keepInPlace(I, Ctx, /*Rewrite=*/false);
   };
-  bool CallsOriginal = exemptOwnCode(Served, IsCall);
-  for (Function &F : S.M) {
-    bool Exempt = F.hasFnAttribute(Served.exemption());
+  bool CallsOriginal = exemptOwnCode(R, IsCall);
+  for (Function &F : Ctx.M) {
+    bool Exempt = F.hasFnAttribute(R.exemption());
     for (Instruction &I : make_early_inc_range(instructions(F))) {
-      if (!isServedBy(I, Served) || keepInPlace(I, S, /*Rewrite=*/IsLast))
+      if (!isReplacedBy(I, R) ||
+          keepInPlace(I, Ctx, /*Rewrite=*/Ctx.At == Point::End))
         continue;
       if (!Exempt)
-        serve(S, Served, I);
-      else if (Served.OwnBody && &F != Served.OwnBody) // The symbol forwards.
-        replaceByCall(I, *Served.OwnBody, {}, S);
-      if (Changed.empty() || Changed.back() != &F)
-        Changed.push_back(&F);
+        replace(Ctx, R, I);
+      else if (R.OwnBody && &F != R.OwnBody) // The symbol forwards.
+        replaceByCall(I, *R.OwnBody, {}, Ctx);
+      if (Done.Changed.empty() || Done.Changed.back() != &F)
+        Done.Changed.push_back(&F);
     }
   }
-  if (!CallsOriginal && isMathOperation(Served.Operation))
-    for (Function *Form : Served.Forms)
-      unpin(*Form, ImplementOwner);
-  return Changed;
+  if (!CallsOriginal && isMathOperation(R.Operation))
+    append_range(Done.Inlinable, R.Functions);
 }
 
-static SmallVector<WeakVH>
-serveThose(const Stage &S, bool IsLast,
-           function_ref<bool(const Service &)> IsDue) {
-  SmallVector<Service, 0> Services = storedServices(S.M);
-  SmallVector<WeakVH> Changed;
-  if (none_of(Services, IsDue))
-    return Changed;
-  undoTrades(S, Services);
-  for (const Service &Served : make_filter_range(Services, IsDue))
-    append_range(Changed, serveAll(S, Served, IsLast));
-  S.invalidate();
-  return Changed;
-}
-
-bool implementMarked(const Stage &S) {
-  serveThose(S, /*IsLast=*/false, [](const Service &Served) {
-    return marks::hasMarkedParameter(Served.scalar());
-  });
-  return hasStoredServices(S.M);
-}
-
-bool implementMath(const Stage &S) {
-  // AMDGPU notes what each kernel's calls need before the last step.
-  bool All = compat::tripleOf(S.M).isAMDGPU();
-  SmallVector<WeakVH> Changed =
-      serveThose(S, /*IsLast=*/false, [&](const Service &Served) {
-        return All || !isIdiom(Served.Operation);
-      });
-  if (!Changed.empty())
-    S.reoptimize(Changed);
-  return hasStoredServices(S.M);
+ReplacedCalls replaceCalls(const PassContext &Ctx) {
+  auto IsDue = [&](const Replacement &R) {
+    if (Ctx.At == Point::BeforeSpecializer)
+      return hasDemand(R.scalar());
+    // AMDGPU notes what each kernel's calls need before the last step.
+    return Ctx.At == Point::End || !isIdiom(R.Operation) ||
+           compat::tripleOf(Ctx.M).isAMDGPU();
+  };
+  SmallVector<Replacement, 0> Replacements = storedReplacements(Ctx.M);
+  ReplacedCalls Done;
+  if (none_of(Replacements, IsDue))
+    return Done;
+  undoLibcallRewrites(Ctx, Replacements);
+  for (const Replacement &R : make_filter_range(Replacements, IsDue))
+    if (!R.Name.empty())
+      replaceAll(Ctx, R, Done);
+  Ctx.invalidate();
+  return Done;
 }
 
 /// The full inliner would bring passes that make up calls again.
-static void inlineIfCheap(const Stage &S, Function &Form) {
-  FunctionAnalysisManager &Analyses = S.functionAnalyses();
+static void inlineIfCheap(const PassContext &Ctx, Function &Variant) {
+  FunctionAnalysisManager &Analyses = Ctx.functionAnalyses();
   auto Assumptions = [&](Function &F) -> AssumptionCache & {
     return Analyses.getResult<AssumptionAnalysis>(F);
   };
@@ -236,66 +228,60 @@ static void inlineIfCheap(const Stage &S, Function &Form) {
     return Analyses.getResult<TargetLibraryAnalysis>(F);
   };
   SmallSetVector<Function *, 8> Callers;
-  for (CallBase *Call : directCallsOf(Form)) {
+  for (CallBase *Call : directCallsOf(Variant)) {
     Function *Caller = Call->getFunction();
     InlineFunctionInfo Info;
-    if (Caller != &Form && callMatches(*Call, Form) &&
-        getInlineCost(
-            *Call,
-            getInlineParams(S.Level.getSpeedupLevel(), S.Level.getSizeLevel()),
-            Analyses.getResult<TargetIRAnalysis>(Form), Assumptions, Library) &&
+    if (Caller != &Variant && callMatches(*Call, Variant) &&
+        getInlineCost(*Call,
+                      getInlineParams(Ctx.Level.getSpeedupLevel(),
+                                      Ctx.Level.getSizeLevel()),
+                      Analyses.getResult<TargetIRAnalysis>(Variant),
+                      Assumptions, Library) &&
         InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess()) {
-      S.invalidate(*Caller);
+      Ctx.invalidate(*Caller);
       Callers.insert(Caller);
     }
   }
   for (Function *Caller : Callers) {
     if (Caller->hasOptNone())
       continue;
-    S.run(InstSimplifyPass(), *Caller);
-    S.run(SimplifyCFGPass(), *Caller);
+    Ctx.run(InstSimplifyPass(), *Caller);
+    Ctx.run(SimplifyCFGPass(), *Caller);
   }
 }
 
-bool finishImplementations(const Stage &S) {
-  if (!hasStoredServices(S.M))
-    return false;
-  serveThose(S, /*IsLast=*/true, [](const Service &) { return true; });
-  SmallVector<Service, 0> Services = storedServices(S.M);
-  dropStoredServices(S.M);
-  dropSourceOperations(S.M);
+void finishImplementations(const PassContext &Ctx,
+                           ArrayRef<Function *> Inlinable) {
+  SmallVector<Replacement, 0> Replacements = storedReplacements(Ctx.M);
+  dropStoredReplacements(Ctx.M);
+  dropSourceOperations(Ctx.M);
 
   SmallSetVector<Function *, 8> Ours;
-  for (const Service &Served : Services) {
-    Ours.insert(Served.Forms.begin(), Served.Forms.end());
-    if (Served.OwnBody)
-      Ours.insert(Served.OwnBody);
-    for (Function &F : S.M) {
-      F.removeFnAttr(Served.exemption());
-      if (!Served.Name.empty()) // For the linker's optimizer and the back end.
-        forbidIdiom(F, Served);
+  for (const Replacement &R : Replacements) {
+    Ours.insert(R.Functions.begin(), R.Functions.end());
+    if (R.OwnBody)
+      Ours.insert(R.OwnBody);
+    for (Function &F : Ctx.M) {
+      F.removeFnAttr(R.exemption());
+      if (!R.Name.empty()) // For the linker's optimizer and the back end.
+        forbidIdiom(F, R);
     }
     // ThinLTO vectorizes only at the link, and so does a pipeline yet to come.
-    if (marks::nextLink(S.M) != marks::NextLink::None || !S.Builder) {
-      if (!Served.vectors().empty())
-        appendToCompilerUsed(S.M, SmallVector<GlobalValue *>(Served.vectors()));
+    if (Ctx.hasSequel()) {
+      if (!R.vectors().empty())
+        appendToCompilerUsed(Ctx.M, SmallVector<GlobalValue *>(R.vectors()));
     } else {
-      for (CallBase *Call : directCallsOf(Served.scalar()))
-        withdrawVectorForms(*Call);
+      for (CallBase *Call : directCallsOf(R.scalar()))
+        withdrawVectorVariants(*Call);
     }
   }
-  for (Function &F : S.M)
-    if (isPinned(F, ImplementOwner)) {
-      unpin(F, ImplementOwner);
-      Ours.insert(&F);
-    }
-  S.invalidate();
+  Ours.insert(Inlinable.begin(), Inlinable.end());
+  Ctx.invalidate();
   for (Function *F : Ours)
-    if (S.Builder && !F->isDeclaration())
-      inlineIfCheap(S, *F);
-  S.invalidate();
+    if (!Ctx.isAlone() && !F->isDeclaration())
+      inlineIfCheap(Ctx, *F);
+  Ctx.invalidate();
   eraseUnused(Ours.getArrayRef());
-  return true;
 }
 
 } // namespace calltailor

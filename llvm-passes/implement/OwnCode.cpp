@@ -34,13 +34,13 @@ static SmallVector<GlobalObject *> referencedBy(GlobalObject &Object) {
   return Found;
 }
 
-static SmallVector<Function *> rootsOf(const Service &Served) {
-  SmallVector<Function *> Roots(Served.Forms.begin(), Served.Forms.end());
-  if (Served.OwnBody)
-    Roots.push_back(Served.OwnBody);
+static SmallVector<Function *> rootsOf(const Replacement &R) {
+  SmallVector<Function *> Roots(R.Functions.begin(), R.Functions.end());
+  if (R.OwnBody)
+    Roots.push_back(R.OwnBody);
   // Specialized copies of an implementation inherit its exemption.
-  for (Function &F : *Served.scalar().getParent())
-    if (F.hasFnAttribute(Served.exemption()))
+  for (Function &F : *R.scalar().getParent())
+    if (F.hasFnAttribute(R.exemption()))
       Roots.push_back(&F);
   return Roots;
 }
@@ -54,13 +54,13 @@ static bool mayCallBack(const CallBase &Call) {
           }));
 }
 
-SetVector<GlobalObject *> reachedBy(const Service &Served) {
+SetVector<GlobalObject *> reachedBy(const Replacement &R) {
   SetVector<GlobalObject *> Reached;
   auto Reach = [&](GlobalObject *Object) {
-    if (Object && !Object->isDeclaration() && Object->getName() != Served.Name)
+    if (Object && !Object->isDeclaration() && Object->getName() != R.Name)
       Reached.insert(Object);
   };
-  for (Function *Root : rootsOf(Served))
+  for (Function *Root : rootsOf(R))
     Reached.insert(Root);
   bool FollowsAddresses = false;
   for (size_t Next = 0; Next < Reached.size(); ++Next)
@@ -92,10 +92,10 @@ leadingToUse(const SetVector<GlobalObject *> &Reached,
   return Leading;
 }
 
-bool exemptOwnCode(const Service &Served,
+bool exemptOwnCode(const Replacement &R,
                    function_ref<bool(Instruction &)> IsUse) {
-  SetVector<GlobalObject *> Leading = leadingToUse(reachedBy(Served), IsUse);
-  SmallVector<Function *> Roots = rootsOf(Served);
+  SetVector<GlobalObject *> Leading = leadingToUse(reachedBy(R), IsUse);
+  SmallVector<Function *> Roots = rootsOf(R);
   // A helper that is reached through a pointer cannot be swapped for a copy,
   // and then neither can it be made to call copies.
   bool ThroughPointer = any_of(Leading, [&](GlobalObject *Object) {
@@ -117,10 +117,9 @@ bool exemptOwnCode(const Service &Served,
     if (is_contained(Roots, F)) {
       Exempt.push_back(F);
     } else if (ThroughPointer || whyNotCallCopy(*F)) {
-      ImplementReport.missed(*F, *F, "keeps calling the original",
-                             "the implementation '" +
-                                 displayName(Served.scalar()) +
-                                 "' may call it, and it cannot be copied");
+      ImplementReport.missed(
+          *F, *F, "keeps calling the original",
+          Refusal(Reason::SharedHelper, quotedName(R.scalar())));
       Exempt.push_back(F);
     } else {
       Exempt.push_back(Copies[F] =
@@ -128,7 +127,7 @@ bool exemptOwnCode(const Service &Served,
     }
   }
   for (Function *F : Exempt) {
-    F->addFnAttr(Served.exemption());
+    F->addFnAttr(R.exemption());
     for (Instruction &I : instructions(*F))
       if (auto *Call = dyn_cast<CallBase>(&I))
         if (Function *Copy = Copies.lookup(directCallee(*Call)))
@@ -139,7 +138,8 @@ bool exemptOwnCode(const Service &Served,
 
 namespace {
 
-/// Decides which addresses of a served function are its implementation's alone.
+/// Decides which addresses of a implemented function are its implementation's
+/// alone.
 class Privacy {
 public:
   explicit Privacy(const SetVector<GlobalObject *> &Reached)
@@ -225,9 +225,9 @@ static void acceptBoth(ICmpInst &Compare, Function &F, Function &Original) {
   Either->setOperand(0, &Compare);
 }
 
-void keepOriginalForOwnCode(const Service &Served, Function &F,
+void keepOriginalForOwnCode(const Replacement &R, Function &F,
                             Function &Original) {
-  SetVector<GlobalObject *> Reached = reachedBy(Served);
+  SetVector<GlobalObject *> Reached = reachedBy(R);
   Privacy Addresses(Reached);
   bool SeesRealAddress = false;
   for (GlobalObject *Object : Reached) {
@@ -250,15 +250,15 @@ void keepOriginalForOwnCode(const Service &Served, Function &F,
     return SeesRealAddress && Call && Call->isIndirectCall() &&
            callMatches(*Call, F);
   };
-  exemptOwnCode(Served, [&](Instruction &I) {
+  exemptOwnCode(R, [&](Instruction &I) {
     return is_contained(I.operand_values(), &F) || MayCallF(I);
   });
 
-  Reached = reachedBy(Served);
+  Reached = reachedBy(R);
   SmallVector<Instruction *> OwnCode;
   for (GlobalObject *Object : Reached)
     if (auto *Own = dyn_cast<Function>(Object);
-        Own && Own->hasFnAttribute(Served.exemption()))
+        Own && Own->hasFnAttribute(R.exemption()))
       append_range(OwnCode, make_pointer_range(instructions(*Own)));
   for (Instruction *I : OwnCode) {
     auto *Compare = dyn_cast<ICmpInst>(I);

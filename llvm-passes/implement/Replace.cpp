@@ -1,5 +1,6 @@
 #include "llvm-passes/implement/Replace.h"
 
+#include "common/Limits.h"
 #include "llvm-passes/implement/Conventions.h"
 #include "llvm-passes/implement/Library.h"
 #include "llvm-passes/support/Calls.h"
@@ -18,107 +19,108 @@ constexpr StringLiteral VectorVariants = "vector-function-abi-variant";
 
 /// sincos, modf and frexp return through pointers what their intrinsics return
 /// in a struct.
-static bool returnsThroughPointers(const Instruction &I, const Function &Form) {
+static bool returnsThroughPointers(const Instruction &I,
+                                   const Function &Variant) {
   auto *Results = dyn_cast<StructType>(I.getType());
-  return Results && Results->getNumElements() == 2 && Form.arg_size() >= 2 &&
-         Form.arg_size() == 2 + size_t(Form.getReturnType()->isVoidTy()) &&
-         Form.getArg(0)->getType() == Results->getElementType(0) &&
-         Form.getArg(1)->getType()->isPointerTy();
+  return Results && Results->getNumElements() == 2 && Variant.arg_size() >= 2 &&
+         Variant.arg_size() ==
+             2 + size_t(Variant.getReturnType()->isVoidTy()) &&
+         Variant.getArg(0)->getType() == Results->getElementType(0) &&
+         Variant.getArg(1)->getType()->isPointerTy();
 }
 
-bool isServedBy(Instruction &I, const Service &Served) {
+bool isReplacedBy(Instruction &I, const Replacement &R) {
   auto *Call = dyn_cast<CallBase>(&I);
   if (Call && !isa<IntrinsicInst>(I)) {
     Function *Callee = directCallee(*Call);
-    if (!Callee || Callee->getName() == Served.Name)
+    if (!Callee || Callee->getName() == R.Name)
       return Callee != nullptr;
   }
-  if (Served.Operation.empty() || operationOf(I) != Served.Operation)
+  if (R.Operation.empty() || operationOf(I) != R.Operation)
     return false;
   if (isa<MemIntrinsic>(I))
     return true;
-  Function &Form = Served.scalar();
-  if (returnsThroughPointers(I, Form))
+  Function &Variant = R.scalar();
+  if (returnsThroughPointers(I, Variant))
     return true;
   return I.getType()->getScalarType() ==
-             Form.getReturnType()->getScalarType() &&
-         (Form.getReturnType() == I.getType() ||
-          !Form.getReturnType()->isVectorTy()) &&
+             Variant.getReturnType()->getScalarType() &&
+         (Variant.getReturnType() == I.getType() ||
+          !Variant.getReturnType()->isVectorTy()) &&
          equal(
              map_range(operandsOf(I),
                        [](Value *V) { return V->getType()->getScalarType(); }),
-             map_range(Form.args(), [](Argument &Arg) {
+             map_range(Variant.args(), [](Argument &Arg) {
                return Arg.getType()->getScalarType();
              }));
 }
 
-static unsigned lanesOf(const Function &Form) {
-  return cast<FixedVectorType>(Form.getReturnType())->getNumElements();
+static unsigned lanesOf(const Function &Variant) {
+  return cast<FixedVectorType>(Variant.getReturnType())->getNumElements();
 }
 
-/// Whether \p Form takes and returns each vector in one register.
-static bool fitsRegisters(Function &Form, const Stage &S) {
+/// Whether \p Variant takes and returns each vector in one register.
+static bool fitsRegisters(Function &Variant, const PassContext &Ctx) {
   const TargetTransformInfo &Target =
-      S.functionAnalyses().getResult<TargetIRAnalysis>(Form);
-  return all_of(Form.getFunctionType()->subtypes(),
+      Ctx.functionAnalyses().getResult<TargetIRAnalysis>(Variant);
+  return all_of(Variant.getFunctionType()->subtypes(),
                 [&](Type *Ty) { return Target.getNumberOfParts(Ty) == 1; });
 }
 
 /// Without the right target features, a vector is passed in memory or in parts.
-static bool isUsable(Function &Form, const Function &Scalar, Function &Caller,
-                     const Stage &S) {
-  auto *Result = dyn_cast<FixedVectorType>(Form.getReturnType());
+static bool isUsable(Function &Variant, const Function &Scalar,
+                     Function &Caller, const PassContext &Ctx) {
+  auto *Result = dyn_cast<FixedVectorType>(Variant.getReturnType());
   if (!Result || Result->getElementType() != Scalar.getReturnType() ||
-      Form.arg_size() != Scalar.arg_size())
+      Variant.arg_size() != Scalar.arg_size())
     return false;
-  for (auto [Wide, Narrow] : zip_equal(Form.args(), Scalar.args()))
+  for (auto [Wide, Narrow] : zip_equal(Variant.args(), Scalar.args()))
     if (!VectorType::isValidElementType(Narrow.getType()) ||
         Wide.getType() != VectorType::get(Narrow.getType(), Result))
       return false;
-  FunctionAnalysisManager &Analyses = S.functionAnalyses();
+  FunctionAnalysisManager &Analyses = Ctx.functionAnalyses();
   return Analyses.getResult<TargetIRAnalysis>(Caller).areInlineCompatible(
-             &Caller, &Form) &&
-         (fitsRegisters(Form, S) ||
-          passVectorsAlike(Caller, Form, *Form.getFunctionType(), Analyses));
+             &Caller, &Variant) &&
+         (fitsRegisters(Variant, Ctx) ||
+          passVectorsAlike(Caller, Variant, *Variant.getFunctionType(),
+                           Analyses));
 }
 
-/// The vector forms that \p I can call, the widest first.
-static SmallVector<Function *> usableForms(Instruction &I, Function &Scalar,
-                                           ArrayRef<Function *> Vectors,
-                                           const Stage &S) {
+/// The vector variants that \p I can call, the widest first.
+static SmallVector<Function *> usableVariants(Instruction &I, Function &Scalar,
+                                              ArrayRef<Function *> Vectors,
+                                              const PassContext &Ctx) {
   SmallVector<Function *> Usable;
-  for (Function *Form : Vectors) {
-    if (!isUsable(*Form, Scalar, *I.getFunction(), S)) {
-      ImplementReport.missed(I, *Form, "not used",
-                             "with the target features of this function, its "
-                             "vectors are not passed in vector registers");
+  for (Function *Variant : Vectors) {
+    if (!isUsable(*Variant, Scalar, *I.getFunction(), Ctx)) {
+      ImplementReport.missed(I, *Variant, "not used", Reason::VectorRegisters);
       continue;
     }
-    if (fitsRegisters(*Form, S))
-      for (Type *Ty : Form->getFunctionType()->subtypes())
+    if (fitsRegisters(*Variant, Ctx))
+      for (Type *Ty : Variant->getFunctionType()->subtypes())
         AttributeFuncs::updateMinLegalVectorWidthAttr(
             *I.getFunction(), Ty->getPrimitiveSizeInBits());
-    Usable.insert(upper_bound(Usable, Form,
+    Usable.insert(upper_bound(Usable, Variant,
                               [](Function *A, Function *B) {
                                 return lanesOf(*A) > lanesOf(*B);
                               }),
-                  Form);
+                  Variant);
   }
   return Usable;
 }
 
-static void offerVectorForms(CallBase &Call, ArrayRef<Function *> Forms,
-                             bool IsMath) {
+static void offerVectorVariants(CallBase &Call, ArrayRef<Function *> Functions,
+                                bool IsMath) {
   auto *Plain = dyn_cast<CallInst>(&Call);
-  if (Forms.empty() || !Plain || Call.isStrictFP() ||
+  if (Functions.empty() || !Plain || Call.isStrictFP() ||
       Call.getFunction()->hasOptNone())
     return;
   SmallVector<std::string> Names;
-  for (Function *Form : Forms)
-    Names.push_back(("_ZGV_LLVM_N" + Twine(lanesOf(*Form)) +
-                     std::string(Form->arg_size(), 'v') + "_" +
+  for (Function *Variant : Functions)
+    Names.push_back(("_ZGV_LLVM_N" + Twine(lanesOf(*Variant)) +
+                     std::string(Variant->arg_size(), 'v') + "_" +
                      Call.getCalledOperand()->getName() + "(" +
-                     Form->getName() + ")")
+                     Variant->getName() + ")")
                         .str());
   VFABI::setVectorVariantNames(Plain, Names);
   Call.removeFnAttr(Attribute::NoBuiltin);
@@ -130,7 +132,7 @@ static void offerVectorForms(CallBase &Call, ArrayRef<Function *> Forms,
   }
 }
 
-void withdrawVectorForms(CallBase &Call) {
+void withdrawVectorVariants(CallBase &Call) {
   if (!Call.getAttributes().hasFnAttr(VectorVariants))
     return;
   Call.removeFnAttr(VectorVariants);
@@ -138,29 +140,29 @@ void withdrawVectorForms(CallBase &Call) {
   Call.removeFnAttr(Attribute::Memory);
 }
 
-static CallInst *emitCall(IRBuilder<> &Builder, Function &Form,
+static CallInst *emitCall(IRBuilder<> &Builder, Function &Variant,
                           ArrayRef<Value *> Operands) {
   SmallVector<Value *> Args;
-  for (auto [Operand, Formal] : zip(Operands, Form.args()))
+  for (auto [Operand, Formal] : zip(Operands, Variant.args()))
     Args.push_back(Formal.getType()->isIntegerTy()
                        ? Builder.CreateZExtOrTrunc(Operand, Formal.getType())
                    : Formal.getType()->isPointerTy()
                        ? Builder.CreateAddrSpaceCast(Operand, Formal.getType())
                        : Operand);
-  CallInst *Call = createCall(Builder, &Form, Args);
+  CallInst *Call = createCall(Builder, &Variant, Args);
   Call->setDoesNotThrow();
   return Call;
 }
 
 static Value *emitThroughPointers(IRBuilder<> &Builder, Instruction &I,
-                                  Function &Form) {
+                                  Function &Variant) {
   BasicBlock &Entry = I.getFunction()->getEntryBlock();
-  unsigned First = Form.getReturnType()->isVoidTy() ? 0 : 1;
+  unsigned First = Variant.getReturnType()->isVoidTy() ? 0 : 1;
   SmallVector<Value *> Operands{I.getOperand(0)};
   for (unsigned Field : seq(First, 2U))
     Operands.push_back(IRBuilder<>(&Entry, Entry.begin())
                            .CreateAlloca(I.getType()->getContainedType(Field)));
-  Value *Returned = emitCall(Builder, Form, Operands);
+  Value *Returned = emitCall(Builder, Variant, Operands);
   Value *Both = PoisonValue::get(I.getType());
   for (unsigned Field : seq(2U))
     Both = Builder.CreateInsertValue(
@@ -177,8 +179,8 @@ static Value *emitLanes(IRBuilder<> &Builder, Instruction &I, Function &Scalar,
   unsigned Lanes = cast<FixedVectorType>(I.getType())->getNumElements();
   Value *Result = PoisonValue::get(I.getType());
   for (unsigned Lane = 0; Lane < Lanes;) {
-    const auto *Fitting = find_if(Vectors, [&](Function *Form) {
-      return Lane + lanesOf(*Form) <= Lanes;
+    const auto *Fitting = find_if(Vectors, [&](Function *Variant) {
+      return Lane + lanesOf(*Variant) <= Lanes;
     });
     bool IsWide = Fitting != Vectors.end();
     unsigned Width = IsWide ? lanesOf(**Fitting) : 1;
@@ -202,8 +204,8 @@ static Value *emitLanes(IRBuilder<> &Builder, Instruction &I, Function &Scalar,
 }
 
 void replaceByCall(Instruction &I, Function &Scalar,
-                   ArrayRef<Function *> Vectors, const Stage &S) {
-  SmallVector<Function *> Usable = usableForms(I, Scalar, Vectors, S);
+                   ArrayRef<Function *> Vectors, const PassContext &Ctx) {
+  SmallVector<Function *> Usable = usableVariants(I, Scalar, Vectors, Ctx);
   bool IsMath = isMathOperation(operationOf(I));
   if (DISubprogram *Scope = I.getFunction()->getSubprogram();
       Scope && !I.getDebugLoc()) // A call that can be inlined needs one.
@@ -216,11 +218,11 @@ void replaceByCall(Instruction &I, Function &Scalar,
       if (Stale == Attribute::Builtin || Usable.empty())
         Call->removeFnAttr(Stale);
     Call->removeFnAttr(VectorVariants);
-    return offerVectorForms(*Call, Usable, IsMath);
+    return offerVectorVariants(*Call, Usable, IsMath);
   }
 
   if (!passVectorsAlike(*I.getFunction(), Scalar, *Scalar.getFunctionType(),
-                        S.functionAnalyses()))
+                        Ctx.functionAnalyses()))
     return Reporter::error(I, "'" + displayName(Scalar) +
                                   "' has target features that put its vectors "
                                   "in other registers than its caller does");
@@ -231,7 +233,7 @@ void replaceByCall(Instruction &I, Function &Scalar,
   } else if (!I.getType()->isVectorTy() ||
              I.getType() == Scalar.getReturnType()) {
     CallInst *Call = emitCall(Builder, Scalar, operandsOf(I));
-    offerVectorForms(*Call, Usable, IsMath || !I.mayHaveSideEffects());
+    offerVectorVariants(*Call, Usable, IsMath || !I.mayHaveSideEffects());
     Result = Call;
   } else if (isa<FixedVectorType>(I.getType())) {
     Result = emitLanes(Builder, I, Scalar, Usable);
@@ -244,16 +246,16 @@ void replaceByCall(Instruction &I, Function &Scalar,
   I.eraseFromParent();
 }
 
-bool keepInPlace(Instruction &I, const Stage &S, bool Rewrite) {
-  constexpr uint64_t MostInPlace = 128, MostForSize = 32;
+bool keepInPlace(Instruction &I, const PassContext &Ctx, bool Rewrite) {
   auto *Bulk = dyn_cast<MemIntrinsic>(&I);
   auto *Length = Bulk ? dyn_cast<ConstantInt>(Bulk->getLength()) : nullptr;
   Function &F = *I.getFunction();
-  uint64_t Most =
-      std::clamp(S.functionAnalyses()
-                     .getResult<TargetIRAnalysis>(F)
-                     .getMaxMemIntrinsicInlineSizeThreshold(),
-                 MostForSize, F.hasOptSize() ? MostForSize : MostInPlace);
+  uint64_t Most = std::clamp(Ctx.functionAnalyses()
+                                 .getResult<TargetIRAnalysis>(F)
+                                 .getMaxMemIntrinsicInlineSizeThreshold(),
+                             limits::InPlaceBytesForSize,
+                             F.hasOptSize() ? limits::InPlaceBytesForSize
+                                            : limits::InPlaceBytes);
   if (!Length || Length->getValue().ugt(Most))
     return false;
   if (!Rewrite)

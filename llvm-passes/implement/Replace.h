@@ -1,23 +1,25 @@
 // Replace.h: makes one instruction call an implementation.
 #pragma once
 
-#include "llvm-passes/implement/Service.h"
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/implement/Replacement.h"
+#include "llvm-passes/support/PassContext.h"
 
 namespace calltailor {
 
-/// Whether \p I does what \p Served implements, in any of its forms.
-bool isServedBy(llvm::Instruction &I, const Service &Served);
+/// Whether \p I does what \p R implements, in any of its forms.
+bool isReplacedBy(llvm::Instruction &I, const Replacement &R);
 
-/// Replaces \p I by calls of \p Scalar, or of the vector forms that fit.
+/// Replaces \p I by calls of \p Scalar, or of the vector variants that fit.
 void replaceByCall(llvm::Instruction &I, llvm::Function &Scalar,
-                   llvm::ArrayRef<llvm::Function *> Vectors, const Stage &S);
+                   llvm::ArrayRef<llvm::Function *> Vectors,
+                   const PassContext &Ctx);
 
 /// Makes sure that a small copy or fill becomes no call. Returns false if \p I
 /// is not one. With \p Rewrite unset, it only asks.
-bool keepInPlace(llvm::Instruction &I, const Stage &S, bool Rewrite);
+bool keepInPlace(llvm::Instruction &I, const PassContext &Ctx, bool Rewrite);
 
-/// Removes the offer of vector forms from a call, once the vectorizer has run.
-void withdrawVectorForms(llvm::CallBase &Call);
+/// Removes the offer of vector variants from a call, once the vectorizer has
+/// run.
+void withdrawVectorVariants(llvm::CallBase &Call);
 
 } // namespace calltailor

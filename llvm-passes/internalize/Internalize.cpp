@@ -1,18 +1,22 @@
 // Internalize.cpp: gives a function that the linker may take from another file
 // a local body, which the optimizer may reason about.
+//
+//   inline int mix(int);                     static int __internal_mix(int);
+//   mix(x) + mix(x)                   =>     2 * __internal_mix(x)
+//
 // Invariant: what is inferred from a local body is used only by calls that
 // reach it. The symbol, its address, its comdat and its static locals stay.
 #include "llvm-passes/internalize/Internalize.h"
 
 #include "common/Compat.h"
 #include "common/IRMarks.h"
+#include "common/Limits.h"
 #include "common/Options.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/DeadFunctions.h"
-#include "llvm-passes/support/Hold.h"
 #include "llvm-passes/support/LocalCopy.h"
-#include "llvm-passes/support/Report.h"
+#include "llvm-passes/support/Remarks.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/CGSCCPassManager.h"
@@ -25,18 +29,16 @@ using namespace llvm;
 namespace calltailor {
 
 constexpr Reporter Report("calltailor-internalize");
-/// A body of up to this many instructions is no larger than a wrapper.
-constexpr unsigned WrapperSize = 12;
 
 static bool isNonExact(const Function &F) {
   return !F.isDeclaration() && !F.hasExactDefinition() && !marks::isKernel(F);
 }
 
-static std::optional<StringRef> whyNotInternalize(const Function &F) {
+static MaybeRefusal whyNotInternalize(const Function &F) {
   if (F.hasLocalLinkage())
-    return "it is local already";
+    return Reason::AlreadyLocal;
   if (marks::isKernel(F))
-    return "it is a kernel";
+    return Reason::Kernel;
   return whyNotCallCopy(F);
 }
 
@@ -48,10 +50,10 @@ choose(Module &M, function_ref<bool(const Function &)> IsWanted) {
     if (!IsWanted(F))
       continue;
     SmallVector<CallBase *> Calls = directCallsOf(F);
-    std::optional<StringRef> Reason = whyNotInternalize(F);
-    if (Reason)
+    MaybeRefusal Why = whyNotInternalize(F);
+    if (Why)
       for (CallBase *Call : Calls)
-        Report.missed(*Call, F, "not internalized", *Reason);
+        Report.missed(*Call, F, "not internalized", *Why);
     else if (!Calls.empty())
       Chosen.push_back(&F);
   }
@@ -65,18 +67,19 @@ static Function *makeLocalBody(Function &F) {
 
 static bool savesSpaceAsWrapper(Function &F) {
   F.removeDeadConstantUsers();
-  bool IsEmitted = !F.isDeclarationForLinker() &&
-                   (!F.isDiscardableIfUnused() ||
-                    any_of(F.users(), [](User *U) { return !isKeeper(*U); }));
-  return IsEmitted && F.getInstructionCount() > WrapperSize &&
+  bool IsEmitted =
+      !F.isDeclarationForLinker() &&
+      (!F.isDiscardableIfUnused() ||
+       any_of(F.users(), [](User *U) { return !isKeepAliveUse(*U); }));
+  return IsEmitted && F.getInstructionCount() > limits::WrapperSize &&
          !whyNotForward(F);
 }
 
 /// Returns the functions that changed.
-static SmallVector<WeakVH> internalize(const Stage &S,
+static SmallVector<WeakVH> internalize(const PassContext &Ctx,
                                        ArrayRef<Function *> Chosen) {
-  if (S.inlines()) // LLVM is keener to inline a local function.
-    limitFramesInRecursions(S.M,
+  if (Ctx.inlines()) // LLVM is keener to inline a local function.
+    limitFramesInRecursions(Ctx.M,
                             InlineConstants::TotalAllocaSizeRecursiveCaller);
   // All bodies are copied first, so that the copies call each other too.
   SmallVector<Function *> Bodies;
@@ -97,30 +100,30 @@ static SmallVector<WeakVH> internalize(const Stage &S,
       F->setMetadata(marks::ValueLists, nullptr);
       forwardTo(*Body, *clearBody(*F));
     }
-  S.invalidate();
+  Ctx.invalidate();
   eraseUnused(Chosen);
   return Changed;
 }
 
-bool internalizeMarked(const Stage &S) {
-  Mode Wanted = Options::of(S.M).Internalize;
+bool internalizeMarked(const PassContext &Ctx) {
+  Mode Wanted = Options::of(Ctx.M).Internalize;
   // Naming the pass in a pipeline asks for all of it.
-  bool All = !S.Builder || (S.optimizes() && compat::isGPU(S.M));
+  bool All = Ctx.isAlone() || (Ctx.optimizes() && compat::isGPU(Ctx.M));
   SmallVector<Function *> Marked, Chosen;
-  for (Function &F : S.M)
+  for (Function &F : Ctx.M)
     if (F.hasFnAttribute(marks::Internalize))
       Marked.push_back(&F);
   if (Wanted != Mode::Off)
-    Chosen = choose(S.M, [&](const Function &F) {
+    Chosen = choose(Ctx.M, [&](const Function &F) {
       return F.hasFnAttribute(marks::Internalize) || (All && isNonExact(F));
     });
   for (Function *F : Marked) {
     F->removeFnAttr(marks::Internalize);
     if (Wanted == Mode::Off)
-      Report.missed(*F, *F, "not internalized", "internalize=off is set");
+      Report.missed(*F, *F, "not internalized", Reason::InternalizeOff);
   }
   if (!Chosen.empty())
-    internalize(S, Chosen);
+    internalize(Ctx, Chosen);
   return !Marked.empty() || !Chosen.empty();
 }
 
@@ -136,7 +139,8 @@ static bool isInformative(Function &F, const Function &Trial) {
 
 /// Infers attributes on copies that no real call reaches. Deciding afterwards
 /// would be too late: a caller that has used a fact needs the body for good.
-static void keepInformative(const Stage &S, SmallVector<Function *> &Chosen) {
+static void keepInformative(const PassContext &Ctx,
+                            SmallVector<Function *> &Chosen) {
   DenseMap<Function *, Function *> TrialOf;
   SmallVector<Function *> Trials;
   for (Function *F : Chosen)
@@ -148,31 +152,31 @@ static void keepInformative(const Stage &S, SmallVector<Function *> &Chosen) {
         if (Function *Inner = TrialOf.lookup(Call->getCalledFunction()))
           Call->setCalledOperand(Inner);
   }
-  S.invalidate();
-  S.run(createModuleToPostOrderCGSCCPassAdaptor(PostOrderFunctionAttrsPass()));
+  Ctx.invalidate();
+  Ctx.run(
+      createModuleToPostOrderCGSCCPassAdaptor(PostOrderFunctionAttrsPass()));
   erase_if(Chosen, [&](Function *F) {
     if (isInformative(*F, *TrialOf[F]))
       return false;
-    Report.missed(*F, *F, "not internalized",
-                  "its callers would learn nothing from a local body");
+    Report.missed(*F, *F, "not internalized", Reason::NothingToLearn);
     return true;
   });
-  S.invalidate();
+  Ctx.invalidate();
   for (Function *Trial : Trials)
     Trial->dropAllReferences();
   for (Function *Trial : Trials)
     Trial->eraseFromParent();
 }
 
-bool internalizeInformative(const Stage &S) {
-  if (Options::of(S.M).Internalize != Mode::Always || !S.optimizes())
+bool internalizeInformative(const PassContext &Ctx) {
+  if (Options::of(Ctx.M).Internalize != Mode::Always || !Ctx.optimizes())
     return false;
-  SmallVector<Function *> Chosen = choose(S.M, isNonExact);
+  SmallVector<Function *> Chosen = choose(Ctx.M, isNonExact);
   if (Chosen.empty())
     return false;
-  keepInformative(S, Chosen);
+  keepInformative(Ctx, Chosen);
   if (!Chosen.empty())
-    S.reoptimize(internalize(S, Chosen));
+    Ctx.reoptimize(internalize(Ctx, Chosen));
   return true;
 }
 

@@ -2,14 +2,14 @@
 // module changed.
 #pragma once
 
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/support/PassContext.h"
 
 namespace calltailor {
 
 /// Before inlining: marked functions and GPU code.
-bool internalizeMarked(const Stage &S);
+bool internalizeMarked(const PassContext &Ctx);
 /// After inlining, under internalize=all: those of the remaining functions from
 /// whose bodies the optimizer learns something.
-bool internalizeInformative(const Stage &S);
+bool internalizeInformative(const PassContext &Ctx);
 
 } // namespace calltailor

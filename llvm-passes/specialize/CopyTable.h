@@ -1,46 +1,44 @@
-// CopyTable.h: the copies of each marked function, their names and budget.
-// Invariant: one set of bindings has one copy, by whatever steps it is reached,
-// and a copy that other files share has the same meaning in each of them.
+// CopyTable.h: the copies of each function that has a demand.
+// Invariant: one key has one copy, by whatever steps it is reached.
 #pragma once
 
-#include "llvm-passes/specialize/Binding.h"
-#include "llvm-passes/specialize/BodyHash.h"
-#include "llvm-passes/specialize/KnownValues.h"
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/analysis/KnownMemory.h"
+#include "llvm-passes/specialize/Key.h"
+#include "llvm-passes/support/Refusal.h"
+
+#include "llvm/IR/ValueHandle.h"
 
 #include <deque>
 #include <map>
 
 namespace calltailor {
 
-struct Variant;
+struct Specialization;
 
-/// A marked function and all of its copies.
-struct Family {
+/// An original and all of its copies.
+struct CopySet {
+  /// The copies outlive these two if nothing needs them in the end.
   llvm::Function *Original;
-  /// The body to copy: the original's, or its spare once that is a dispatcher.
-  llvm::Function *Pattern;
-  std::optional<llvm::StringRef> Refusal;
-  bool HasMustTail;
-  /// The copies may outlive the original.
+  /// The body to copy: the original's, or its spare once that tests a list.
+  llvm::Function *Source;
   size_t ParameterCount;
-  std::map<std::pair<Bindings, bool>, Variant *> Copies{};
-  /// Instructions in all copies, and in those that other copies asked for.
-  uint64_t Size = 0, DerivedSize = 0;
-  /// The budget that ran out, if one did.
-  std::string Exhausted{};
+  bool HasMustTail;
+  /// Why there can be no copy.
+  MaybeRefusal Refused;
+  std::map<Key, Specialization *> Copies{};
 };
 
-/// The original, with no bindings, or one of its copies.
-struct Variant {
-  Family *Of;
+/// The original, with an empty key, or one of its copies.
+struct Specialization {
+  CopySet *Set;
+  /// Null once the function has been inlined everywhere and erased.
   llvm::WeakVH Body;
-  Bindings Bound;
-  bool KeepsSignature;
-  /// The variant whose body first called this one.
-  const Variant *Requester = nullptr;
+  Key Known;
+  /// The specialization whose body first called this one.
+  const Specialization *Requester = nullptr;
 
   llvm::Function &function() const { return *llvm::cast<llvm::Function>(Body); }
+  bool isCopy() const { return !Known.facts().empty(); }
   /// For each parameter, its position in the original.
   llvm::SmallVector<unsigned> originalPositions() const;
   ArgumentContents argumentContents() const;
@@ -48,39 +46,19 @@ struct Variant {
 
 class CopyTable {
 public:
-  CopyTable(const Stage &S, unsigned MaxClones);
+  /// What \p F is, if it is a copy or has been met as an original.
+  Specialization *lookUp(llvm::Function &F) const;
+  Specialization &addOriginal(llvm::Function &F, MaybeRefusal Refused);
+  Specialization &addCopy(CopySet &Set, const Key &Known, llvm::Function &Body,
+                          const Specialization *Requester);
 
-  /// The variant that \p F is. A marked function starts a family of its own.
-  Variant *variantOf(llvm::Function &F);
-
-  struct Lookup {
-    /// Null when the budget does not allow another copy.
-    Variant *Copy;
-    bool IsNew;
-  };
-  Lookup copyFor(Family &Of, const Bindings &Bound, bool KeepSignature,
-                 const Variant *Requester);
-  /// Counts a new copy against the budget, at its size after folding.
-  void charge(const Variant &Copy);
-
-  std::deque<Variant> &variants() { return Variants; }
-  /// Call this before other passes may erase functions.
-  void endRound() { Hashes.forget(); }
+  /// In the order in which they were added.
+  std::deque<Specialization> &all() { return All; }
 
 private:
-  bool withinBudget(Family &Of, const Variant *Requester) const;
-  llvm::Function *create(Family &Of, const Bindings &Bound, bool KeepSignature,
-                         bool &IsNew);
-
-  const Stage &S;
-  unsigned MaxClones;
-  BodyHashes Hashes;
-  /// The originals whose copies other files may share, with their hashes from
-  /// before any call in them was redirected.
-  llvm::DenseMap<llvm::Function *, uint64_t> Shareable;
-  std::deque<Family> Families;
-  std::deque<Variant> Variants;
-  llvm::DenseMap<llvm::Function *, Variant *> ByFunction;
+  std::deque<CopySet> Sets;
+  std::deque<Specialization> All;
+  llvm::DenseMap<llvm::Function *, Specialization *> ByFunction;
 };
 
 } // namespace calltailor

@@ -1,138 +1,169 @@
 #include "llvm-passes/specialize/Explain.h"
 
-#include "common/IRMarks.h"
-#include "llvm-passes/specialize/Decide.h"
+#include "common/Limits.h"
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/specialize/ArgumentFacts.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Constants.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
 namespace calltailor {
 
-constexpr StringLiteral RaiseBudget =
-    "; raise -fplugin-arg-calltailor-max-clones";
-
-void reportSpecialized(const Place &At, const Variant &Copy) {
-  Function &Original = *Copy.Of->Original;
-  if (!SpecializeReport.wantsRemarks(Original))
-    return;
-  SmallVector<std::string> Values;
-  for (const Binding &B : Copy.Bound) {
-    std::string Name = marks::parameterName(*Original.getArg(B.ArgNo));
-    if (B.Is == Binding::Kind::Value)
-      Values.push_back(Name + " = " + describe(*B.C, Original.getDataLayout()));
-    else
-      Values.push_back(Name + (B.Is == Binding::Kind::Unlisted ? " not listed"
-                                                               : " = {...}"));
+/// The parameter of the caller that \p V is computed from, if there is one.
+static Argument *sourceParameter(Value &V) {
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(&V);
+  for (size_t Next = 0; Next < Sources.size() && Next < limits::SourceSearch;
+       ++Next) {
+    Value *Source = Sources[Next];
+    if (auto *Arg = dyn_cast<Argument>(Source))
+      return Arg;
+    if (isa<AllocaInst>(Source)) { // The slot of an unoptimized parameter.
+      for (User *U : Source->users())
+        if (auto *Store = dyn_cast<StoreInst>(U))
+          Sources.insert(Store->getValueOperand());
+    } else if (auto *I = dyn_cast<Instruction>(Source);
+               I && !isa<CallBase, PHINode>(I) && !I->isVolatile()) {
+      Sources.insert(I->op_begin(), I->op_end());
+    }
   }
-  SpecializeReport.done(At, Original, "specialized", join(Values, ", "));
+  return nullptr;
 }
 
-void reportStoppedConstants(const Variant &Copy) {
-  Function &Pattern = *Copy.Of->Pattern;
-  if (!SpecializeReport.wantsRemarks(Pattern))
+static std::string describeWithOwner(const Argument &Arg) {
+  return marks::describeParameter(Arg) + " of " + quotedName(*Arg.getParent());
+}
+
+void reportSpecialized(const Place &At, const Specialization &Copy,
+                       Host &Client) {
+  Function &Original = *Copy.Set->Original;
+  if (!Client.wantsRemarks(Original))
     return;
-  for (Instruction &I : instructions(Pattern)) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    Function *Callee = Call ? directCallee(*Call) : nullptr;
+  SmallVector<std::string> Values;
+  for (const ArgumentFact &Fact : Copy.Known.facts()) {
+    std::string Name = marks::parameterName(*Original.getArg(Fact.ArgNo));
+    if (Fact.Is == ArgumentFact::Kind::Value)
+      Values.push_back(Name + " = " +
+                       describe(*Fact.C, Original.getDataLayout()));
+    else
+      Values.push_back(Name + (Fact.Is == ArgumentFact::Kind::Unlisted
+                                   ? " not listed"
+                                   : " = {...}"));
+  }
+  Client.report(
+      {At, Original, "specialized", join(Values, ", "), /*IsMissed=*/false});
+}
+
+void reportStoppedConstants(const Specialization &Copy, Host &Client) {
+  Function &Body = *Copy.Set->Source;
+  if (!Client.wantsRemarks(Body))
+    return;
+  for (CallBase *Call : realCallsIn(Body)) {
+    Function *Callee = directCallee(*Call);
     if (!Callee || Callee->isDeclaration() || !callMatches(*Call, *Callee))
       continue;
     for (Argument &Formal : Callee->args()) {
       Value *Actual = Call->getArgOperand(Formal.getArgNo());
       Argument *Source = sourceParameter(*Actual);
       bool Direct = Source == Actual || isa<LoadInst, CastInst>(Actual);
-      if (Source && Direct && !marks::isMarked(Formal) &&
-          bindingOf(Copy.Bound, Source->getArgNo()))
-        SpecializeReport.missed(
-            *Call, *Callee, "not specialized",
-            "the constant in " + marks::describeParameter(*Source) + " of '" +
-                displayName(Pattern) + "' stops at its " +
-                marks::describeParameter(Formal) + ", which is not marked");
+      if (Source && Direct && !isDemanded(Formal) &&
+          Copy.Known.find(Source->getArgNo()))
+        Client.reportMissed(*Call, *Callee, "not specialized",
+                            {Reason::ConstantStops, describeWithOwner(*Source),
+                             marks::describeParameter(Formal)});
     }
   }
 }
 
-void reportExhausted(const Family &Of) {
-  SpecializeReport.warning(*Of.Original,
-                           "some calls of '" + displayName(*Of.Original) +
-                               "' run its general body: " + Of.Exhausted +
-                               RaiseBudget);
+void reportExhausted(const CopySet &Set, const Refusal &Why) {
+  SpecializeReport.warning(*Set.Original,
+                           "some calls of " + quotedName(*Set.Original) +
+                               " run its general body: " + Why.text());
 }
 
-/// Whether the link can still bring the body, or the caller's constant.
-static bool linkMayHelp(const Stage &S, CallBase &Call, Value *Actual,
-                        bool IsConstant) {
-  if (marks::nextLink(S.M) == marks::NextLink::None)
-    return false;
+static Refusal whyNotConstant(Value &Actual, const Argument &Formal) {
+  std::string Parameter = marks::describeParameter(Formal);
+  if (auto *C = dyn_cast<Constant>(&Actual); C && !canMoveToCopy(*C))
+    return {Reason::LocalAddress, Parameter};
+  if (Actual.getType()->isPointerTy() &&
+      isa<AllocaInst>(getUnderlyingObject(&Actual)))
+    return {Reason::NoConstantInObject, Parameter};
+  Argument *Source = sourceParameter(Actual);
+  if (!Source)
+    return {Reason::NotConstant, Parameter};
+  if (isDemanded(*Source))
+    return {Reason::NotConstantInGeneralBody, Parameter,
+            quotedName(*Source->getParent())};
+  return {Reason::NotConstantFromUnmarked, Parameter,
+          describeWithOwner(*Source)};
+}
+
+/// Whether a link can still bring the body, or the caller's constant.
+static bool linkMayHelp(CallBase &Call, Value *Actual, bool IsConstant) {
   if (IsConstant || !Actual)
     return directCallee(Call)->isDeclaration();
   Argument *Source = sourceParameter(*Actual);
-  return Source && marks::isMarked(*Source);
+  return Source && isDemanded(*Source);
 }
 
-static void reportCall(const Stage &S, CallBase &Call, const Variant &Callee,
-                       KnownValues &Known) {
-  Function &F = Callee.function();
-  std::optional<StringRef> Refusal = Callee.Of->Refusal;
-  if (!Refusal)
-    Refusal = whyNotRedirect(Call, F);
+static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
+                       const PipelineContext &Where) {
+  Function &F = *directCallee(Call);
+  const CopySet &Set = *Copies.identify(F).Set;
+  MaybeRefusal Refused = Set.Refused;
+  if (!Refused && !callMatches(Call, F))
+    Refused = Reason::TypeMismatch;
   SmallVector<std::string> Said;
-  auto Say = [&](const std::string &Reason, bool Must, const Twine &What) {
-    if (Must)
+  auto Say = [&](const Refusal &Why, bool Must, bool LinkMayHelp,
+                 const Twine &What) {
+    if (Must && !(LinkMayHelp && Where.isPreLink()))
       Reporter::error(Call,
-                      What + " of '" + displayName(F) +
-                          "' must be specialized, but " + Reason,
-                      /*InCompiler=*/!S.AtLink);
-    else if (!is_contained(Said, Reason))
-      SpecializeReport.missed(Call, F, "not specialized", Reason);
-    Said.push_back(Reason);
+                      What + " of " + quotedName(F) +
+                          " must be specialized, but " + Why.text(),
+                      /*InCompiler=*/!Where.isLink());
+    else if (!is_contained(Said, Why.text()))
+      Copies.Client.reportMissed(Call, F, "not specialized", Why);
+    Said.push_back(Why.text());
   };
 
-  if (F.hasFnAttribute(marks::Unplaced) && Refusal)
-    Say(Refusal->str(),
-        F.hasFnAttribute(marks::Must) && !linkMayHelp(S, Call, nullptr, false),
-        "a parameter");
+  if (F.hasFnAttribute(marks::Unplaced) && Refused)
+    Say(*Refused, F.hasFnAttribute(marks::Must),
+        linkMayHelp(Call, nullptr, false), "a parameter");
   for (Argument &Formal : F.args()) {
     unsigned ArgNo = Formal.getArgNo();
     // The optimizer passes poison for a parameter that the body never reads.
-    if (!marks::isMarked(Formal) || ArgNo >= Call.arg_size() ||
+    if (!isDemanded(Formal) || ArgNo >= Call.arg_size() ||
         isa<UndefValue>(Call.getArgOperand(ArgNo)))
       continue;
     Value *Actual = Call.getArgOperand(ArgNo);
     bool IsConstant =
-        Refusal
-            ? Known.constantOf(*Actual) != nullptr || isa<AllocaInst>(Actual)
-            : bindArgument(Call, ArgNo, Formal, Known).has_value();
-    std::string Reason = whyNotConstant(Call, ArgNo);
-    if (Refusal)
-      Reason = Refusal->str();
-    else if (IsConstant && !Callee.Of->Exhausted.empty())
-      Reason = Callee.Of->Exhausted + RaiseBudget.str();
-    else if (IsConstant)
-      Reason = "its constant appeared only after the last round of inlining";
-    Say(Reason,
-        marks::has(Formal, marks::Must) &&
-            !linkMayHelp(S, Call, Actual, IsConstant),
+        Refused ? Memory.constantOf(*Actual) || isa<AllocaInst>(Actual)
+                : findFact(Call, ArgNo, Formal, Memory).has_value();
+    Say(Refused      ? *Refused
+        : IsConstant ? Copies.Allowance.exhausted(Set).value_or(Reason::TooLate)
+                     : whyNotConstant(*Actual, Formal),
+        demandOf(Formal) == Demand::Required,
+        linkMayHelp(Call, Actual, IsConstant),
         marks::describeParameter(Formal));
   }
 }
 
-void reportCallsLeft(const Stage &S, CopyTable &Table) {
-  for (Function &Caller : S.M) {
+void reportCallsLeft(Module &M, Engine &Copies, const PipelineContext &Where) {
+  for (Function &Caller : M) {
     if (Caller.isDeclarationForLinker()) // Its body is never emitted.
       continue;
-    std::optional<KnownValues> Known;
-    for (Instruction &I : instructions(Caller)) {
-      auto *Call = dyn_cast<CallBase>(&I);
-      Function *Callee = Call ? directCallee(*Call) : nullptr;
-      if (!Callee || !marks::hasMarkedParameter(*Callee))
+    std::optional<KnownMemory> Memory;
+    for (CallBase *Call : realCallsIn(Caller)) {
+      Function *Callee = directCallee(*Call);
+      if (!Callee || !hasDemand(*Callee))
         continue;
-      if (!Known)
-        Known.emplace(Caller, S.folderFor(Caller));
-      reportCall(S, *Call, *Table.variantOf(*Callee), *Known);
+      if (!Memory)
+        Memory.emplace(Caller, ConstantFolder(Caller, Copies.Client));
+      reportCall(*Call, Copies, *Memory, Where);
     }
   }
 }

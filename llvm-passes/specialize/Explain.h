@@ -1,23 +1,23 @@
 // Explain.h: tells the user what became of each marked call.
 #pragma once
 
-#include "llvm-passes/specialize/CopyTable.h"
-#include "llvm-passes/support/Report.h"
+#include "llvm-passes/specialize/Engine.h"
+#include "llvm-passes/support/PipelineContext.h"
 
 namespace calltailor {
 
-constexpr Reporter SpecializeReport("calltailor-specialize");
-
-void reportSpecialized(const Place &At, const Variant &Copy);
+void reportSpecialized(const Place &At, const Specialization &Copy,
+                       Host &Client);
 
 /// Names the calls in the original where a constant of \p Copy goes into a
 /// parameter that is not marked.
-void reportStoppedConstants(const Variant &Copy);
+void reportStoppedConstants(const Specialization &Copy, Host &Client);
+
+/// The warning for a function whose budget ran out.
+void reportExhausted(const CopySet &Set, const Refusal &Why);
 
 /// Gives each remaining call of a marked function its remark, warning or error.
-void reportCallsLeft(const Stage &S, CopyTable &Table);
-
-/// The warning for a family whose budget ran out.
-void reportExhausted(const Family &Of);
+void reportCallsLeft(llvm::Module &M, Engine &Copies,
+                     const PipelineContext &Where);
 
 } // namespace calltailor

@@ -1,30 +1,24 @@
-// Instantiate.h: makes the copy of a function for a set of bindings.
-// Invariant: called with arguments for which the bindings hold, the copy acts
-// as its original does.
+// Instantiate.h: copies a function and puts the facts of a key into the copy.
+// Invariant: called with arguments for which the key holds, the copy acts as
+// its source does.
 #pragma once
 
-#include "llvm-passes/specialize/Binding.h"
-#include "llvm-passes/specialize/KnownValues.h"
+#include "llvm-passes/analysis/ConstantFolder.h"
+#include "llvm-passes/specialize/Key.h"
 
 #include "llvm/Support/ModRef.h"
 
 namespace calltailor {
 
-/// With \p KeepSignature the replaced arguments are still passed, and ignored.
-llvm::Function *instantiate(llvm::Function &Pattern, const Bindings &Bound,
-                            bool KeepSignature, const llvm::Twine &Name,
+llvm::Function &instantiate(llvm::Function &Source, const Key &Known,
+                            const llvm::Twine &Name,
                             const ConstantFolder &Folder);
 
-/// Replaces the loads through \p Arg that \p Contents decides.
-void foldLoadsThrough(llvm::Argument &Arg, llvm::Constant &Contents,
-                      const ConstantFolder &Folder);
+/// What stands in a copy for an argument that \p Fact replaces.
+llvm::Constant *replacementFor(llvm::Module &M, const ArgumentFact &Fact);
 
-/// Folds what is constant in a function that must not be optimized. Variables
-/// keep their stack slots, so that a debugger still shows them.
-void foldUnoptimized(llvm::Function &F, const ArgumentContents &Arguments,
-                     const ConstantFolder &Folder);
-
-/// Memory behind a pointer argument is a global's once the argument is bound.
+/// Memory behind a pointer argument is a global's once the argument is
+/// replaced.
 llvm::MemoryEffects withBoundPointers(llvm::MemoryEffects Effects);
 
 } // namespace calltailor

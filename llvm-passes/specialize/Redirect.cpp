@@ -9,6 +9,7 @@ using namespace llvm;
 namespace calltailor {
 
 CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
+  assert(!isa<CallBrInst>(Call) && "only assembly is called by callbr");
   AttributeList Attributes = Call.getAttributes();
   SmallVector<Value *> Arguments;
   SmallVector<AttributeSet> ArgumentAttributes;

@@ -1,5 +1,6 @@
 #include "llvm-passes/specialize/TailCycles.h"
 
+#include "common/Limits.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/StackFrame.h"
@@ -18,6 +19,13 @@ using namespace llvm;
 
 namespace calltailor {
 namespace {
+
+/// A marked function, or a copy of it that lacks some of its parameters.
+struct Sibling {
+  Function *Body;
+  /// For each parameter, its position in the original.
+  SmallVector<unsigned> Positions;
+};
 
 /// A call after which its function only returns, in one of the three ways that
 /// TailCallElim knows: the call's result, that result combined with Other by
@@ -41,11 +49,11 @@ struct TailCall {
 /// The return that \p Block leads to with nothing on the way, or null. \p Value
 /// becomes what it returns, as seen from the end of \p Block.
 static ReturnInst *returnAfter(BasicBlock &Block, Value *&Value) {
-  constexpr unsigned MaxBlocks = 4;
   SmallVector<BasicBlock *> Path{&Block};
   while (isa<BranchInst>(Path.back()->getTerminator())) {
     BasicBlock *Next = Path.back()->getSingleSuccessor();
-    if (!Next || Path.size() == MaxBlocks || any_of(*Next, [](Instruction &I) {
+    if (!Next || Path.size() == limits::BlocksAhead ||
+        any_of(*Next, [](Instruction &I) {
           return !isa<PHINode>(I) && !I.isTerminator() &&
                  !I.isLifetimeStartOrEnd();
         }))
@@ -91,7 +99,7 @@ static std::optional<TailCall> asTailCall(CallBase &Any) {
 
 /// With a constant for its other operand, InstCombine may have turned a sum or
 /// product of the result of \p Call into a form that TailCallElim does not
-/// know. Turns it back, and returns whether it had to.
+/// know. Iterations it back, and returns whether it had to.
 static bool restoreAccumulator(CallBase &Call) {
   auto *I =
       Call.hasOneUser() ? dyn_cast<Instruction>(Call.user_back()) : nullptr;
@@ -165,8 +173,9 @@ namespace {
 /// number of the sibling to run.
 class Merger {
 public:
-  Merger(const Stage &S, ArrayRef<Sibling> Siblings)
-      : S(S), Siblings(Siblings), Builder(S.M.getContext()) {
+  Merger(Host &Client, ArrayRef<Sibling> Siblings)
+      : Client(Client), Siblings(Siblings),
+        Builder(Siblings.front().Body->getContext()) {
     std::map<std::tuple<unsigned, Type *, Type *>, unsigned> Slots;
     for (const Sibling &One : Siblings)
       for (auto [Position, Arg] : zip_equal(One.Positions, One.Body->args())) {
@@ -185,7 +194,7 @@ public:
     declare();
     bool Inlined = inlineSiblings();
     // For now this only marks the calls that do not use their caller's frame.
-    S.run(TailCallElimPass(), *Merged);
+    runPass(TailCallElimPass(), *Merged, Client.analyses());
     SmallVector<TailCall> Tails;
     // A call that stays passes through one more frame, with its arguments.
     bool DoublesFrames = false;
@@ -197,9 +206,9 @@ public:
       if (Tail && Tail->Call->isTailCall())
         Tails.push_back(*Tail);
       else
-        DoublesFrames |= byValueSize(*Callee) > MaxFrameInRecursion;
+        DoublesFrames |= byValueSize(*Callee) > limits::FrameInRecursion;
     }
-    S.functionAnalyses().clear(*Merged, Merged->getName());
+    Client.analyses().clear(*Merged, Merged->getName());
     if (!Inlined || Tails.empty() || DoublesFrames) {
       Merged->eraseFromParent();
       return nullptr;
@@ -345,7 +354,7 @@ private:
       Common->getTerminator()->setOperand(0, Other);
   }
 
-  const Stage &S;
+  Host &Client;
   ArrayRef<Sibling> Siblings;
   IRBuilder<> Builder;
   Function *Merged = nullptr;
@@ -363,9 +372,12 @@ static bool canMerge(const Function &F) {
          none_of(F.args(), std::mem_fn(&Argument::hasSwiftErrorAttr));
 }
 
-SmallVector<Function *> mergeTailCycles(const Stage &S,
-                                        SmallVector<Sibling, 0> Siblings) {
-  erase_if(Siblings, [](Sibling &One) { return !canMerge(*One.Body); });
+SmallVector<Function *> mergeTailCycles(Module &M, CopyTable &Table,
+                                        Host &Client) {
+  SmallVector<Sibling, 0> Siblings;
+  for (Specialization &One : Table.all())
+    if (One.Body && !One.Set->Copies.empty() && canMerge(One.function()))
+      Siblings.push_back({&One.function(), One.originalPositions()});
   DenseSet<Function *> Bodies;
   for (Sibling &One : Siblings)
     Bodies.insert(One.Body);
@@ -376,15 +388,15 @@ SmallVector<Function *> mergeTailCycles(const Stage &S,
         Restored.insert(One.Body);
 
   SmallVector<Function *> Changed;
-  for (ArrayRef<Sibling> Cycle : findCycles(S.M, Siblings))
-    if (Function *Merged = Merger(S, Cycle).run()) {
+  for (ArrayRef<Sibling> Cycle : findCycles(M, Siblings))
+    if (Function *Merged = Merger(Client, Cycle).run()) {
       Restored.insert(Merged);
       for (const Sibling &One : Cycle)
         Changed.push_back(One.Body);
     }
   for (Function *F : Restored) { // Before InstCombine gets there again.
-    S.invalidate(*F);
-    S.run(TailCallElimPass(), *F);
+    Client.invalidate(*F);
+    runPass(TailCallElimPass(), *F, Client.analyses());
     Changed.push_back(F);
   }
   return Changed;

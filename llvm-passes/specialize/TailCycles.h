@@ -8,19 +8,12 @@
 // Invariant: each function keeps its symbol, signature and meaning.
 #pragma once
 
-#include "llvm-passes/support/Stage.h"
+#include "llvm-passes/specialize/CopyTable.h"
 
 namespace calltailor {
 
-/// A marked function, or a copy of it that lacks some of its parameters.
-struct Sibling {
-  llvm::Function *Body;
-  /// For each parameter, its position in the original.
-  llvm::SmallVector<unsigned> Positions;
-};
-
 /// Returns the functions that changed.
 llvm::SmallVector<llvm::Function *>
-mergeTailCycles(const Stage &S, llvm::SmallVector<Sibling, 0> Siblings);
+mergeTailCycles(llvm::Module &M, CopyTable &Table, Host &Client);
 
 } // namespace calltailor

@@ -1,7 +1,8 @@
 #include "llvm-passes/support/Constants.h"
 
 #include "common/Compat.h"
-#include "llvm-passes/support/Report.h"
+#include "common/Limits.h"
+#include "llvm-passes/support/Remarks.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -49,11 +50,9 @@ Constant *canonical(Constant *C, const DataLayout &Layout) {
 /// A label belongs to one file's body of its function, which the linker may
 /// discard. A copy would also find one by reading a constant table.
 static bool leadsToLabel(const Constant &C) {
-  // Depth first, the first entry of a table of labels tells.
-  constexpr size_t MaxSeen = 1024;
   SmallPtrSet<const Constant *, 8> Seen;
   SmallVector<std::pair<const Constant *, unsigned>> Path{{&C, 0}};
-  while (!Path.empty() && Seen.size() < MaxSeen) {
+  while (!Path.empty() && Seen.size() < limits::LabelSearch) {
     auto &[Part, Next] = Path.back();
     const auto *Variable = dyn_cast<GlobalVariable>(Part);
     if (isa<BlockAddress>(Part))
@@ -69,12 +68,10 @@ static bool leadsToLabel(const Constant &C) {
 }
 
 static bool isSameEverywhere(const Constant &C, unsigned Depth) {
-  // Arithmetic on addresses does not fold, so it would double with each copy.
-  constexpr unsigned MaxDepth = 6;
   if (const auto *Symbol = dyn_cast<GlobalValue>(&C))
     return !Symbol->isThreadLocal() &&
            !(Symbol->hasLocalLinkage() && Symbol->hasComdat());
-  return !isa<BlockAddress>(C) && Depth < MaxDepth &&
+  return !isa<BlockAddress>(C) && Depth < limits::ConstantExpressionDepth &&
          all_of(
              C.operands(),
              [&](const Value *Operand) {

@@ -22,62 +22,77 @@ static bool isInterruptHandler(const Function &F) {
          F.hasFnAttribute("signal");
 }
 
-std::optional<StringRef> whyNotCopy(const Function &F) {
+MaybeRefusal whyNotCopy(const Function &F) {
   if (F.isDeclaration())
-    return "its body is not in this module; define it in a header or use LTO";
+    return Reason::NoBody;
   if (F.hasFnAttribute(Attribute::Naked))
-    return "it is naked, so its assembly expects the original arguments";
+    return Reason::Naked;
   if (F.isPresplitCoroutine())
-    return "it is a coroutine";
+    return Reason::Coroutine;
   if (F.hasFnAttribute(Attribute::NoDuplicate))
-    return "it is noduplicate";
+    return Reason::NoDuplicate;
   for (const BasicBlock &Block : F) {
     if (Block.hasAddressTaken()) // The copy would jump into its original.
-      return "it takes the address of a label";
+      return Reason::LabelAddress;
     for (const Instruction &I : Block) {
       const auto *Call = dyn_cast<CallBase>(&I);
       if (!Call)
         continue;
-      if (std::optional<StringRef> Reason = whyNotRepeat(*Call))
-        return Reason;
+      if (MaybeRefusal Why = whyNotRepeat(*Call))
+        return Refusal(Why->Why, I);
       if (Call->cannotDuplicate())
-        return "it calls a noduplicate function";
+        return Refusal(Reason::CallsNoDuplicate, I);
       if (Call->getIntrinsicID() == Intrinsic::localescape)
-        return "an exception handler refers to its frame";
+        return Reason::FrameEscapes;
     }
   }
   return std::nullopt;
 }
 
-std::optional<StringRef> whyNotCallCopy(const Function &F) {
+MaybeRefusal whyNotCallCopy(const Function &F) {
   if (F.isInterposable()) // A copy would ignore the linker's choice.
-    return "the linker may replace its definition";
+    return Reason::Interposable;
   if (F.hasFnAttribute(Attribute::HybridPatchable) ||
       F.hasFnAttribute("patchable-function") ||
       F.hasFnAttribute("loader-replaceable") ||
       F.hasFnAttribute("marked_for_windows_hot_patching"))
-    return "it may be patched at run time";
+    return Reason::Patchable;
   if (isInterruptHandler(F))
-    return "it is an interrupt handler";
+    return Reason::InterruptHandler;
   return whyNotCopy(F);
 }
 
-std::optional<StringRef> whyNotForward(const Function &F) {
-  if (F.isVarArg())
-    return "variable arguments cannot be handed on";
+static bool hasArgumentsInPlace(const Function &F) {
+  return any_of(F.args(), [](const Argument &Arg) {
+    return Arg.hasInAllocaAttr() || Arg.hasPreallocatedAttr();
+  });
+}
+
+MaybeRefusal whyNotSpecialize(const Function &F) {
+  if (F.hasFnAttribute(marks::Coroutine))
+    return Reason::Coroutine;
   if (marks::isKernel(F))
-    return "it is a kernel";
+    return Reason::Kernel;
+  if (hasArgumentsInPlace(F))
+    return Reason::ArgumentsInPlace;
+  return whyNotCallCopy(F);
+}
+
+MaybeRefusal whyNotForward(const Function &F) {
+  if (F.isVarArg())
+    return Reason::Variadic;
+  if (marks::isKernel(F))
+    return Reason::Kernel;
   if (isInterruptHandler(F))
-    return "it is an interrupt handler";
-  for (const Argument &Arg : F.args())
-    if (Arg.hasInAllocaAttr() || Arg.hasPreallocatedAttr())
-      return "its arguments are built in place on the stack";
+    return Reason::InterruptHandler;
+  if (hasArgumentsInPlace(F))
+    return Reason::ArgumentsInPlace;
   for (const Instruction &I : instructions(F))
     if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
       if (is_contained({Intrinsic::returnaddress, Intrinsic::frameaddress,
                         Intrinsic::addressofreturnaddress},
                        Call->getIntrinsicID()))
-        return "it inspects its own frame";
+        return Refusal(Reason::InspectsFrame, I);
   return std::nullopt;
 }
 

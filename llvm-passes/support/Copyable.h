@@ -1,18 +1,20 @@
 // Copyable.h: whether a function may be copied, and if not, why.
 #pragma once
 
-#include "llvm/IR/Function.h"
+#include "llvm-passes/support/Refusal.h"
 
-#include <optional>
+#include "llvm/IR/Function.h"
 
 namespace calltailor {
 
 /// Why a second body of \p F would not act like the first, if it would not.
-std::optional<llvm::StringRef> whyNotCopy(const llvm::Function &F);
+MaybeRefusal whyNotCopy(const llvm::Function &F);
 /// Why calls of \p F may not go to a copy, if they may not.
-std::optional<llvm::StringRef> whyNotCallCopy(const llvm::Function &F);
+MaybeRefusal whyNotCallCopy(const llvm::Function &F);
+/// The same for a copy that takes other arguments.
+MaybeRefusal whyNotSpecialize(const llvm::Function &F);
 /// Why the body of \p F cannot be a call that hands its arguments on.
-std::optional<llvm::StringRef> whyNotForward(const llvm::Function &F);
+MaybeRefusal whyNotForward(const llvm::Function &F);
 
 /// Whether only the processor can enter \p F, and no call can.
 bool hasInterruptConvention(const llvm::Function &F);

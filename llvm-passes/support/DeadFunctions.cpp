@@ -1,11 +1,20 @@
 #include "llvm-passes/support/DeadFunctions.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
 namespace calltailor {
+
+bool isKeepAliveUse(const User &U) {
+  return isa<ConstantStruct>(U) && all_of(U.users(), [](const User *Holder) {
+           const auto *Variable = dyn_cast<GlobalVariable>(Holder);
+           return Variable && Variable->getSection() == "llvm.metadata";
+         });
+}
 
 static SmallVector<Function *> referencedBy(Function &F) {
   SmallVector<Function *> Found;
@@ -19,6 +28,7 @@ static SmallVector<Function *> referencedBy(Function &F) {
 void eraseUnused(ArrayRef<Function *> Seeds) {
   SetVector<Function *> Candidates;
   auto Consider = [&](Function *F) {
+    F->removeDeadConstantUsers(); // They would put it in the symbol table.
     if (!F->isDeclaration() && F->isDiscardableIfUnused())
       Candidates.insert(F);
   };
@@ -37,7 +47,6 @@ void eraseUnused(ArrayRef<Function *> Seeds) {
     return I && Candidates.contains(I->getFunction());
   };
   for (Function *F : Candidates) {
-    F->removeDeadConstantUsers();
     // The linker takes a comdat whole, so its members stay together.
     bool InGroup = F->hasComdat() && F->getComdat()->getUsers().size() > 1;
     if (InGroup || !all_of(F->users(), IsCandidate))

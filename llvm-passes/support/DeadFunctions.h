@@ -6,6 +6,9 @@
 
 namespace calltailor {
 
+/// Whether \p U only keeps its operands from being deleted for the time being.
+bool isKeepAliveUse(const llvm::User &U);
+
 /// Erases those of \p Seeds, and of what they refer to, that nothing else uses.
 void eraseUnused(llvm::ArrayRef<llvm::Function *> Seeds);
 

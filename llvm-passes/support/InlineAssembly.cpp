@@ -43,7 +43,7 @@ static bool isFixedName(StringRef Name) {
          !Name.contains(UniqueNumber);
 }
 
-std::optional<StringRef> whyNotRepeat(StringRef Text) {
+MaybeRefusal whyNotRepeat(StringRef Text) {
   SmallVector<StringRef> Statements, Macros;
   SplitString(Text, Statements, "\n\r;");
   int Conditions = 0; // What is under .ifndef is taken to guard itself.
@@ -55,7 +55,7 @@ std::optional<StringRef> whyNotRepeat(StringRef Text) {
       if (Name.empty() || Rest.starts_with("::") || !Rest.consume_front(":"))
         break;
       if (isFixedName(Name) && Conditions <= 0)
-        return "its inline assembly defines a named label";
+        return Reason::AssemblyLabel;
     }
     Conditions += StringRef(Word).starts_with(".if") - (Word == ".endif");
     if (Conditions > 0)
@@ -67,21 +67,21 @@ std::optional<StringRef> whyNotRepeat(StringRef Text) {
     else if (Word == ".purgem" && is_contained(Macros, Operand))
       erase(Macros, Operand);
     else if (Word == ".purgem" && isFixedName(Operand))
-      return "its inline assembly removes a macro";
+      return Reason::AssemblyPurge;
     else if (IsEquivalence
                  ? isFixedName(Word)
                  : isFixedName(Operand) &&
                        is_contained({".equiv", ".eqv", ".lcomm", ".weakref",
                                      ".tbss", ".zerofill", ".amdgpu_lds"},
                                     Word))
-      return "its inline assembly defines a symbol";
+      return Reason::AssemblySymbol;
   }
   if (!Macros.empty())
-    return "its inline assembly defines a macro";
+    return Reason::AssemblyMacro;
   return std::nullopt;
 }
 
-std::optional<StringRef> whyNotRepeat(const CallBase &Call) {
+MaybeRefusal whyNotRepeat(const CallBase &Call) {
   const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
   StringRef Text = Asm ? StringRef(Asm->getAsmString()) : "";
   // PTX scopes its names with braces.

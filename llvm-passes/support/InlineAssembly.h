@@ -1,15 +1,15 @@
 // InlineAssembly.h: finds assembly that may appear only once in a file.
 #pragma once
 
-#include "llvm/IR/InstrTypes.h"
+#include "llvm-passes/support/Refusal.h"
 
-#include <optional>
+#include "llvm/IR/InstrTypes.h"
 
 namespace calltailor {
 
 /// Why the assembler would reject a second \p Text, in the syntax of IR.
-std::optional<llvm::StringRef> whyNotRepeat(llvm::StringRef Text);
-std::optional<llvm::StringRef> whyNotRepeat(const llvm::CallBase &Call);
+MaybeRefusal whyNotRepeat(llvm::StringRef Text);
+MaybeRefusal whyNotRepeat(const llvm::CallBase &Call);
 
 /// Makes such assembly noduplicate. Copies add calls, and LLVM would inline or
 /// unroll what it emitted once before.

@@ -1,6 +1,7 @@
 #include "llvm-passes/support/StackFrame.h"
 
 #include "common/Compat.h"
+#include "common/Limits.h"
 #include "llvm-passes/support/Calls.h"
 
 #include "llvm/ADT/SCCIterator.h"
@@ -14,8 +15,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// The bytes that arrays may keep for longer than the source says.
-constexpr uint64_t MaxRevealedBytes = 1024;
 /// Assembly that gives back its operand and is no instruction.
 constexpr StringLiteral HiddenLength = "${:comment} array length";
 
@@ -97,8 +96,8 @@ bool revealSmallArrayLengths(Function &F) {
         Bytes);
   }
   if (Slots.empty() || Bytes > (F.doesNotRecurse() || realCallsIn(F).empty()
-                                    ? MaxRevealedBytes
-                                    : MaxFrameInRecursion))
+                                    ? limits::RevealedArrays
+                                    : limits::FrameInRecursion))
     return false;
   for (AllocaInst *Slot : Slots) {
     auto *Hidden = cast<Instruction>(Slot->getArraySize());

@@ -7,9 +7,6 @@
 
 namespace calltailor {
 
-/// The bytes that may be added to each level of a recursion.
-constexpr uint64_t MaxFrameInRecursion = 128;
-
 /// The bytes of the objects that \p F takes by value.
 uint64_t byValueSize(const llvm::Function &F);
 /// The bytes of the allocas and by-value arguments of \p F. Without a bound it

@@ -1,0 +1,93 @@
+// Limits.h: every bound on time, memory and code size, each with its reason.
+// Past a limit the product knows less or leaves a call; it is never wrong.
+#pragma once
+
+#include <cstdint>
+
+namespace calltailor::limits {
+
+// The budget. Each unit of max-clones buys this much.
+
+/// Instructions in the copies of one function.
+constexpr uint64_t SizePerClone = 1000;
+/// Fewer of them where a recursion asks: it can do so without end, while other
+/// calls were all written by someone.
+constexpr uint64_t RecursiveSizePerClone = 40;
+/// Copying costs time even where most of the body then folds away, so one in
+/// this many of the original's instructions is charged too.
+constexpr unsigned CopiedPerCharged = 32;
+
+// Repetition. Each round can uncover more, but less than the one before.
+
+/// Rounds of specializing and inlining, before the rest is reported.
+constexpr unsigned SpecializeRounds = 8;
+/// Rounds of finding the targets of indirect calls and inlining them.
+constexpr unsigned FlattenRounds = 8;
+/// Rounds of LLVM's folding passes on one copy.
+constexpr unsigned FoldRounds = 4;
+
+// Known memory.
+
+/// Larger objects are not searched for constants.
+constexpr int64_t ObjectSize = 1 << 20;
+/// Offsets and sizes beyond this count as unknown, so that sums cannot wrap.
+constexpr int64_t AccessExtent = int64_t(1) << 40;
+/// Accesses that are taken over from one callee. They multiply along a chain.
+constexpr unsigned AccessesPerCallee = 4096;
+/// The depth of calls through which a pointer is followed.
+constexpr unsigned AccessCallDepth = 16;
+/// The stack slots of unoptimized code through which a pointer is followed.
+constexpr unsigned PointerSlots = 8;
+/// The depth of instructions and copies behind one constant, for our own stack.
+constexpr unsigned ValueDepth = 32;
+/// Copies between objects would otherwise be replayed exponentially often.
+constexpr unsigned NestedReplays = 256;
+/// Arithmetic on addresses does not fold, so it would double with each copy.
+constexpr unsigned ConstantExpressionDepth = 6;
+/// Constants that are searched for a label. A table's first entry tells.
+constexpr unsigned LabelSearch = 1024;
+/// Values that are searched for the parameter that an argument comes from.
+constexpr unsigned SourceSearch = 32;
+
+// The stack, in bytes.
+
+/// What may be added to each level of a recursion.
+constexpr uint64_t FrameInRecursion = 128;
+/// What arrays may keep for longer than the source says, elsewhere.
+constexpr uint64_t RevealedArrays = 1024;
+/// A copy's own object doubles the stack that an argument by value takes.
+constexpr int64_t OwnObjectSize = 256;
+
+// Loop evaluation.
+
+/// The iterations allowed grow with the data read, so a loop whose state never
+/// repeats is given up after work in proportion to that data.
+constexpr uint64_t FreeIterations = 256, IterationsPerRead = 8;
+/// What one loop may become, for the memory and time of the passes after us.
+constexpr uint64_t EvaluatedSize = 500000, EvaluatedStates = 1000000;
+/// A loop that only counts, or only reads, is written out up to these sizes.
+/// Beyond them the vectorizer and the instruction cache prefer the loop.
+constexpr uint64_t CountedIterations = 256, ReadingIterations = 128,
+                   CountedSize = 2000;
+/// Local arrays of more bytes will not live in registers.
+constexpr uint64_t RegisterArray = 1024;
+/// Levels of nested loops that are evaluated one after the other.
+constexpr unsigned LoopLevels = 4;
+/// Counters that may be left to run time before a loop is given up.
+constexpr unsigned LoopRetries = 3;
+/// Blocks that are searched for a use or a return that must follow.
+constexpr unsigned BlocksAhead = 8;
+
+// Calls.
+
+/// An indirect call with more targets is no slower than the tests for them.
+constexpr unsigned IndirectTargets = 16;
+/// Values and table entries that are looked at for one indirect call.
+constexpr unsigned IndirectValues = 1024;
+/// A body of up to this many instructions is no larger than a wrapper.
+constexpr unsigned WrapperSize = 12;
+/// Bytes of a copy or fill that are cheaper in place than in a call, when
+/// optimizing for speed and for size.
+constexpr uint64_t InPlaceBytes = 128, InPlaceBytesForSize = 32;
+
+} // namespace calltailor::limits

@@ -1,0 +1,44 @@
+// Replacement.h: which function implements which, from the first step to the
+// last.
+#pragma once
+
+#include "llvm-passes/support/Remarks.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
+
+namespace calltailor {
+
+constexpr Reporter ImplementReport("calltailor-implement");
+
+struct Replacement {
+  /// The implemented function or intrinsic, whose declaration may be gone by
+  /// now.
+  std::string Name;
+  /// See operationOf.
+  std::string Operation;
+  /// The scalar implementation and then the vector variants.
+  llvm::SmallVector<llvm::Function *, 2> Functions;
+  /// The body that the implemented function had, if it had one.
+  llvm::Function *OwnBody = nullptr;
+
+  llvm::Function &scalar() const { return *Functions.front(); }
+  llvm::ArrayRef<llvm::Function *> vectors() const {
+    return llvm::ArrayRef(Functions).drop_front();
+  }
+  /// The attribute of the functions whose calls must reach the original.
+  std::string exemption() const { return "calltailor-within-" + Name; }
+};
+
+/// Removes each !implementedby, and returns those that are well formed.
+llvm::SmallVector<Replacement, 0>
+takeMarkedReplacements(llvm::Module &M,
+                       llvm::FunctionAnalysisManager &Analyses);
+
+/// The record in the module. It does not keep the functions alive.
+void storeReplacement(llvm::Module &M, const Replacement &R);
+llvm::SmallVector<Replacement, 0> storedReplacements(llvm::Module &M);
+bool hasStoredReplacements(const llvm::Module &M);
+void dropStoredReplacements(llvm::Module &M);
+
+} // namespace calltailor

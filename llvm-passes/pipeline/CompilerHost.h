@@ -1,0 +1,22 @@
+// CompilerHost.h: the engine's host within a pipeline of LLVM.
+#pragma once
+
+#include "llvm-passes/support/Host.h"
+#include "llvm-passes/support/PassContext.h"
+
+namespace calltailor {
+
+class CompilerHost final : public Host {
+public:
+  explicit CompilerHost(const PassContext &Ctx) : Ctx(Ctx) {}
+
+  llvm::OptimizationLevel level() const override { return Ctx.Level; }
+  llvm::FunctionAnalysisManager &analyses() override {
+    return Ctx.functionAnalyses();
+  }
+
+private:
+  const PassContext &Ctx;
+};
+
+} // namespace calltailor

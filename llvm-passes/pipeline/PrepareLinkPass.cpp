@@ -1,0 +1,52 @@
+// PrepareLinkPass.cpp: lets the linker specialize across files.
+//
+//   full LTO:  a general body is left as it is, for the link to copy
+//   ThinLTO:   a caller asks for the body to be imported
+//
+// Invariant: a link that does not load the passes still gives a right program.
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/pipeline/Passes.h"
+#include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/support/Calls.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+static void importMarked(ArrayRef<Function *> Marked) {
+  MapVector<Function *, DenseSet<GlobalValue::GUID>> Imports;
+  for (Function *F : Marked) {
+    bool NoInline = F->hasFnAttribute(Attribute::NoInline) && !F->hasOptNone();
+    for (CallBase *Call : directCallsOf(*F)) {
+      Imports[Call->getFunction()].insert(F->getGUID());
+      if (NoInline && !Call->hasFnAttr(Attribute::AlwaysInline))
+        Call->addFnAttr(Attribute::NoInline);
+    }
+    if (NoInline)
+      protect(*F, Protection::ThinImport);
+  }
+  for (auto &[Caller, Callees] : Imports)
+    requestImports(*Caller, std::move(Callees));
+}
+
+bool PrepareLinkPass::work(const PassContext &Ctx) {
+  if (!Ctx.isPreLink())
+    return false;
+  SmallVector<Function *> Marked(
+      make_pointer_range(make_filter_range(Ctx.M, hasDemand)));
+  if (Ctx.At == Point::BeforeVectorizer) {
+    for (Function *F : Marked)
+      if (Ctx.Phase == LTOPhase::FullPreLink && !F->isDeclaration() &&
+          !F->hasOptNone())
+        protect(*F, Protection::UntilFullLink);
+  } else if (Ctx.Phase == LTOPhase::ThinPreLink) {
+    importMarked(Marked);
+  } else {
+    restoreAll(Ctx.M, Protection::UntilFullLink);
+  }
+  return !Marked.empty();
+}
+
+} // namespace calltailor

@@ -1,0 +1,53 @@
+// ProtectPass.cpp: brings marked functions and their calls unharmed through the
+// first inliner, so that one late step sees the constants that inlining found.
+//
+//   define @f(i32 "alwaysspecialize")   =>   the same, noinline and kept alive
+//
+// Invariant: a marked function keeps its body, signature and marks, and every
+// call of it stays a call of its own.
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/pipeline/Passes.h"
+#include "llvm-passes/pipeline/Protection.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+bool protectMarked(Module &M) {
+  SmallVector<Constant *> Kept;
+  for (Function &F : M) {
+    restore(F, Protection::ThinImport);
+    if (!hasDemand(F))
+      continue;
+    protect(F, Protection::Marked);
+    Kept.push_back(&F);
+    for (Argument &Arg : F.args())
+      append_range(Kept, marks::valueList(Arg));
+    if (F.isPresplitCoroutine())
+      F.addFnAttr(marks::Coroutine);
+  }
+  keepAlive(M, Kept, Protection::Marked);
+  return !Kept.empty();
+}
+
+bool ProtectPass::work(const PassContext &Ctx) {
+  if (!protectMarked(Ctx.M))
+    return false;
+  for (Function &F : Ctx.M) {
+    if (Ctx.At != Point::BeforeInliner || !hasDemand(F) || F.isDeclaration())
+      continue;
+    protect(F, Protection::UntilSpecializer);
+    if (Ctx.inlines())
+      protect(F, Protection::FromFunctionSpecializer);
+  }
+  return true;
+}
+
+PreservedAnalyses ProtectFunctionPass::run(Function &F,
+                                           FunctionAnalysisManager &) {
+  // This is the first point after LLVM's own specializer.
+  restore(F, Protection::FromFunctionSpecializer);
+  return PreservedAnalyses::all();
+}
+
+} // namespace calltailor

@@ -1,0 +1,49 @@
+// Protection.h: the one owner of every change that only fends off the
+// optimizer. A function has one record, which names its protections and what
+// they changed. Invariant: when a pipeline ends, nothing of them is left but
+// ThinLTO's import.
+#pragma once
+
+#include "llvm/IR/Module.h"
+
+namespace calltailor {
+
+/// Protection.cpp lists the tricks behind each, with the pass that they stop.
+enum class Protection : uint8_t {
+  /// It keeps its body, signature and marks, and each call stays a call.
+  Marked,
+  /// For the time before our specializer starts.
+  UntilSpecializer,
+  /// For the time in which LLVM's own specializer runs.
+  FromFunctionSpecializer,
+  /// A copy whose calls may yet move to another copy.
+  OpenCopy,
+  /// Each call of an implementation stays a call.
+  Implementation,
+  /// A general body that the link will copy stays as it is.
+  UntilFullLink,
+  /// A general body can be imported. This one is stored in bitcode.
+  ThinImport,
+};
+
+void protect(llvm::Function &F, Protection Why);
+bool isProtected(const llvm::Function &F, Protection Why);
+/// Returns whether \p F had that protection.
+bool restore(llvm::Function &F, Protection Why);
+/// Also ends what keepAlive does for \p Why. Returns the functions that had it.
+llvm::SmallVector<llvm::Function *> restoreAll(llvm::Module &M, Protection Why);
+
+/// Keeps \p Values in the module. A kept function counts as called from unknown
+/// places, so its signature, convention and view of its arguments stay.
+void keepAlive(llvm::Module &M, llvm::ArrayRef<llvm::Constant *> Values,
+               Protection Why);
+
+/// Makes ThinLTO import \p Callees, whatever their size, where \p Caller is.
+void requestImports(llvm::Function &Caller,
+                    llvm::DenseSet<llvm::GlobalValue::GUID> Callees);
+
+/// The name of something that is still protected, or nothing.
+std::optional<std::string> findProtected(const llvm::Module &M,
+                                         bool MayAwaitImport);
+
+} // namespace calltailor

@@ -1,0 +1,148 @@
+// SpecializePass.cpp: the compiler as a client of the engine. It lets rewriting
+// calls and LLVM's inliner take turns, until neither finds a new constant.
+//
+//   int f(int x, [[always_specialize]] int by);
+//   f(x, 3) + f(x, y)           =>      f.tailored.123(x) + f(x, y)
+//
+// Invariant: afterwards each call of a marked function has gone to a copy or
+// has got its remark, and nothing protects it any more.
+#include "common/Compat.h"
+#include "common/Limits.h"
+#include "common/Options.h"
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/pipeline/Cleanup.h"
+#include "llvm-passes/pipeline/CompilerHost.h"
+#include "llvm-passes/pipeline/Passes.h"
+#include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/specialize/CallRewriter.h"
+#include "llvm-passes/specialize/Explain.h"
+#include "llvm-passes/specialize/TailCycles.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/DeadFunctions.h"
+#include "llvm-passes/support/InlineAssembly.h"
+#include "llvm-passes/support/StackFrame.h"
+
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+
+using namespace llvm;
+
+namespace calltailor {
+namespace {
+
+class Rounds {
+public:
+  explicit Rounds(const PassContext &Ctx)
+      : Ctx(Ctx), Client(Ctx), Copies(Client, Options::of(Ctx.M).MaxClones),
+        Rewriter(Copies) {
+    // The linker has already chosen among comdats when it runs the passes.
+    if (!Ctx.isLink() && !compat::isGPU(Ctx.M))
+      Copies.Names.allowSharing(Ctx.M);
+  }
+
+  void run() {
+    for (unsigned Round = 1;
+         rewriteCalls() && Ctx.inlines() && Round < limits::SpecializeRounds;
+         ++Round) {
+      protectCopies();
+      Copies.Names.forgetBodies();
+      Ctx.reoptimize(std::exchange(Changed, {}));
+      for (Specialization &Copy : Copies.Table.all())
+        if (Copy.Body && Copy.isCopy() && Copies.evaluateLoops(Copy))
+          Changed.push_back(&Copy.function());
+    }
+    finish();
+  }
+
+private:
+  bool rewriteCalls();
+  void protectCopies();
+  void finish();
+
+  const PassContext &Ctx;
+  CompilerHost Client;
+  Engine Copies;
+  CallRewriter Rewriter;
+  SmallVector<WeakVH> Changed;
+};
+
+} // namespace
+
+/// A general body that nothing will call must not ask for copies of its own.
+static bool isNeededOnlyIfCalled(Function &F) {
+  F.removeDeadConstantUsers();
+  return hasDemand(F) && F.isDiscardableIfUnused() &&
+         all_of(F.uses(), [](Use &U) {
+           auto *Call = dyn_cast<CallBase>(U.getUser());
+           return Call ? Call->isCallee(&U) : isKeepAliveUse(*U.getUser());
+         });
+}
+
+bool Rounds::rewriteCalls() {
+  SmallVector<Function *> Roots;
+  for (Function &F : Ctx.M)
+    if (!isNeededOnlyIfCalled(F))
+      Roots.push_back(&F);
+  append_range(Changed, Rewriter.rewrite(Roots));
+  // A copy has the protection of its source, and needs it if a demand is left.
+  for (Specialization &Copy : Copies.Table.all())
+    if (Copy.Body && !hasDemand(Copy.function()))
+      restore(Copy.function(), Protection::Marked);
+  return !Changed.empty();
+}
+
+/// The table compares constants by address and copies from sources, so none of
+/// them may go while the inliner runs.
+void Rounds::protectCopies() {
+  SmallVector<Constant *> Kept;
+  for (Specialization &Copy : Copies.Table.all()) {
+    Kept.push_back(Copy.Set->Source);
+    for (const ArgumentFact &Fact : Copy.Known.facts())
+      if (Fact.C)
+        Kept.push_back(Fact.C);
+    if (!Copy.Body || !hasDemand(Copy.function()))
+      continue;
+    Kept.push_back(&Copy.function());
+    if (Copy.Known.has(ArgumentFact::Kind::Contents))
+      protect(Copy.function(), Protection::OpenCopy);
+  }
+  keepAlive(Ctx.M, Kept, Protection::Marked);
+}
+
+void Rounds::finish() {
+  restoreAll(Ctx.M, Protection::OpenCopy);
+  SmallVector<Function *> Ours = restoreAll(Ctx.M, Protection::Marked);
+  SmallVector<WeakVH> Restored(Ours.begin(), Ours.end());
+  for (Specialization &Copy : Copies.Table.all())
+    if (Copy.Body)
+      Ours.push_back(&Copy.function());
+  Ctx.invalidate();
+  eraseUnused(Ours);
+  if (Ctx.inlines())
+    Ctx.run(GlobalDCEPass());
+  reportCallsLeft(Ctx.M, Copies, Ctx);
+  if (Ctx.inlines())
+    append_range(Changed, mergeTailCycles(Ctx.M, Copies.Table, Client));
+
+  // What is left may now be treated like any other call.
+  for (Function *F : survivors(Restored)) {
+    Changed.push_back(F);
+    for (CallBase *Call : directCallsOf(*F))
+      Changed.push_back(Call->getFunction());
+  }
+  catchUpOnOptimization(Ctx, std::move(Changed));
+}
+
+bool SpecializePass::work(const PassContext &Ctx) {
+  if (!protectMarked(Ctx.M))
+    return false;
+  restoreAll(Ctx.M, Protection::FromFunctionSpecializer);
+  restoreAll(Ctx.M, Protection::UntilSpecializer);
+  keepAssemblySingle(Ctx.M);
+  if (Ctx.inlines())
+    limitFramesInRecursions(Ctx.M, limits::FrameInRecursion);
+  Ctx.invalidate();
+  Rounds(Ctx).run();
+  return true;
+}
+
+} // namespace calltailor

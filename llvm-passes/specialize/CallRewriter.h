@@ -1,0 +1,37 @@
+// CallRewriter.h: sends calls with constant demanded arguments to the engine's
+// copies, and then the calls in those copies, until none asks for more.
+// Invariant: an original keeps its symbol and signature, so other callers still
+// link. No module pass runs here.
+#pragma once
+
+#include "llvm-passes/specialize/Engine.h"
+
+namespace calltailor {
+
+class CallRewriter {
+public:
+  explicit CallRewriter(Engine &Copies) : Copies(Copies) {}
+
+  /// Rewrites \p Roots and the functions with a demand that they go on calling.
+  /// Returns the functions that are new or changed.
+  llvm::SmallVector<llvm::WeakVH>
+  rewrite(llvm::ArrayRef<llvm::Function *> Roots);
+
+private:
+  void visit(llvm::Function &F);
+  void rewriteCallsIn(llvm::Function &F);
+  bool testValueLists(Specialization &Tester);
+  Specialization *request(Specialization &From, const Key &Known,
+                          const Specialization *Requester);
+  void send(llvm::CallBase &Call, const Specialization &From,
+            Specialization &To);
+
+  Engine &Copies;
+  std::deque<llvm::Function *> Pending;
+  llvm::SmallPtrSet<llvm::Function *, 32> Visited;
+  llvm::SmallVector<llvm::WeakVH> Changed;
+  llvm::SmallPtrSet<const Specialization *, 8> ListsHandled;
+  llvm::SmallPtrSet<const CopySet *, 4> Warned;
+};
+
+} // namespace calltailor

@@ -1,0 +1,95 @@
+#include "llvm-passes/specialize/Engine.h"
+
+#include "common/Compat.h"
+#include "llvm-passes/specialize/FoldCopy.h"
+#include "llvm-passes/specialize/Instantiate.h"
+#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/StackFrame.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+Specialization &Engine::identify(Function &F) {
+  if (Specialization *Found = Table.lookUp(F))
+    return *Found;
+  return Table.addOriginal(F, Client.supplyBody(F) ? whyNotSpecialize(F)
+                                                   : Reason::NoBody);
+}
+
+/// A body that tests a list has given up its own, so the copy that it falls
+/// back to is free.
+static bool isFallback(const CopySet &Set, const Key &Known,
+                       const Specialization *Requester) {
+  return Requester && Requester->Set == &Set &&
+         Known.facts().size() == Requester->Known.facts().size() + 1 &&
+         any_of(Known.facts(), [&](const ArgumentFact &Fact) {
+           return Fact.Is == ArgumentFact::Kind::Unlisted &&
+                  !Requester->Known.find(Fact.ArgNo);
+         });
+}
+
+Engine::Result Engine::specialize(Function &F, Key Known,
+                                  const Specialization *Requester) {
+  assert(!Known.facts().empty() && "nothing to specialize for");
+  CopySet &Set = *identify(F).Set;
+  // The test of a list may use copies of a function whose calls may not.
+  bool IsListed = Requester && Requester->Set == &Set;
+  if (Set.Refused && (!IsListed || whyNotCopy(*Set.Source)))
+    return {nullptr, false, Set.Refused};
+  // musttail needs matching prototypes. Clang has placed variable arguments
+  // for the registers that the fixed ones leave, and va_arg expects them there.
+  Known.KeepsSignature |= Set.HasMustTail || F.isVarArg();
+  if (auto Found = Set.Copies.find(Known);
+      Found != Set.Copies.end() && Found->second->Body)
+    return {Found->second};
+  if (!isFallback(Set, Known, Requester))
+    if (MaybeRefusal Why = Allowance.admit(Set, Requester))
+      return {nullptr, false, Why};
+
+  CopyNames::Name Name = Names.nameOf(*Set.Original, Known);
+  // Of an earlier run's copies, only a shared one is sure to suit new callers.
+  Function *Earlier = F.getParent()->getFunction(Name.Text);
+  if (Name.IsShared && Earlier && Earlier->hasLinkOnceODRLinkage())
+    return {&Table.addCopy(Set, Known, *Earlier, Requester)};
+
+  TimeTraceScope Time("calltailor: make a copy", Name.Text);
+  Function &Body = instantiate(*Set.Source, Known, Name.Text,
+                               ConstantFolder(*Set.Source, Client));
+  if (Name.IsShared && !Earlier)
+    share(Body);
+  // Unmarked helpers were inlined before the copy existed, and with them went
+  // the bonus that AMDGPU gives for their private arguments, as a template
+  // keeps it.
+  if (compat::tripleOf(*F.getParent()).isAMDGPU())
+    Body.addFnAttr(Attribute::InlineHint);
+  Specialization &Copy = Table.addCopy(Set, Known, Body, Requester);
+  simplify(Copy);
+  Allowance.charge(Copy);
+  return {&Copy, /*IsNew=*/true};
+}
+
+void Engine::simplify(Specialization &Copy) {
+  Function &F = Copy.function();
+  ArgumentContents Contents = Copy.argumentContents();
+  hideArrayLengths(F);
+  if (Client.level() == OptimizationLevel::O0 || F.hasOptNone()) {
+    foldUnoptimized(F, Contents, ConstantFolder(F, Client));
+    revealSmallArrayLengths(F);
+    return;
+  }
+  ConstantFolder(F, Client).splitMultiplyAdds(F);
+  Client.simplify(F, Simplification::Propagate);
+  for (Argument &Arg : F.args())
+    if (Constant *Bytes = Contents.lookup(&Arg).Bytes)
+      foldLoadsThrough(Arg, *Bytes, ConstantFolder(F, Client));
+  if (revealSmallArrayLengths(F))
+    Client.simplify(F, Simplification::Propagate);
+  Loops.evaluate(F);
+  Client.simplify(F, Simplification::Fold);
+  Loops.evaluate(F);
+}
+
+} // namespace calltailor

@@ -1,0 +1,86 @@
+#include "llvm-passes/specialize/FoldCopy.h"
+
+#include "llvm-passes/specialize/ConstantObjects.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+void foldLoadsThrough(Argument &Arg, Constant &Contents,
+                      const ConstantFolder &Folder) {
+  Function &F = *Arg.getParent();
+  const DataLayout &Layout = F.getDataLayout();
+  KnownBytes Bytes(Contents, Layout);
+  KnownBytes Stored = storablePart(Contents, *F.getParent(), Folder);
+  Constant *Object = nullptr;
+  // A read at any offset finds its bytes only if the whole object is known.
+  bool Whole = Stored.knows(0, Stored.size());
+  auto Redirect = [&](Use &Pointer, int64_t Size) {
+    Pointee From = pointeeOf(*Pointer, Layout);
+    bool Fixed =
+        From.Base == &Arg && Size > 0 && Stored.knows(From.Offset, Size);
+    if (Pointer->getType()->getPointerAddressSpace() != 0 ||
+        !(Fixed || (Whole && pointsInto(*Pointer, Arg))))
+      return false;
+    IRBuilder<> Builder(cast<Instruction>(Pointer.getUser()));
+    Value *Offset =
+        Fixed ? Builder.getInt64(From.Offset)
+              : Builder.CreatePtrDiff(Builder.getInt8Ty(), Pointer, &Arg);
+    if (!Object)
+      Object = constantObject(*F.getParent(), Stored.toConstant());
+    Pointer.set(Builder.CreateInBoundsPtrAdd(Object, Offset));
+    return true;
+  };
+
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isSimple()) {
+      Pointee From = pointeeOf(*Load->getPointerOperand(), Layout);
+      if (Constant *Known = From.Base == &Arg
+                                ? Bytes.read(From.Offset, I.getType())
+                                : nullptr) {
+        I.replaceAllUsesWith(Known);
+        I.eraseFromParent();
+      } else if (Redirect(I.getOperandUse(0), 0)) {
+        Load->setAlignment(Align(1));
+      }
+    } else if (auto *Copy = dyn_cast<MemTransferInst>(&I);
+               Copy && !Copy->isVolatile()) {
+      auto *Length = dyn_cast<ConstantInt>(Copy->getLength());
+      if (Redirect(Copy->getRawSourceUse(),
+                   Length ? Length->getSExtValue() : 0)) {
+        Copy->setSourceAlignment(Align(1));
+        Copy->removeParamAttr(1, Attribute::Dereferenceable);
+      }
+    }
+  }
+}
+
+void foldUnoptimized(Function &F, const ArgumentContents &Arguments,
+                     const ConstantFolder &Folder) {
+  for (bool Changed = true; Changed;) {
+    KnownMemory Known(F, Folder, Arguments);
+    SmallVector<std::pair<Instruction *, Constant *>> Folded;
+    for (Instruction &I : instructions(F)) {
+      auto *Phi = dyn_cast<PHINode>(&I);
+      Value *Same = Phi ? Phi->hasConstantValue() : &I;
+      if (Constant *C = Same ? Known.constantOf(*Same) : nullptr)
+        Folded.emplace_back(&I, C);
+    }
+    for (auto [I, C] : Folded) {
+      I->replaceAllUsesWith(C);
+      I->eraseFromParent();
+    }
+    Changed = !Folded.empty();
+    for (BasicBlock &Block : F)
+      Changed |= ConstantFoldTerminator(&Block);
+    Changed |= EliminateUnreachableBlocks(F);
+  }
+}
+
+} // namespace calltailor

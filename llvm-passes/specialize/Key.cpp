@@ -1,0 +1,47 @@
+#include "llvm-passes/specialize/Key.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+const ArgumentFact *Key::find(unsigned ArgNo) const {
+  const auto *Found = find_if(
+      Facts, [&](const ArgumentFact &Fact) { return Fact.ArgNo == ArgNo; });
+  return Found == Facts.end() ? nullptr : Found;
+}
+
+bool Key::has(ArgumentFact::Kind Is) const {
+  return any_of(Facts, [&](const ArgumentFact &Fact) { return Fact.Is == Is; });
+}
+
+Key &Key::add(const ArgumentFact &New) {
+  erase_if(Facts,
+           [&](const ArgumentFact &Old) { return Old.ArgNo == New.ArgNo; });
+  Facts.insert(upper_bound(Facts, New), New);
+  return *this;
+}
+
+bool Key::passes(unsigned ArgNo) const {
+  const ArgumentFact *Fact = find(ArgNo);
+  return KeepsSignature || !Fact || !Fact->replacesArgument();
+}
+
+Fingerprint Key::fingerprint(const DataLayout &Layout) const {
+  Fingerprint Whole;
+  raw_string_ostream Text(Whole.Text);
+  Text << KeepsSignature;
+  for (const ArgumentFact &Fact : Facts) {
+    Text << ';' << Fact.ArgNo << ':' << static_cast<int>(Fact.Is) << ':'
+         << Fact.Offset << ':' << Fact.Alignment;
+    Whole.Portable &= Fact.Is == ArgumentFact::Kind::Value ||
+                      Fact.Is == ArgumentFact::Kind::Unlisted;
+    if (!Fact.C)
+      continue;
+    Fingerprint Part = calltailor::fingerprint(*Fact.C, Layout);
+    Text << '=' << Part.Text;
+    Whole.Portable &= Part.Portable;
+  }
+  return Whole;
+}
+
+} // namespace calltailor

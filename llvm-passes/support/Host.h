@@ -1,0 +1,46 @@
+// Host.h: all that the engine asks of its client. The defaults are those of a
+// compiler, which has the whole module and reads initializers.
+#pragma once
+
+#include "llvm-passes/support/Remarks.h"
+#include "llvm-passes/support/Simplify.h"
+
+#include "llvm/IR/GlobalVariable.h"
+#include "llvm/Passes/OptimizationLevel.h"
+
+namespace calltailor {
+
+class Host {
+public:
+  virtual ~Host() = default;
+
+  virtual llvm::OptimizationLevel level() const = 0;
+  virtual llvm::FunctionAnalysisManager &analyses() = 0;
+
+  virtual void simplify(llvm::Function &F, Simplification How) {
+    simplifyFunction(F, How, analyses());
+  }
+  /// Gives \p F its body if that can be had, and returns whether it has one.
+  virtual bool supplyBody(llvm::Function &F) { return !F.isDeclaration(); }
+  /// What \p Variable holds for as long as any copy runs, or null.
+  virtual llvm::Constant *readConstantMemory(llvm::GlobalVariable &Variable) {
+    return Variable.isConstant() && Variable.hasDefinitiveInitializer()
+               ? Variable.getInitializer()
+               : nullptr;
+  }
+  virtual bool wantsRemarks(const llvm::Function &F) {
+    return SpecializeReport.wantsRemarks(F);
+  }
+  virtual void report(const Remark &Message) { SpecializeReport.emit(Message); }
+
+  void reportMissed(const Place &At, const llvm::GlobalValue &Subject,
+                    llvm::StringRef Outcome, const Refusal &Why) {
+    report({At, Subject, Outcome, Why.text(), /*IsMissed=*/true});
+  }
+  /// Drops what is cached about \p F.
+  void invalidate(llvm::Function &F) {
+    analyses().invalidate(F, llvm::PreservedAnalyses::none());
+  }
+};
+
+} // namespace calltailor
