@@ -6,10 +6,12 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   ASTSupport.cpp
   Attributes.cpp
   CallArguments.cpp
+  Dependencies.cpp
   ImplementedBy.cpp
   LowerAnnotations.cpp
   MarkConsumer.cpp
-  ParameterMarks.cpp)
+  ParameterMarks.cpp
+  UnrollHints.cpp)
 target_compile_definitions(calltailor-front-end PRIVATE CALLTAILOR_WITH_CLANG)
 target_precompile_headers(calltailor-front-end PRIVATE ../common/Compat.h
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h> <clang/Sema/Sema.h>)

@@ -10,6 +10,7 @@
 #include "clang-plugin/CallArguments.h"
 #include "clang-plugin/ImplementedBy.h"
 #include "clang-plugin/ParameterMarks.h"
+#include "clang-plugin/UnrollHints.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/RecursiveASTVisitor.h"
@@ -97,7 +98,23 @@ public:
     return TraverseDecl(Lambda->getLambdaClass());
   }
 
+  /// Each of these has two forms that share their operands, so that a nest of
+  /// them would take exponential time.
+  bool dataTraverseStmtPre(Stmt *S) {
+    return !isa<InitListExpr, CoroutineSuspendExpr, PseudoObjectExpr,
+                CXXDefaultArgExpr, CXXDefaultInitExpr>(S) ||
+           Shared.insert(S).second;
+  }
+
+  bool VisitAttributedStmt(AttributedStmt *S) {
+    if (hidesNoUnroll())
+      spellNoUnrollAsCount(*S, Compiler.getASTContext());
+    return true;
+  }
+
   bool VisitFunctionDecl(FunctionDecl *F) {
+    if (F->doesThisDeclarationHaveABody())
+      Walked.insert(F);
     prepare(*F);
     return true;
   }
@@ -126,6 +143,11 @@ private:
     return (WrittenMarks::current().Any || !Rules->rules().empty() ||
             Compiler.getASTContext().getExternalSource()) &&
            Compiler.hasSema();
+  }
+
+  bool hidesNoUnroll() const {
+    return Compiler.getCodeGenOpts().OptimizationLevel > 0 &&
+           !Compiler.getCodeGenOpts().UnrollLoops;
   }
 
   bool traverseDefault(Expr *Default) {
@@ -180,8 +202,11 @@ private:
     FunctionDecl *Definition = F->getDefinition();
     // A precompiled header was walked when it was built, but not with our
     // rules.
-    if (Definition && Definition->isFromASTFile() &&
-        (Definition->getOwningModule() || !Rules->rules().empty()) &&
+    // What stands before the first mark was not walked at all.
+    if (Definition &&
+        (Definition->isFromASTFile()
+             ? Definition->getOwningModule() || !Rules->rules().empty()
+             : hidesNoUnroll() && !Definition->isTemplateInstantiation()) &&
         Walked.insert(Definition).second)
       Imported.push_back(Definition);
     return true;
@@ -227,6 +252,7 @@ private:
   /// A template's instance is seen first without its body and then with it.
   llvm::DenseSet<llvm::PointerIntPair<FunctionDecl *, 1, bool>> Prepared;
   llvm::DenseSet<FunctionDecl *> Walked;
+  llvm::DenseSet<Stmt *> Shared;
   SmallVector<Decl *> Imported;
   SmallVector<VarDecl *> Anchors;
   bool AskedForInstances = false;

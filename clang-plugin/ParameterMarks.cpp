@@ -211,8 +211,10 @@ void completeParameterMarks(FunctionDecl &F,
       recordName(*Param);
     if (HasBody && Param->getType()->isRecordType())
       annotate(*Param, Annotation::Fields, Param->getLocation());
-    // An extern template has a body here that Clang may still not emit.
-    if (!HasBody || F.isInlined() || F.isTemplateInstantiation()) {
+    // An extern template has a body here that Clang may still not emit, and so
+    // has a module's function for its importers.
+    if (!HasBody || F.isInlined() || F.isTemplateInstantiation() ||
+        F.getOwningModule()) {
       Annotation Declared(Annotation::Declared);
       Declared.Name = Param->getName();
       Declared.IsMust = Must;

@@ -1,6 +1,7 @@
 // Plugin.cpp: what -fplugin= starts. It reads the options and the marks files,
 // and adds the lowering and the passes to the compiler's pipeline.
 #include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/Dependencies.h"
 #include "clang-plugin/LowerAnnotations.h"
 #include "clang-plugin/MarkConsumer.h"
 #include "common/Compat.h"
@@ -8,24 +9,15 @@
 #include "llvm-passes/pipeline/Pipeline.h"
 
 #include "clang/AST/ASTConsumer.h"
+#include "clang/Basic/TargetInfo.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
-#include "clang/Lex/Preprocessor.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
 
 namespace calltailor {
-
-/// Puts a file in the output of -MD.
-static void addDependency(CompilerInstance &Compiler, StringRef Path) {
-  OptionalFileEntryRef File =
-      Compiler.getFileManager().getOptionalFileRef(Path);
-  if (PPCallbacks *Listeners = Compiler.getPreprocessor().getPPCallbacks();
-      Listeners && File)
-    Listeners->HasInclude({}, Path, /*IsAngled=*/false, File, SrcMgr::C_User);
-}
 
 /// Options that ask nothing of a module must leave no trace in it.
 static bool asksForPasses(const llvm::Module &M, const Options &Given) {
@@ -38,26 +30,60 @@ static LTOPhase phaseOf(const CompilerInstance &Compiler) {
   const LangOptions &Language = Compiler.getLangOpts();
   if (CodeGen.PrepareForThinLTO)
     return LTOPhase::ThinPreLink;
-  return CodeGen.PrepareForLTO || (Language.HIP && Language.CUDAIsDevice &&
-                                   Language.GPURelocatableDeviceCode)
-             ? LTOPhase::FullPreLink
-             : LTOPhase::None;
+  // Such device code is bitcode until its link, with or without -flto.
+  bool IsLinkedAsBitcode = (Language.HIP && Language.CUDAIsDevice &&
+                            Language.GPURelocatableDeviceCode) ||
+                           (Language.OpenMPIsTargetDevice &&
+                            Compiler.getTarget().getTriple().isAMDGPU());
+  return CodeGen.PrepareForLTO || IsLinkedAsBitcode ? LTOPhase::FullPreLink
+                                                    : LTOPhase::None;
+}
+
+static llvm::OptimizationLevel levelOf(const CodeGenOptions &CodeGen) {
+  using Level = llvm::OptimizationLevel;
+  if (CodeGen.OptimizeSize > 0)
+    return CodeGen.OptimizeSize > 1 ? Level::Oz : Level::Os;
+  return std::array{Level::O0, Level::O1, Level::O2,
+                    Level::O3}[CodeGen.OptimizationLevel];
+}
+
+static llvm::PipelineTuningOptions tuningOf(const CodeGenOptions &CodeGen) {
+  llvm::PipelineTuningOptions Tuning;
+  Tuning.LoopUnrolling = Tuning.LoopInterleaving = CodeGen.UnrollLoops;
+  Tuning.LoopVectorization = CodeGen.VectorizeLoop;
+  Tuning.SLPVectorization = CodeGen.VectorizeSLP;
+  return Tuning;
+}
+
+/// Whether the driver leaves optimization to a later step, which reads IR and
+/// so starts no plugin of the front end.
+static bool isSplitCompile(const CompilerInstance &Compiler) {
+  return Compiler.getCodeGenOpts().DisableLLVMPasses &&
+         (!Compiler.getCodeGenOpts().SaveTempsFilePrefix.empty() ||
+          !Compiler.getLangOpts().OMPTargetTriples.empty());
 }
 
 static void addPasses(CompilerInstance &Compiler, const Options &Given,
                       const std::vector<std::string> &Settings) {
   CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
-  // -save-temps leaves optimization to a later step that loads no AST plugin.
-  if (!CodeGen.SaveTempsFilePrefix.empty())
+  // Device code needs the passes of its target, and is changed in any case.
+  if (const llvm::Triple &Target = Compiler.getTarget().getTriple();
+      isSplitCompile(Compiler) && (Target.isAMDGPU() || Target.isNVPTX()))
     CodeGen.DisableLLVMPasses = false;
   announceFrontEnd();
   CodeGen.PassBuilderCallbacks.emplace_back(
-      [Given, Settings, Phase = phaseOf(Compiler)](llvm::PassBuilder &Builder) {
-        registerPasses(Builder, Phase);
-        beforeFirstPass(Builder, [Given, Settings](llvm::Module &M) {
-          if (lowerAnnotations(M) || asksForPasses(M, Given))
-            for (const std::string &Setting : Settings)
-              Options::store(M, Setting);
+      [Given, Settings, IsSplit = isSplitCompile(Compiler),
+       Tuning = tuningOf(CodeGen),
+       Where = PipelineContext{levelOf(CodeGen), phaseOf(Compiler)}](
+          llvm::PassBuilder &Builder) {
+        registerPasses(Builder, Where.Phase);
+        beforeFirstPass(Builder, [=, &Builder](llvm::Module &M) {
+          if (!lowerAnnotations(M) && !asksForPasses(M, Given))
+            return;
+          for (const std::string &Setting : Settings)
+            Options::store(M, Setting);
+          if (IsSplit)
+            runEarlyPipeline(M, Builder, Where, Tuning);
         });
       });
 }
@@ -87,14 +113,14 @@ class CalltailorAction final : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     auto Rules = std::make_unique<RuleSet>();
-    for (const std::string &Path : MarksFiles) {
+    for (const std::string &Path : MarksFiles)
       for (const std::string &Message : Rules->load(Path))
         error(Compiler.getDiagnostics(), {}, Message);
-      addDependency(Compiler, Path);
-    }
+    std::vector<std::string> Inputs = MarksFiles;
     for (const std::string &Path : Compiler.getFrontendOpts().Plugins)
       if (llvm::sys::path::filename(Path).starts_with("calltailor"))
-        addDependency(Compiler, Path);
+        Inputs.push_back(Path);
+    addDependencies(Compiler.getPreprocessor(), std::move(Inputs));
     addPasses(Compiler, Given, Settings);
     return makeMarkConsumer(Compiler, std::move(Rules));
   }

@@ -11,6 +11,8 @@ target_compile_options(calltailor-settings INTERFACE
 function(calltailor_configure target)
   target_link_libraries(${target} PRIVATE calltailor-settings)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${CALLTAILOR_WERROR}>:-Werror>
+    # A package may update a header to an older time, which the build would not notice.
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>"
     # GCC reports these from inside LLVM's headers once they are inlined.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overread>)
   set_target_properties(${target} PROPERTIES

@@ -105,7 +105,9 @@ $<BOOL:$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION_$<UPPER_CASE:$<CONFIG>>>>>
     INTERFACE_LINK_LIBRARIES calltailor::headers
     INTERFACE_COMPILE_OPTIONS
       "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-fplugin=${library_dir}/calltailor-${chosen}.so>"
-    INTERFACE_LINK_OPTIONS "$<${lto}:-fuse-ld=lld;LINKER:--load-pass-plugin=${passes}>"
+    # lld leaves the plugin out of the keys of its ThinLTO cache, but not -mllvm options.
+    INTERFACE_LINK_OPTIONS
+      "$<${lto}:-fuse-ld=lld;LINKER:--load-pass-plugin=${passes};LINKER:-mllvm=-load=${passes}>"
     INTERFACE_LINK_DEPENDS "$<${lto}:${passes}>")
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"
                  CALL calltailor_check_directory "${CMAKE_SOURCE_DIR}")

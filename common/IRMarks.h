@@ -31,6 +31,9 @@ constexpr llvm::StringLiteral Coroutine = "calltailor-coroutine";
 constexpr llvm::StringLiteral ImplementedBy = "implementedby";
 /// Function metadata: !{!{i32 argument, value, ...}, ...}.
 constexpr llvm::StringLiteral ValueLists = "calltailor.values";
+/// Function attribute in bitcode for a link: what the compile has spent on the
+/// copies of this function's original. See Budget.cpp.
+constexpr llvm::StringLiteral Spent = "calltailor-spent";
 /// Not public: named metadata that lists the implementations between the steps
 /// of one pipeline.
 constexpr llvm::StringLiteral Replacements = "calltailor.replacements";

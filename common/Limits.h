@@ -16,6 +16,14 @@ constexpr uint64_t RecursiveSizePerClone = 40;
 /// Copying costs time even where most of the body then folds away, so one in
 /// this many of the original's instructions is charged too.
 constexpr unsigned CopiedPerCharged = 32;
+/// Copies in the module that other copies ask for. They can multiply along a
+/// chain of functions, each of which stays within its own budget.
+constexpr uint64_t DerivedPerClone = 3;
+/// More of those for each copy that a call in the source asks for.
+constexpr uint64_t DerivedPerDirect = 8;
+/// So many copies of each function are outside the module's budget, and so many
+/// of a recursion are kept once it has run out.
+constexpr uint64_t FirstFewCopies = 8;
 
 // Repetition. Each round can uncover more, but less than the one before.
 
@@ -30,6 +38,8 @@ constexpr unsigned FoldRounds = 4;
 
 /// Larger objects are not searched for constants.
 constexpr int64_t ObjectSize = 1 << 20;
+/// A longer stretch of unset or equal bytes is not stored for a copy.
+constexpr int64_t BlankBytes = 1024;
 /// Offsets and sizes beyond this count as unknown, so that sums cannot wrap.
 constexpr int64_t AccessExtent = int64_t(1) << 40;
 /// Accesses that are taken over from one callee. They multiply along a chain.
@@ -86,6 +96,8 @@ constexpr unsigned IndirectTargets = 16;
 constexpr unsigned IndirectValues = 1024;
 /// A body of up to this many instructions is no larger than a wrapper.
 constexpr unsigned WrapperSize = 12;
+/// About the largest body that LLVM's inliner copies into several callers.
+constexpr uint64_t InlinedSize = 60;
 /// Bytes of a copy or fill that are cheaper in place than in a call, when
 /// optimizing for speed and for size.
 constexpr uint64_t InPlaceBytes = 128, InPlaceBytesForSize = 32;

@@ -4,29 +4,36 @@
 
 #include "common/IRMarks.h"
 
+#include "llvm/IR/InstrTypes.h"
+
 namespace calltailor {
 
-enum class Demand : uint8_t { None, Wanted, Required };
+enum class Demand : uint8_t {
+  None,
+  /// Nobody wrote a mark, so nobody is told if the demand is not met.
+  Derived,
+  Wanted,
+  Required,
+};
 
-inline Demand demandOf(const llvm::Argument &Arg) {
-  if (!marks::has(Arg, marks::Specialize))
-    return Demand::None;
-  return marks::has(Arg, marks::Must) ? Demand::Required : Demand::Wanted;
-}
+Demand demandOf(const llvm::Argument &Arg);
+/// The same at one call, whose own declaration of the callee may have said
+/// more.
+Demand demandAt(const llvm::CallBase &Call, const llvm::Argument &Formal);
 
 inline bool isDemanded(const llvm::Argument &Arg) {
   return demandOf(Arg) != Demand::None;
 }
 
 /// Whether any argument is demanded. A declaration may not know which.
-inline bool hasDemand(const llvm::Function &F) {
-  return marks::hasMarkedParameter(F);
-}
+bool hasDemand(const llvm::Function &F);
 
+void deriveDemand(llvm::Argument &Arg);
 /// For an argument of a copy that has got its constant.
-inline void dropDemand(llvm::Argument &Arg) {
-  for (llvm::StringRef Mark : {marks::Specialize, marks::Must})
-    Arg.getParent()->removeParamAttr(Arg.getArgNo(), Mark);
-}
+void dropDemand(llvm::Argument &Arg);
+void dropDerivedDemands(llvm::Function &F);
+
+/// The parameter of its function that \p V is computed from, if there is one.
+llvm::Argument *sourceParameter(llvm::Value &V);
 
 } // namespace calltailor

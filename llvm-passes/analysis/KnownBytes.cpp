@@ -3,6 +3,7 @@
 #include "llvm-passes/support/Constants.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -15,8 +16,11 @@ int64_t storeSize(Type *Ty, const DataLayout &Layout) {
 }
 
 unsigned elementCount(Type *Ty, const DataLayout &Layout) {
-  if (!isa<ArrayType, FixedVectorType>(Ty))
+  if (!isa<StructType, ArrayType, FixedVectorType>(Ty) ||
+      storeSize(Ty, Layout) == 0)
     return 0;
+  if (Ty->isStructTy())
+    return Ty->getStructNumElements();
   Type *Element = Ty->getContainedType(0);
   if (Layout.getTypeSizeInBits(Element) !=
       Layout.getTypeAllocSizeInBits(Element))
@@ -25,57 +29,137 @@ unsigned elementCount(Type *Ty, const DataLayout &Layout) {
                          : cast<FixedVectorType>(Ty)->getNumElements();
 }
 
+int64_t elementOffset(Type *Ty, unsigned Index, const DataLayout &Layout) {
+  auto *Struct = dyn_cast<StructType>(Ty);
+  return static_cast<int64_t>(
+      Struct ? Layout.getStructLayout(Struct)->getElementOffset(Index)
+             : Index * Layout.getTypeAllocSize(Ty->getContainedType(0)));
+}
+
 KnownBytes::KnownBytes(Constant &Contents, const DataLayout &Layout)
     : KnownBytes(storeSize(Contents.getType(), Layout), Layout,
                  Contents.getContext()) {
   write(0, Contents);
 }
 
-void KnownBytes::set(int64_t Offset, int64_t Size, Cell Value) {
-  for (int64_t At = std::max<int64_t>(Offset, 0),
-               End = std::min(Offset + Size, size());
-       At < End; ++At)
-    Cells[At] = Value;
+iterator_range<KnownBytes::RunMap::const_iterator>
+KnownBytes::overlapping(int64_t Offset, int64_t Size) const {
+  if (Size <= 0)
+    return {Runs.end(), Runs.end()};
+  auto First = Runs.lower_bound(Offset);
+  if (First != Runs.begin() &&
+      std::prev(First)->first + std::prev(First)->second.Size > Offset)
+    --First;
+  return {First, Runs.lower_bound(Offset + Size)};
+}
+
+void KnownBytes::addPart(int64_t Offset, const Run &Whole, int64_t Begin,
+                         int64_t End) {
+  Begin = std::max({Begin, Offset, int64_t(0)});
+  int64_t Size = std::min({End, Offset + Whole.Size, Total}) - Begin;
+  // Nothing is known about a part of a symbolic value.
+  if (Size <= 0 || (Whole.Is == State::Symbolic && Size != Whole.Size))
+    return;
+  Runs.emplace(Begin, Run{Size, Whole.Is,
+                          Whole.Is == State::Data
+                              ? Whole.Bytes.substr(Begin - Offset, Size)
+                              : Whole.Bytes,
+                          Whole.Whole});
+}
+
+void KnownBytes::forget(int64_t Offset, int64_t Size) {
+  auto Hit = overlapping(Offset, Size);
+  if (Hit.empty())
+    return;
+  auto First = *Hit.begin();
+  auto Last = *std::prev(Hit.end());
+  Runs.erase(Hit.begin(), Hit.end());
+  addPart(First.first, First.second, 0, Offset);
+  addPart(Last.first, Last.second, Offset + Size, Total);
+}
+
+void KnownBytes::set(int64_t Offset, const Run &New) {
+  forget(Offset, New.Size);
+  addPart(Offset, New, 0, Total);
 }
 
 void KnownBytes::fill(int64_t Offset, int64_t Size, uint8_t Byte) {
-  set(Offset, Size, {State::Byte, Byte});
+  set(Offset, {Size, State::Filled, {static_cast<char>(Byte)}});
 }
 
 void KnownBytes::leaveUnset(int64_t Offset, int64_t Size) {
-  set(Offset, Size, {State::Unset});
+  set(Offset, {Size, State::Unset});
 }
 
-void KnownBytes::forget(int64_t Offset, int64_t Size) { set(Offset, Size, {}); }
+void KnownBytes::forgetSymbolsIf(function_ref<bool(Constant &)> Test) {
+  for (auto &[Offset, Part] : make_early_inc_range(Runs))
+    if (Part.Whole && Test(*Part.Whole))
+      Runs.erase(Offset);
+}
 
-bool KnownBytes::forgetSymbolsIf(function_ref<bool(Constant &)> Test) {
-  bool Forgot = false;
-  for (int64_t At = 0; At < size(); ++At)
-    if (Constant *Whole = Cells[At].Whole; Whole && Cells[At].Byte == 0 &&
-                                           stateAt(At) == State::Symbolic &&
-                                           Test(*Whole)) {
-      forget(At, storeSize(Whole->getType(), *Layout));
-      Forgot = true;
-    }
-  return Forgot;
+bool KnownBytes::forgetBlanksOver(int64_t Length) {
+  size_t Before = Runs.size();
+  for (auto &[Offset, Part] : make_early_inc_range(Runs))
+    if (Part.Size > Length &&
+        (Part.Is == State::Unset || Part.Is == State::Filled))
+      Runs.erase(Offset);
+  return Runs.size() != Before;
 }
 
 void KnownBytes::write(int64_t Offset, const KnownBytes &Part) {
-  for (int64_t At = 0; At < Part.size(); ++At)
-    set(Offset + At, 1, Part.Cells[At]);
+  forget(Offset, Part.size());
+  for (const auto &[At, One] : Part.overlapping(-Offset, Total))
+    addPart(Offset + At, One, 0, Total);
+}
+
+KnownBytes KnownBytes::slice(int64_t Offset, int64_t Size) const {
+  KnownBytes Part(Size, *Layout, *Context);
+  Part.write(-Offset, *this);
+  return Part;
 }
 
 void KnownBytes::writeBits(int64_t Offset, const APInt &Bits) {
-  unsigned Size = Bits.getBitWidth() / 8;
-  for (unsigned Index = 0; Index < Size; ++Index)
-    fill(Offset + (Layout->isBigEndian() ? Size - 1 - Index : Index), 1,
-         Bits.extractBitsAsZExtValue(8, 8 * Index));
+  std::string Bytes;
+  for (unsigned Index : seq(Bits.getBitWidth() / 8))
+    Bytes += static_cast<char>(Bits.extractBitsAsZExtValue(8, 8 * Index));
+  if (Layout->isBigEndian())
+    std::reverse(Bytes.begin(), Bytes.end());
+  set(Offset, {static_cast<int64_t>(Bytes.size()), State::Data, Bytes});
+}
+
+void KnownBytes::writeElements(int64_t Offset, Constant &Value) {
+  Type *Ty = Value.getType();
+  int64_t Size = storeSize(Ty, *Layout);
+  if (auto *Text = dyn_cast<ConstantDataSequential>(&Value);
+      Text && Text->getElementByteSize() == 1) {
+    StringRef Inside = Text->getRawDataValues().slice(
+        std::max<int64_t>(-Offset, 0), Total - Offset);
+    return set(
+        std::max<int64_t>(Offset, 0),
+        {static_cast<int64_t>(Inside.size()), State::Data, Inside.str()});
+  }
+  unsigned First = 0, Count = elementCount(Ty, *Layout);
+  if (auto *Struct = dyn_cast<StructType>(Ty)) {
+    fill(Offset, Size, 0); // Padding, as it is in a global.
+    if (Offset < 0)
+      First =
+          Layout->getStructLayout(Struct)->getElementContainingOffset(-Offset);
+  } else {
+    forget(Offset, Size);
+    Count = Ty->isArrayTy() ? Ty->getArrayNumElements() : Count;
+    First = std::max<int64_t>(-Offset / elementOffset(Ty, 1, *Layout), 0);
+  }
+  for (unsigned Index = First;
+       Index < Count && Offset + elementOffset(Ty, Index, *Layout) < Total;
+       ++Index)
+    if (Constant *Part = Value.getAggregateElement(Index))
+      write(Offset + elementOffset(Ty, Index, *Layout), *Part);
 }
 
 void KnownBytes::write(int64_t Offset, Constant &Value) {
   Type *Ty = Value.getType();
   int64_t Size = storeSize(Ty, *Layout);
-  if (Offset >= size() || Offset + Size <= 0)
+  if (Size == 0 || Offset >= Total || Offset + Size <= 0)
     return;
   if (isa<PoisonValue>(Value))
     return forget(Offset, Size);
@@ -83,30 +167,8 @@ void KnownBytes::write(int64_t Offset, Constant &Value) {
     return leaveUnset(Offset, Size);
   if (Value.isNullValue())
     return fill(Offset, Size, 0);
-
-  if (auto *Struct = dyn_cast<StructType>(Ty)) {
-    fill(Offset, Size, 0); // Padding, as it is in a global.
-    const StructLayout *Fields = Layout->getStructLayout(Struct);
-    for (unsigned Index = 0; Index < Struct->getNumElements(); ++Index)
-      write(Offset + static_cast<int64_t>(Fields->getElementOffset(Index)),
-            *Value.getAggregateElement(Index));
-    return;
-  }
-  if (Ty->isArrayTy() || Ty->isVectorTy()) {
-    Type *Element = Ty->getContainedType(0);
-    auto Step = static_cast<int64_t>(Layout->getTypeAllocSize(Element));
-    bool PackedBits =
-        Ty->isVectorTy() && Layout->getTypeSizeInBits(Element) !=
-                                Layout->getTypeAllocSizeInBits(Element);
-    forget(Offset, Size);
-    if (PackedBits || Step == 0)
-      return;
-    for (int64_t Index = std::max<int64_t>(-Offset / Step, 0);
-         Index * Step < Size && Offset + Index * Step < size(); ++Index)
-      if (Constant *Part = Value.getAggregateElement(Index))
-        write(Offset + Index * Step, *Part);
-    return;
-  }
+  if (Ty->isAggregateType() || Ty->isVectorTy())
+    return writeElements(Offset, Value);
   if (!Layout->typeSizeEqualsStoreSize(Ty) || Ty->isPPC_FP128Ty())
     return forget(Offset, Size);
   if (auto *Integer = dyn_cast<ConstantInt>(&Value))
@@ -114,89 +176,79 @@ void KnownBytes::write(int64_t Offset, Constant &Value) {
   if (auto *Real = dyn_cast<ConstantFP>(&Value))
     return writeBits(Offset, Real->getValueAPF().bitcastToAPInt());
   if (!canMoveToCopy(Value) ||
-      Layout->getTypeAllocSize(Ty) != Layout->getTypeStoreSize(Ty) ||
-      Size > UINT8_MAX)
+      Layout->getTypeAllocSize(Ty) != Layout->getTypeStoreSize(Ty))
     return forget(Offset, Size);
-  for (int64_t Index = 0; Index < Size; ++Index)
-    set(Offset + Index, 1,
-        {State::Symbolic, static_cast<uint8_t>(Index), &Value});
-}
-
-/// A part of a symbolic value is unknown once another part was overwritten.
-KnownBytes::State KnownBytes::stateAt(int64_t Offset) const {
-  const Cell &Here = Cells[Offset];
-  if (Here.Is != State::Symbolic)
-    return Here.Is;
-  int64_t Begin = Offset - Here.Byte;
-  int64_t Size = storeSize(Here.Whole->getType(), *Layout);
-  if (Begin < 0 || Begin + Size > size())
-    return State::Unknown;
-  for (int64_t Index = 0; Index < Size; ++Index)
-    if (Cells[Begin + Index].Whole != Here.Whole ||
-        Cells[Begin + Index].Byte != Index)
-      return State::Unknown;
-  return State::Symbolic;
+  set(Offset, {Size, State::Symbolic, {}, &Value});
 }
 
 bool KnownBytes::knows(int64_t Offset, int64_t Size) const {
-  if (Offset < 0 || Offset + Size > size())
-    return false;
-  for (int64_t At = Offset; At < Offset + Size; ++At)
-    if (stateAt(At) == State::Unknown)
-      return false;
-  return true;
+  int64_t Reached = Offset;
+  for (const auto &[At, Part] : overlapping(Offset, Size))
+    if (At <= Reached)
+      Reached = At + Part.Size;
+  return Reached >= Offset + Size;
 }
 
 bool KnownBytes::hasValues() const {
-  for (int64_t At = 0; At < size(); ++At)
-    if (stateAt(At) == State::Byte || stateAt(At) == State::Symbolic)
-      return true;
-  return false;
+  return any_of(make_second_range(Runs),
+                [](const Run &Part) { return Part.Is != State::Unset; });
 }
 
 Constant *KnownBytes::read(int64_t Offset, Type *Ty) const {
-  int64_t Size = storeSize(Ty, *Layout);
-  if (Size == 0 || !knows(Offset, Size))
+  KnownBytes Part = slice(Offset, storeSize(Ty, *Layout));
+  if (!Part.hasValues())
     return nullptr;
-  KnownBytes Part(Size, *Layout, *Context);
-  for (int64_t At = 0; At < Size; ++At)
-    Part.Cells[At] = Cells[Offset + At];
-  if (!Part.knows(0, Size) || !Part.hasValues())
-    return nullptr;
-  Constant *Value = ConstantFoldLoadFromConst(Part.toConstant(), Ty, *Layout);
+  if (Ty->isAggregateType()) { // LLVM reads only those that have this type.
+    SmallVector<Constant *> Elements;
+    for (unsigned Index : seq(elementCount(Ty, *Layout)))
+      Elements.push_back(
+          Part.read(elementOffset(Ty, Index, *Layout),
+                    GetElementPtrInst::getTypeAtIndex(Ty, Index)));
+    if (Elements.empty() || is_contained(Elements, nullptr))
+      return nullptr;
+    return Ty->isStructTy()
+               ? ConstantStruct::get(cast<StructType>(Ty), Elements)
+               : ConstantArray::get(cast<ArrayType>(Ty), Elements);
+  }
+  Constant *Value =
+      Part.knows(0, Part.size())
+          ? ConstantFoldLoadFromConst(Part.toConstant(), Ty, *Layout)
+          : nullptr;
   return Value && !isa<UndefValue>(Value) ? Value : nullptr;
 }
 
-Constant *KnownBytes::toConstant(int64_t Begin, int64_t End) const {
-  Type *Ty = ArrayType::get(Type::getInt8Ty(*Context), End - Begin);
-  switch (stateAt(Begin)) {
-  case State::Unknown:
-    return PoisonValue::get(Ty);
-  case State::Unset:
-    return UndefValue::get(Ty);
-  case State::Symbolic:
-    return Cells[Begin].Whole;
-  case State::Byte:
-    break;
-  }
-  SmallVector<uint8_t> Bytes;
-  for (int64_t At = Begin; At < End; ++At)
-    Bytes.push_back(Cells[At].Byte);
-  return ConstantDataArray::get(*Context, Bytes);
-}
-
 Constant *KnownBytes::toConstant() const {
-  SmallVector<Constant *> Runs;
-  for (int64_t Begin = 0, End = 0; Begin < size(); Begin = End) {
-    State Kind = stateAt(Begin);
-    if (Kind == State::Symbolic)
-      End += storeSize(Cells[Begin].Whole->getType(), *Layout);
-    else
-      while (End < size() && stateAt(End) == Kind)
-        ++End;
-    Runs.push_back(toConstant(Begin, End));
+  SmallVector<Constant *> Parts;
+  auto Bytes = [&](int64_t Count) {
+    return ArrayType::get(Type::getInt8Ty(*Context), Count);
+  };
+  int64_t Reached = 0;
+  for (auto Next = Runs.begin(); Next != Runs.end();) {
+    auto &[Begin, First] = *Next;
+    if (Begin > Reached)
+      Parts.push_back(PoisonValue::get(Bytes(Begin - Reached)));
+    Reached = Begin;
+    if (First.Whole) {
+      Parts.push_back(First.Whole);
+      Reached += (Next++)->second.Size;
+      continue;
+    }
+    std::string Data;
+    for (;
+         Next != Runs.end() && Next->first == Reached && !Next->second.Whole &&
+         (Next->second.Is == State::Unset) == (First.Is == State::Unset);
+         Reached += (Next++)->second.Size)
+      Data += Next->second.Is == State::Filled
+                  ? std::string(Next->second.Size, Next->second.Bytes.front())
+                  : Next->second.Bytes;
+    Parts.push_back(
+        First.Is == State::Unset
+            ? UndefValue::get(Bytes(Reached - Begin))
+            : ConstantDataArray::getString(*Context, Data, /*AddNull=*/false));
   }
-  return ConstantStruct::getAnon(*Context, Runs, /*Packed=*/true);
+  if (Reached < Total)
+    Parts.push_back(PoisonValue::get(Bytes(Total - Reached)));
+  return ConstantStruct::getAnon(*Context, Parts, /*Packed=*/true);
 }
 
 } // namespace calltailor

@@ -1,24 +1,25 @@
 // KnownBytes.h: what is known about each byte of an object.
+// It is kept as runs, so its cost follows what was written and not the size.
 #pragma once
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DataLayout.h"
 
-#include <vector>
+#include <map>
+#include <string>
 
 namespace calltailor {
 
-/// Offsets may lie outside the image; what falls outside is ignored.
+/// Offsets may lie outside the object; what falls outside is ignored.
 class KnownBytes {
 public:
   /// Starts with every byte unknown.
-  KnownBytes(uint64_t Size, const llvm::DataLayout &Layout,
-             llvm::LLVMContext &C)
-      : Cells(Size), Layout(&Layout), Context(&C) {}
+  KnownBytes(int64_t Size, const llvm::DataLayout &Layout, llvm::LLVMContext &C)
+      : Total(Size), Layout(&Layout), Context(&C) {}
   /// The inverse of toConstant.
   KnownBytes(llvm::Constant &Contents, const llvm::DataLayout &Layout);
 
-  int64_t size() const { return static_cast<int64_t>(Cells.size()); }
+  int64_t size() const { return Total; }
 
   void write(int64_t Offset, llvm::Constant &Value);
   void write(int64_t Offset, const KnownBytes &Part);
@@ -27,35 +28,46 @@ public:
   void leaveUnset(int64_t Offset, int64_t Size);
   void forget(int64_t Offset, int64_t Size);
   /// Forgets the addresses and other symbolic values for which \p Test holds.
-  /// Returns whether there were any.
-  bool forgetSymbolsIf(llvm::function_ref<bool(llvm::Constant &)> Test);
+  void forgetSymbolsIf(llvm::function_ref<bool(llvm::Constant &)> Test);
+  /// Forgets the runs of more than \p Length bytes that are unset or filled
+  /// with one byte. Returns whether there were any.
+  bool forgetBlanksOver(int64_t Length);
 
-  /// Whether the range is inside the image and no byte of it is unknown.
+  /// Whether the range is inside the object and no byte of it is unknown.
   bool knows(int64_t Offset, int64_t Size) const;
   bool hasValues() const;
+  KnownBytes slice(int64_t Offset, int64_t Size) const;
   /// The value of a load, or null if it is not known.
   llvm::Constant *read(int64_t Offset, llvm::Type *Ty) const;
 
   /// A packed struct with poison for unknown bytes and undef for unset ones.
-  /// Images with equal bytes give the same constant.
+  /// Equal bytes give the same constant.
   llvm::Constant *toConstant() const;
 
 private:
-  enum class State : uint8_t { Unknown, Unset, Byte, Symbolic };
-  struct Cell {
-    State Is = State::Unknown;
-    /// The byte itself, or which byte of Whole this is.
-    uint8_t Byte = 0;
+  enum class State : uint8_t { Unset, Filled, Data, Symbolic };
+  struct Run {
+    int64_t Size;
+    State Is;
+    /// The one byte of a fill, or all of the data.
+    std::string Bytes{};
     /// A value whose bytes only the linker knows, such as an address.
     llvm::Constant *Whole = nullptr;
   };
+  using RunMap = std::map<int64_t, Run>;
 
-  void set(int64_t Offset, int64_t Size, Cell Value);
+  llvm::iterator_range<RunMap::const_iterator> overlapping(int64_t Offset,
+                                                           int64_t Size) const;
+  /// Adds the part of \p Whole, which starts at \p Offset, that lies between
+  /// \p Begin and \p End. No byte there may be known yet.
+  void addPart(int64_t Offset, const Run &Whole, int64_t Begin, int64_t End);
+  void set(int64_t Offset, const Run &New);
   void writeBits(int64_t Offset, const llvm::APInt &Bits);
-  State stateAt(int64_t Offset) const;
-  llvm::Constant *toConstant(int64_t Begin, int64_t End) const;
+  void writeElements(int64_t Offset, llvm::Constant &Value);
 
-  std::vector<Cell> Cells;
+  int64_t Total;
+  /// By offset. A byte that is in no run is unknown.
+  RunMap Runs;
   const llvm::DataLayout *Layout;
   llvm::LLVMContext *Context;
 };
@@ -63,7 +75,10 @@ private:
 /// The bytes that a value of this type occupies, or 0 if that is not fixed.
 int64_t storeSize(llvm::Type *Ty, const llvm::DataLayout &Layout);
 
-/// The elements of an array or vector that has no padding, or else 0.
+/// The elements of a struct, or of an array or vector without padding, or 0.
 unsigned elementCount(llvm::Type *Ty, const llvm::DataLayout &Layout);
+/// Where element \p Index of such a type starts.
+int64_t elementOffset(llvm::Type *Ty, unsigned Index,
+                      const llvm::DataLayout &Layout);
 
 } // namespace calltailor

@@ -3,8 +3,11 @@
 #include "common/Limits.h"
 
 #include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/KnownBits.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -54,26 +57,16 @@ Constant *KnownMemory::compute(Instruction &I) {
   return Folder.fold(I, Operands);
 }
 
-static bool reaches(Instruction &From, Instruction &To,
-                    Instruction *Avoiding = nullptr) {
-  BasicBlock *Block = From.getParent();
-  if (Block == To.getParent() && From.comesBefore(&To))
-    return true;
-  SmallPtrSet<BasicBlock *, 1> Excluded;
-  if (Avoiding) {
-    if (Avoiding->getParent() == To.getParent())
-      return false;
-    Excluded.insert(Avoiding->getParent());
-  }
-  SmallVector<BasicBlock *> Next(successors(Block));
-  return !Next.empty() &&
-         isPotentiallyReachableFromMany(Next, To.getParent(), &Excluded);
+static bool isInCycle(BasicBlock &Block) {
+  SmallVector<BasicBlock *> Next(successors(&Block));
+  return !Next.empty() && isPotentiallyReachableFromMany(Next, &Block, nullptr);
 }
 
 int64_t KnownMemory::sizeOf(Value &Base) const {
   if (auto *Slot = dyn_cast<AllocaInst>(&Base)) {
     // Each time that an alloca runs, it makes another object.
-    if (!Slot->isStaticAlloca() && (ReturnsTwice || reaches(*Slot, *Slot)))
+    if (!Slot->isStaticAlloca() &&
+        (ReturnsTwice || isInCycle(*Slot->getParent())))
       return 0;
     std::optional<TypeSize> Size = Slot->getAllocationSize(Layout);
     return Size && !Size->isScalable() ? static_cast<int64_t>(*Size) : 0;
@@ -94,97 +87,95 @@ KnownAlignment KnownMemory::alignmentOf(Pointee From) const {
       .plus(From.Offset);
 }
 
-void KnownMemory::applyWrite(KnownBytes &Bytes, const Access &Write,
-                             int64_t Start) {
-  if (!Write.Offset)
-    return Bytes.forget(0, Bytes.size());
-  int64_t Offset = *Write.Offset - Start;
-  Bytes.forget(Offset, Write.Size);
-  if (auto *Store = dyn_cast<StoreInst>(Write.At)) {
-    if (Constant *Stored = constantOf(*Store->getValueOperand()))
-      Bytes.write(Offset, *Stored);
-  } else if (auto *Fill = dyn_cast<MemSetInst>(Write.At)) {
-    if (auto *Byte =
-            dyn_cast_or_null<ConstantInt>(constantOf(*Fill->getValue())))
-      Bytes.fill(Offset, Write.Size, Byte->getZExtValue());
-  } else if (auto *Copy = dyn_cast<MemTransferInst>(Write.At)) {
-    int64_t Begin = std::max<int64_t>(Offset, 0);
-    int64_t End = std::min(Offset + Write.Size, Bytes.size());
-    Value *Source = Copy->getRawSource();
-    if (Constant *Known = constantOf(*Source))
-      Source = Known;
-    Pointee From = pointeeOf(*Source, Layout);
-    From.Offset += Begin - Offset;
-    Bytes.write(Begin, before(*Copy, From, End - Begin));
-  }
-}
-
-/// The writes that dominate \p At happen in a fixed order. Any other write
-/// spoils its bytes, unless each path from it to \p At passes a later one.
-void KnownMemory::replayWrites(KnownBytes &Bytes, Instruction &At,
-                               Pointee From) {
-  SmallVector<Access> Certain, Possible;
-  DominatorTree &Tree = dominators();
-  for (const Access &Write : Accesses.of(*From.Base).Writes) {
-    if (Write.Offset && (*Write.Offset >= From.Offset + Bytes.size() ||
-                         *Write.Offset + Write.Size <= From.Offset))
-      continue;
-    (Tree.dominates(Write.At, &At) ? Certain : Possible).push_back(Write);
-  }
-  sort(Certain, [&](const Access &A, const Access &B) {
-    return Tree.dominates(A.At, B.At);
-  });
-  Bytes.leaveUnset(0, Bytes.size());
-  auto SpoilUnless = [&](Instruction *Overwrite) {
-    erase_if(Possible, [&](const Access &Write) {
-      return !reaches(*Write.At, At, Overwrite);
-    });
-    for (const Access &Write : Possible)
-      Bytes.forget(Write.Offset ? *Write.Offset - From.Offset : 0,
-                   Write.Offset ? Write.Size : Bytes.size());
-  };
-  SpoilUnless(nullptr);
-  for (const Access &Write : Certain) {
-    applyWrite(Bytes, Write, From.Offset);
-    SpoilUnless(Write.At);
-  }
-}
-
-KnownBytes KnownMemory::before(Instruction &At, Pointee From, int64_t Size) {
-  KnownBytes Bytes(Size, Layout, F.getContext());
-  if (From.Offset < 0 || From.Offset + Size > sizeOf(*From.Base) || Size == 0 ||
-      Depth >= limits::ValueDepth)
+KnownBytes KnownMemory::bytesOf(Value &V) {
+  Type *Ty = V.getType();
+  KnownBytes Bytes(storeSize(Ty, Layout), Layout, F.getContext());
+  if (Constant *C = constantOf(V)) {
+    Bytes.write(0, *C);
     return Bytes;
-  NestedReplays = Depth <= 1 ? 0 : NestedReplays + 1;
-  if (NestedReplays > limits::NestedReplays && isa<AllocaInst>(From.Base))
+  }
+  if (Depth >= limits::ValueDepth)
     return Bytes;
   SaveAndRestore Deeper(Depth, Depth + 1);
-  if (auto *Global = dyn_cast<GlobalVariable>(From.Base))
-    Bytes.write(-From.Offset, *Folder.Client.readConstantMemory(*Global));
-  else if (auto *Arg = dyn_cast<Argument>(From.Base))
-    Bytes.write(-From.Offset, *Arguments.lookup(Arg).Bytes);
-  // longjmp adds paths that the CFG does not show. A slot that is written
-  // once, such as that of a parameter, has the same value on all of them.
-  else if (const PointerAccesses &All = Accesses.of(*From.Base);
-           (!ReturnsTwice || (All.Writes.size() == 1 && All.Escapes.empty())) &&
-           dominators().isReachableFromEntry(At.getParent()) &&
-           none_of(All.Escapes,
-                   [&](Instruction *Escape) { return reaches(*Escape, At); }))
-    replayWrites(Bytes, At, From);
+  if (auto *Load = dyn_cast<LoadInst>(&V); Load && Load->isSimple())
+    return before(*Load, pointeeOf(*Load->getPointerOperand(), Layout),
+                  Bytes.size());
+  if (auto *Part = dyn_cast<ExtractValueInst>(&V);
+      Part && Part->getNumIndices() == 1) {
+    Value &Whole = *Part->getAggregateOperand();
+    if (elementCount(Whole.getType(), Layout) > 0)
+      return bytesOf(Whole).slice(
+          elementOffset(Whole.getType(), Part->getIndices()[0], Layout),
+          Bytes.size());
+  } else if (Ty->isIntegerTy() && Layout.typeSizeEqualsStoreSize(Ty)) {
+    KnownBits Bits = computeKnownBits(&V, Layout);
+    for (unsigned Index : seq<unsigned>(Bytes.size()))
+      if (KnownBits Byte = Bits.extractBits(8, 8 * Index); Byte.isConstant())
+        Bytes.fill(Layout.isBigEndian() ? Bytes.size() - 1 - Index : Index, 1,
+                   Byte.getConstant().getZExtValue());
+  } else if (Bytes.size() <= limits::OwnObjectSize) {
+    for (unsigned Index : seq(elementCount(Ty, Layout)))
+      if (Value *Part = Ty->isVectorTy() ? findScalarElement(&V, Index)
+                                         : FindInsertedValue(&V, Index))
+        Bytes.write(elementOffset(Ty, Index, Layout), bytesOf(*Part));
+  }
   return Bytes;
 }
 
-KnownBytes KnownMemory::throughout(CallBase &Call, Pointee From, int64_t Size) {
-  KnownBytes Bytes = before(Call, From, Size);
-  if (!isa<AllocaInst>(From.Base))
+/// The \p Size bytes that \p Write leaves at \p Begin.
+KnownBytes KnownMemory::writtenBy(const Access &Write, int64_t Begin,
+                                  int64_t Size) {
+  KnownBytes Bytes(Size, Layout, F.getContext());
+  if (!Write.Offset)
     return Bytes;
+  int64_t Skipped = Begin - *Write.Offset;
+  if (auto *Store = dyn_cast<StoreInst>(Write.At))
+    return bytesOf(*Store->getValueOperand()).slice(Skipped, Size);
+  if (auto *Copy = dyn_cast<MemTransferInst>(Write.At)) {
+    Constant *Known = constantOf(*Copy->getRawSource());
+    Pointee From = pointeeOf(Known ? *Known : *Copy->getRawSource(), Layout);
+    return before(*Copy, {From.Base, From.Offset + Skipped}, Size);
+  }
+  if (auto *Fill = dyn_cast<MemSetInst>(Write.At))
+    if (auto *Byte =
+            dyn_cast_or_null<ConstantInt>(constantOf(*Fill->getValue())))
+      Bytes.fill(0, Size, Byte->getZExtValue());
+  return Bytes;
+}
+
+KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
+                                int64_t Size) {
+  KnownBytes Bytes(Size, Layout, F.getContext());
+  int64_t Whole = sizeOf(*From.Base);
+  if (From.Offset < 0 || From.Offset + Size > Whole || Size == 0 ||
+      Depth >= limits::ValueDepth)
+    return Bytes;
+  if (!isa<AllocaInst>(From.Base)) {
+    auto *Global = dyn_cast<GlobalVariable>(From.Base);
+    Bytes.write(-From.Offset,
+                Global ? *Folder.Client.readConstantMemory(*Global)
+                       : *Arguments.lookup(cast<Argument>(From.Base)).Bytes);
+    return Bytes;
+  }
+  NestedReplays = Depth <= 1 ? 0 : NestedReplays + 1;
+  SaveAndRestore Deeper(Depth, Depth + 1);
   const PointerAccesses &All = Accesses.of(*From.Base);
-  if (is_contained(All.Escapes, &Call))
-    Bytes.forget(0, Size);
-  for (const Access &Write : All.Writes)
-    if (Write.At == &Call)
-      Bytes.forget(Write.Offset ? *Write.Offset - From.Offset : 0,
-                   Write.Offset ? Write.Size : Size);
+  // longjmp adds paths that the CFG does not show. A slot that is written
+  // once, such as that of a parameter, has the same value on all of them.
+  if (NestedReplays > limits::NestedReplays ||
+      (ReturnsTwice && (All.Writes.size() != 1 || !All.Escapes.empty())) ||
+      !dominators().isReachableFromEntry(Then.At.getParent()))
+    return Bytes;
+  ReachingWrites &Reaching =
+      Writes.try_emplace(From.Base, All, Whole, dominators()).first->second;
+  if (Reaching.hasEscaped(Then))
+    return Bytes;
+  for (auto [Begin, End, Write] :
+       Reaching.find(Then, From.Offset, From.Offset + Size))
+    if (Write)
+      Bytes.write(Begin - From.Offset, writtenBy(*Write, Begin, End - Begin));
+    else
+      Bytes.leaveUnset(Begin - From.Offset, End - Begin);
   return Bytes;
 }
 

@@ -4,9 +4,7 @@
 
 #include "llvm-passes/analysis/ConstantFolder.h"
 #include "llvm-passes/analysis/KnownBytes.h"
-#include "llvm-passes/analysis/PointerAccesses.h"
-
-#include "llvm/IR/Dominators.h"
+#include "llvm-passes/analysis/ReachingWrites.h"
 
 namespace calltailor {
 
@@ -37,21 +35,28 @@ public:
   /// The constant that \p V always is, or null.
   llvm::Constant *constantOf(llvm::Value &V);
 
+  /// What is known of the bytes of \p V, which may pack several fields.
+  KnownBytes bytesOf(llvm::Value &V);
+
   /// The size of an object whose contents may be known, or 0.
   int64_t sizeOf(llvm::Value &Base) const;
   KnownAlignment alignmentOf(Pointee From) const;
   /// The \p Size bytes at \p From just before \p At runs.
-  KnownBytes before(llvm::Instruction &At, Pointee From, int64_t Size);
+  KnownBytes before(llvm::Instruction &At, Pointee From, int64_t Size) {
+    return bytesAt({At, /*IsAfter=*/false}, From, Size);
+  }
   /// Those of them that also keep their value while \p Call runs.
-  KnownBytes throughout(llvm::CallBase &Call, Pointee From, int64_t Size);
+  KnownBytes throughout(llvm::CallBase &Call, Pointee From, int64_t Size) {
+    return bytesAt({Call, /*IsAfter=*/true}, From, Size);
+  }
 
   PointerAccessCache Accesses;
   const ConstantFolder Folder;
 
 private:
   llvm::Constant *compute(llvm::Instruction &I);
-  void replayWrites(KnownBytes &Bytes, llvm::Instruction &At, Pointee From);
-  void applyWrite(KnownBytes &Bytes, const Access &Write, int64_t Start);
+  KnownBytes bytesAt(ReachingWrites::Moment Then, Pointee From, int64_t Size);
+  KnownBytes writtenBy(const Access &Write, int64_t Begin, int64_t Size);
   llvm::DominatorTree &dominators();
 
   llvm::Function &F;
@@ -59,6 +64,7 @@ private:
   ArgumentContents Arguments;
   bool ReturnsTwice;
   std::optional<llvm::DominatorTree> Dominators;
+  std::map<llvm::Value *, ReachingWrites> Writes;
   llvm::DenseMap<llvm::Value *, llvm::Constant *> Computed;
   unsigned Depth = 0, NestedReplays = 0;
 };

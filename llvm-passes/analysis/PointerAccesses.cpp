@@ -4,6 +4,7 @@
 #include "llvm-passes/analysis/KnownBytes.h"
 #include "llvm-passes/support/Calls.h"
 
+#include "llvm/Analysis/PtrUseVisitor.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -53,18 +54,19 @@ bool pointsInto(const Value &Pointer, const Value &Base) {
   return Objects.size() == 1 && Objects.front() == &Base;
 }
 
-class PointerWalk {
+class PointerWalk : public PtrUseVisitor<PointerWalk> {
 public:
-  PointerWalk(Value &Base, PointerAccessCache &Cache)
-      : Base(Base), Cache(Cache) {}
+  PointerWalk(Value &Base, const DataLayout &Layout, PointerAccessCache &Cache)
+      : PtrUseVisitor(Layout), Base(Base), Cache(Cache) {}
 
   PointerAccesses run() {
-    follow(Base, 0);
-    while (!Pending.empty()) {
-      auto [Pointer, Offset] = Pending.pop_back_val();
-      for (Use &U : Pointer->uses())
-        visit(U, Offset);
-    }
+    // LLVM 19 cannot start at an argument. So the uses are queued by hand, and
+    // the visit starts at an instruction that has none.
+    for (Use &First : Base.uses())
+      Worklist.push_back({{&First, true},
+                          APInt(DL.getIndexTypeSizeInBits(Base.getType()), 0)});
+    unique_value Start(new FreezeInst(PoisonValue::get(Base.getType())));
+    visitPtr(cast<Instruction>(*Start));
     if (PassedOnShifted)
       for (Access &Any : concat<Access>(Uses.Reads, Uses.Writes))
         Any.Offset.reset();
@@ -72,81 +74,85 @@ public:
   }
 
 private:
+  friend PtrUseVisitor;
+  friend InstVisitor;
   using Position = std::optional<int64_t>;
 
-  void follow(Value &Derived, Position Offset) {
-    if (Seen.insert(&Derived).second)
-      Pending.emplace_back(&Derived, Offset);
+  Position position() const {
+    return IsOffsetKnown && Offset.abs().ult(limits::AccessExtent)
+               ? Position(Offset.getSExtValue())
+               : std::nullopt;
   }
 
-  static Access access(Instruction &At, Position Offset, int64_t Size) {
-    return {&At,
-            Size > 0 && Size < limits::AccessExtent ? Offset : std::nullopt,
-            Size};
+  void record(SmallVector<Access> &List, Instruction &At, int64_t Size) {
+    if (At.isVolatile() || At.isAtomic())
+      return visitInstruction(At);
+    bool IsBounded = Size > 0 && Size < limits::AccessExtent;
+    List.push_back({&At, IsBounded ? position() : std::nullopt, Size});
   }
 
-  static Access access(Instruction &At, Position Offset, Type *Ty) {
-    return access(At, Offset, storeSize(Ty, At.getDataLayout()));
+  void followAnywhere(Instruction &Derived) {
+    IsOffsetKnown = false;
+    enqueueUsers(Derived);
   }
 
-  void visit(Use &U, Position Offset) {
-    auto &I = *cast<Instruction>(U.getUser());
-    if (I.isLifetimeStartOrEnd() || I.isDroppable())
-      return;
-    if (I.isVolatile() || I.isAtomic())
-      return Uses.Escapes.push_back(&I);
-    if (isa<LoadInst>(I))
-      return Uses.Reads.push_back(access(I, Offset, I.getType()));
-    if (auto *Store = dyn_cast<StoreInst>(&I))
-      return visitStore(*Store, U, Offset);
-    if (auto *Element = dyn_cast<GetElementPtrInst>(&I);
-        Element && I.getType()->isPointerTy()) {
-      const DataLayout &Layout = I.getDataLayout();
-      APInt Step(Layout.getIndexTypeSizeInBits(I.getType()), 0);
-      bool Fixed = Offset && Element->accumulateConstantOffset(Layout, Step) &&
-                   Step.abs().ult(limits::AccessExtent);
-      return follow(I, Fixed ? Position(*Offset + Step.getSExtValue())
-                             : std::nullopt);
-    }
-    if (isa<AddrSpaceCastInst>(I)) {
-      Uses.NeedsIdentity |= isa<Argument>(Base); // It may assume the stack.
-      return follow(I, Offset);
-    }
-    if (isa<PHINode, SelectInst>(I))
-      return follow(I, std::nullopt);
-    if (isa<ICmpInst>(I)) {
-      Uses.NeedsIdentity |= !all_of(I.operands(), [&](Value *Side) {
-        return isa<ConstantPointerNull>(Side) || pointsInto(*Side, Base);
-      });
-      return;
-    }
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (Call && Call->isArgOperand(&U))
-      return visitCall(*Call, Call->getArgOperandNo(&U), Offset);
-    Uses.Escapes.push_back(&I);
+  void visitInstruction(Instruction &I) { Uses.Escapes.push_back(&I); }
+  void visitPtrToIntInst(PtrToIntInst &I) { visitInstruction(I); }
+  void visitPHINode(PHINode &I) { followAnywhere(I); }
+  void visitSelectInst(SelectInst &I) { followAnywhere(I); }
+
+  void visitGetElementPtrInst(GetElementPtrInst &I) {
+    if (!I.getType()->isPointerTy())
+      return visitInstruction(I);
+    PtrUseVisitor::visitGetElementPtrInst(I);
   }
 
-  void visitStore(StoreInst &Store, Use &U, Position Offset) {
-    if (U.getOperandNo() == StoreInst::getPointerOperandIndex())
-      return Uses.Writes.push_back(
-          access(Store, Offset, Store.getValueOperand()->getType()));
-    if (onlyStoreTo(*Store.getPointerOperand()) != &Store)
-      return Uses.Escapes.push_back(&Store);
-    for (User *Load : Store.getPointerOperand()->users())
-      if (Load != &Store)
-        follow(*Load, Offset);
+  void visitAddrSpaceCastInst(AddrSpaceCastInst &I) {
+    Uses.NeedsIdentity |= isa<Argument>(Base); // It may assume the stack.
+    if (IsOffsetKnown)
+      Offset = Offset.sextOrTrunc(DL.getIndexTypeSizeInBits(I.getType()));
+    enqueueUsers(I);
   }
 
-  void visitCall(CallBase &Call, unsigned ArgNo, Position Offset) {
-    if (auto *Bulk = dyn_cast<MemIntrinsic>(&Call)) {
-      auto *Length = dyn_cast<ConstantInt>(Bulk->getLength());
-      (ArgNo == 0 ? Uses.Writes : Uses.Reads)
-          .push_back(access(Call, Offset, Length ? Length->getSExtValue() : 0));
-      return;
-    }
+  void visitICmpInst(ICmpInst &I) {
+    Uses.NeedsIdentity |= !all_of(I.operands(), [&](Value *Side) {
+      return isa<ConstantPointerNull>(Side) || pointsInto(*Side, Base);
+    });
+  }
+
+  void visitLoadInst(LoadInst &I) {
+    record(Uses.Reads, I, storeSize(I.getType(), DL));
+  }
+
+  void visitStoreInst(StoreInst &I) {
+    if (U->getOperandNo() == StoreInst::getPointerOperandIndex())
+      return record(Uses.Writes, I,
+                    storeSize(I.getValueOperand()->getType(), DL));
+    if (onlyStoreTo(*I.getPointerOperand()) != &I)
+      return visitInstruction(I);
+    for (User *Load : I.getPointerOperand()->users())
+      if (Load != &I)
+        enqueueUsers(*cast<Instruction>(Load));
+  }
+
+  void visitMemIntrinsic(MemIntrinsic &I) {
+    auto *Length = dyn_cast<ConstantInt>(I.getLength());
+    record(U->getOperandNo() == 0 ? Uses.Writes : Uses.Reads, I,
+           Length ? Length->getSExtValue() : 0);
+  }
+
+  void visitIntrinsicInst(IntrinsicInst &I) {
+    if (!I.isLifetimeStartOrEnd() && !I.isDroppable())
+      visitCallBase(I);
+  }
+
+  void visitCallBase(CallBase &Call) {
+    if (!Call.isArgOperand(U) || Call.isVolatile())
+      return visitInstruction(Call);
+    unsigned ArgNo = Call.getArgOperandNo(U);
     if (Call.isByValArgument(ArgNo))
-      return Uses.Reads.push_back(
-          access(Call, Offset, Call.getParamByValType(ArgNo)));
+      return record(Uses.Reads, Call,
+                    storeSize(Call.getParamByValType(ArgNo), DL));
 
     Function *Callee = directCallee(Call);
     if (Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
@@ -158,12 +164,12 @@ private:
                             !Callee->hasFnAttribute(Attribute::AlwaysInline);
       Argument &Formal = *Callee->getArg(ArgNo);
       if (&Formal == &Base) {
-        PassedOnShifted |= Offset != 0;
+        PassedOnShifted |= position() != 0;
         return;
       }
       if (!Cache.InProgress.contains(&Formal) &&
           Cache.InProgress.size() < limits::AccessCallDepth)
-        return include(Cache.of(Formal), Call, Offset);
+        return include(Cache.of(Formal), Call, position());
     }
     if (!Call.doesNotCapture(ArgNo))
       return Uses.Escapes.push_back(&Call);
@@ -172,14 +178,14 @@ private:
       Uses.Writes.push_back({&Call, std::nullopt});
   }
 
-  void include(const PointerAccesses &Inner, CallBase &Call, Position Offset) {
+  void include(const PointerAccesses &Inner, CallBase &Call, Position Start) {
     auto Append = [&](SmallVector<Access> &To, ArrayRef<Access> From) {
       if (From.size() > limits::AccessesPerCallee)
         return To.push_back({&Call, std::nullopt});
       for (const Access &One : From)
         To.push_back({&Call,
-                      Offset && One.Offset ? Position(*Offset + *One.Offset)
-                                           : std::nullopt,
+                      Start && One.Offset ? Position(*Start + *One.Offset)
+                                          : std::nullopt,
                       One.Size});
     };
     Append(Uses.Reads, Inner.Reads);
@@ -192,8 +198,6 @@ private:
   Value &Base;
   PointerAccessCache &Cache;
   PointerAccesses Uses;
-  SmallVector<std::pair<Value *, Position>> Pending;
-  SmallPtrSet<Value *, 16> Seen;
   /// The function calls itself with the pointer moved, so no offset is fixed.
   bool PassedOnShifted = false;
 };
@@ -202,7 +206,10 @@ const PointerAccesses &PointerAccessCache::of(Value &Base) {
   if (auto Found = Done.find(&Base); Found != Done.end())
     return Found->second;
   InProgress.insert(&Base);
-  PointerAccesses Uses = PointerWalk(Base, *this).run();
+  auto *Arg = dyn_cast<Argument>(&Base);
+  Function &F =
+      Arg ? *Arg->getParent() : *cast<Instruction>(Base).getFunction();
+  PointerAccesses Uses = PointerWalk(Base, F.getDataLayout(), *this).run();
   InProgress.erase(&Base);
   return Done[&Base] = std::move(Uses);
 }

@@ -2,6 +2,8 @@
 // Invariant: an access that is not listed can happen only after an escape.
 #pragma once
 
+#include "common/Limits.h"
+
 #include "llvm/IR/Instructions.h"
 
 #include <map>
@@ -15,6 +17,9 @@ struct Access {
   /// Without an offset, the access may touch any part of the object.
   std::optional<int64_t> Offset;
   int64_t Size = 0;
+
+  int64_t begin() const { return Offset.value_or(-limits::AccessExtent); }
+  int64_t end() const { return Offset ? *Offset + Size : limits::AccessExtent; }
 };
 
 struct PointerAccesses {

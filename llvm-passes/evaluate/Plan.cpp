@@ -16,9 +16,11 @@ static bool hasInstruction(const Loop &L,
 }
 
 MaybeRefusal whyNotEvaluate(const Loop &L, OptimizationLevel Level) {
-  // Clang puts the same metadata on every loop at -O1.
-  if (Level != OptimizationLevel::O1 &&
-      hasUnrollTransformation(&L) == TM_SuppressedByUser)
+  // At -O1 Clang disables unrolling for every loop, and only a count is the
+  // user's.
+  if (Level == OptimizationLevel::O1
+          ? getOptionalIntLoopAttribute(&L, "llvm.loop.unroll.count") == 1
+          : hasUnrollTransformation(&L) == TM_SuppressedByUser)
     return Reason::UnrollingDisabled;
   if (!L.getLoopPreheader() || !L.isSafeToClone() ||
       hasInstruction(L, [](const Instruction &I) {

@@ -72,4 +72,7 @@ struct ProtectFunctionPass : llvm::PassInfoMixin<ProtectFunctionPass> {
 /// The first step of calltailor-protect. Returns whether the module has marks.
 bool protectMarked(llvm::Module &M);
 
+/// The last step of calltailor-specialize, which changes nothing.
+void reportWithoutSpecializing(const PassContext &Ctx);
+
 } // namespace calltailor

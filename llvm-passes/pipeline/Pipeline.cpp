@@ -4,6 +4,7 @@
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Transforms/IPO/ElimAvailExtern.h"
 
 using namespace llvm;
 
@@ -29,7 +30,9 @@ public:
   void end() { add<ImplementPass, PrepareLinkPass, VerifyPass>(Point::End); }
 
   // A full link has no point between its inliner and its vectorizer.
-  void startFullLink() { add<ImplementPass, SpecializePass>(Point::Whole); }
+  void startFullLink() {
+    add<ImplementPass, ProtectPass, SpecializePass>(Point::Whole);
+  }
   void endFullLink() { add<EliminateCallsPass, VerifyPass>(Point::End); }
 
 private:
@@ -84,23 +87,47 @@ static void registerNames(PassBuilder &Builder) {
       });
 }
 
-void registerPasses(PassBuilder &Builder, LTOPhase Compile) {
+/// A ThinLTO link at -O0 has no extension point and imports nothing, but
+/// must_specialize has waited for it. It is the one pipeline that drops
+/// available_externally bodies without having called us.
+static void checkUnoptimizedThinLink(PassBuilder &Builder,
+                                     std::shared_ptr<bool> IsScheduled) {
+  PassInstrumentationCallbacks *Callbacks =
+      Builder.getPassInstrumentationCallbacks();
+  if (!Callbacks)
+    return;
+  Callbacks->registerBeforeNonSkippedPassCallback(
+      [&Builder, IsScheduled = std::move(IsScheduled)](StringRef Pass,
+                                                       const Any &Unit) {
+        if (*IsScheduled || Pass != EliminateAvailableExternallyPass::name())
+          return;
+        withOwnAnalyses(const_cast<Module &>(*any_cast<const Module *>(Unit)),
+                        Builder, {OptimizationLevel::O0, LTOPhase::ThinLink},
+                        reportWithoutSpecializing);
+      });
+}
+
+void registerPasses(PassBuilder &Builder, LTOPhase Compile, Scope Within) {
   ModulePassManager Probe;
   if (!errorToBool(Builder.parsePassPipeline(Probe, VerifyPass::Name)))
     return; // The library is loaded twice.
+  auto IsScheduled = std::make_shared<bool>();
   registerNames(Builder);
+  checkUnoptimizedThinLink(Builder, IsScheduled);
 
   // LLVM 19 tells its callbacks no phase, so each pipeline's first point does:
   // a compile has a start, a ThinLTO link begins before the inliner, and the
   // second half of a fat object begins after it.
   auto Current = std::make_shared<std::optional<LTOPhase>>();
-  auto At = [&Builder, Current](void (Schedule::*Add)(), LTOPhase IfFirst,
-                                bool IsLast = false) {
-    return [&Builder, Current, Add, IfFirst, IsLast](
+  auto At = [&Builder, Current, Within, IsScheduled](void (Schedule::*Add)(),
+                                                     LTOPhase IfFirst,
+                                                     bool IsLast = false) {
+    return [&Builder, Current, Within, IsScheduled, Add, IfFirst, IsLast](
                ModulePassManager &Passes, OptimizationLevel Level, auto...) {
+      *IsScheduled = true;
       LTOPhase Phase = Current->value_or(IfFirst);
       *Current = IsLast ? std::nullopt : std::optional(Phase);
-      (Schedule(Passes, Builder, {Level, Phase, Scope::Pipeline}).*Add)();
+      (Schedule(Passes, Builder, {Level, Phase, Within}).*Add)();
     };
   };
   LTOPhase Tail = Compile == LTOPhase::None ? Compile : LTOPhase::FatObject;
@@ -118,6 +145,20 @@ void registerPasses(PassBuilder &Builder, LTOPhase Compile) {
       At(&Schedule::startFullLink, LTOPhase::FullLink));
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       At(&Schedule::endFullLink, LTOPhase::FullLink, /*IsLast=*/true));
+}
+
+void runEarlyPipeline(Module &M, PassBuilder &Compiler,
+                      const PipelineContext &Where,
+                      const PipelineTuningOptions &Tuning) {
+  // Clang's own builder would add the sanitizers and the profiling.
+  PassBuilder Plain(nullptr, Tuning);
+  registerPasses(Plain, Where.Phase, Scope::EarlyPipeline);
+  withOwnAnalyses(M, Compiler, Where, [&](const PassContext &Ctx) {
+    Ctx.run(!Where.optimizes() ? Plain.buildO0DefaultPipeline(Where.Level)
+            : Where.isPreLink()
+                ? Plain.buildThinLTOPreLinkDefaultPipeline(Where.Level)
+                : Plain.buildPerModuleDefaultPipeline(Where.Level));
+  });
 }
 
 // The two libraries share no symbol, but LLVM keeps a table for the process.

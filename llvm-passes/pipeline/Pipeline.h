@@ -9,6 +9,7 @@
 
 namespace llvm {
 class PassBuilder;
+class PipelineTuningOptions;
 } // namespace llvm
 
 namespace calltailor {
@@ -16,7 +17,14 @@ namespace calltailor {
 /// Adds the passes to every pipeline that \p Builder makes. \p Compile is the
 /// phase of a pipeline that compiles one file, which only a front end knows.
 void registerPasses(llvm::PassBuilder &Builder,
-                    LTOPhase Compile = LTOPhase::None);
+                    LTOPhase Compile = LTOPhase::None,
+                    Scope Within = Scope::Pipeline);
+
+/// Does our work where the driver has split the compile, and leaves the real
+/// pipeline to a step without the plugin. It adds no instrumentation.
+void runEarlyPipeline(llvm::Module &M, llvm::PassBuilder &Compiler,
+                      const PipelineContext &Where,
+                      const llvm::PipelineTuningOptions &Tuning);
 
 /// Says that a front end in this process calls registerPasses itself, so that
 /// the library of passes stays out if it is loaded too.

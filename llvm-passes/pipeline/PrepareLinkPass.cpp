@@ -5,6 +5,7 @@
 //
 // Invariant: a link that does not load the passes still gives a right program.
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Calls.h"
@@ -38,8 +39,9 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
       make_pointer_range(make_filter_range(Ctx.M, hasDemand)));
   if (Ctx.At == Point::BeforeVectorizer) {
     for (Function *F : Marked)
-      if (Ctx.Phase == LTOPhase::FullPreLink && !F->isDeclaration() &&
-          !F->hasOptNone())
+      if (F->isDeclarationForLinker())
+        putMarksOnCalls(*F);
+      else if (Ctx.Phase == LTOPhase::FullPreLink && !F->hasOptNone())
         protect(*F, Protection::UntilFullLink);
   } else if (Ctx.Phase == LTOPhase::ThinPreLink) {
     importMarked(Marked);

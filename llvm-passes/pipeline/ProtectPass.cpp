@@ -6,8 +6,11 @@
 // Invariant: a marked function keeps its body, signature and marks, and every
 // call of it stays a call of its own.
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/pipeline/ForcedInlining.h"
+#include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/support/Calls.h"
 
 using namespace llvm;
 
@@ -31,22 +34,35 @@ bool protectMarked(Module &M) {
 }
 
 bool ProtectPass::work(const PassContext &Ctx) {
+  if (Ctx.isLink())
+    takeMarksFromCalls(Ctx.M);
+  bool IsBeforeInliner = Ctx.At == Point::BeforeInliner;
+  if (IsBeforeInliner && Ctx.inlines())
+    deriveDemandsOfWrappers(Ctx.M);
   if (!protectMarked(Ctx.M))
     return false;
   for (Function &F : Ctx.M) {
-    if (Ctx.At != Point::BeforeInliner || !hasDemand(F) || F.isDeclaration())
+    if (!IsBeforeInliner || !hasDemand(F) || F.isDeclaration())
       continue;
     protect(F, Protection::UntilSpecializer);
     if (Ctx.inlines())
       protect(F, Protection::FromFunctionSpecializer);
   }
+  if (IsBeforeInliner && Ctx.inlines())
+    protectForcedCalls(Ctx.M);
   return true;
 }
 
 PreservedAnalyses ProtectFunctionPass::run(Function &F,
                                            FunctionAnalysisManager &) {
+  if (!keepsAlive(*F.getParent(), Protection::Marked))
+    return PreservedAnalyses::all();
   // This is the first point after LLVM's own specializer.
   restore(F, Protection::FromFunctionSpecializer);
+  for (CallBase *Call : realCallsIn(F)) // Some have only now become direct.
+    if (Function *Callee = directCallee(*Call);
+        Callee && isProtected(*Callee, Protection::Marked))
+      protect(*Call, CallProtection::NotForced);
   return PreservedAnalyses::all();
 }
 

@@ -1,6 +1,7 @@
 #include "llvm-passes/pipeline/Protection.h"
 
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/support/Calls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,6 +180,53 @@ static void removeSideEffect(Function &F) {
       Call->eraseFromParent();
 }
 
+/// A call's record is an attribute for each protection.
+static StringRef recordOf(CallProtection Why) {
+  return Why == CallProtection::NotForced ? "calltailor-protection-not-forced"
+                                          : "calltailor-protection-single";
+}
+
+static bool isProtected(const CallBase &Call, CallProtection Why) {
+  return Call.getAttributes().hasFnAttr(recordOf(Why));
+}
+
+void protect(CallBase &Call, CallProtection Why) {
+  // The inliners: on a call, alwaysinline overrides the callee's noinline.
+  if (Why == CallProtection::NotForced &&
+      Call.getAttributes().hasFnAttr(Attribute::AlwaysInline))
+    Call.removeFnAttr(Attribute::AlwaysInline);
+  // The inliner, the unrollers, unswitching and jump threading.
+  else if (Why == CallProtection::Single && !Call.cannotDuplicate())
+    Call.addFnAttr(Attribute::NoDuplicate);
+  else
+    return;
+  Call.addFnAttr(Attribute::get(Call.getContext(), recordOf(Why)));
+}
+
+static void restore(CallBase &Call, CallProtection Why) {
+  if (!isProtected(Call, Why))
+    return;
+  Call.removeFnAttr(recordOf(Why));
+  if (Why == CallProtection::NotForced)
+    Call.addFnAttr(Attribute::AlwaysInline);
+  else
+    Call.removeFnAttr(Attribute::NoDuplicate);
+}
+
+void restoreAll(Module &M, CallProtection Why) {
+  for (Function &F : M)
+    for (CallBase *Call : realCallsIn(F))
+      restore(*Call, Why);
+}
+
+bool isForced(const CallBase &Call) {
+  const Function *Callee = directCallee(Call);
+  return Callee && !Call.getAttributes().hasFnAttr(Attribute::NoInline) &&
+         (Call.hasFnAttr(Attribute::AlwaysInline) ||
+          isProtected(Call, CallProtection::NotForced) ||
+          is_contained(recordOf(*Callee), "-alwaysinline"));
+}
+
 bool isProtected(const Function &F, Protection Why) {
   return is_contained(recordOf(F), nameOf(Why));
 }
@@ -187,23 +235,37 @@ void protect(Function &F, Protection Why) {
   if (isProtected(F, Why))
     return;
   update(F, Why, /*Wanted=*/true);
-  if (Why == Protection::Marked)
-    addSideEffect(F);
+  if (Why != Protection::Marked)
+    return;
+  addSideEffect(F);
+  for (CallBase *Call : directCallsOf(F))
+    protect(*Call, CallProtection::NotForced);
 }
 
 bool restore(Function &F, Protection Why) {
   if (!isProtected(F, Why))
     return false;
   update(F, Why, /*Wanted=*/false);
-  if (Why == Protection::Marked)
+  if (Why == Protection::Marked) {
     removeSideEffect(F);
+    for (CallBase *Call : directCallsOf(F))
+      restore(*Call, CallProtection::NotForced);
+  }
   return true;
 }
 
 // The values are not in llvm.compiler.used themselves: in the end, ours could
 // not be told from those that the user put there.
+static std::string keeperName(Protection Why) {
+  return (KeeperPrefix + nameOf(Why)).str();
+}
+
 static GlobalVariable *keeperOf(Module &M, Protection Why) {
-  return M.getNamedGlobal((KeeperPrefix + nameOf(Why)).str());
+  return M.getNamedGlobal(keeperName(Why));
+}
+
+bool keepsAlive(const Module &M, Protection Why) {
+  return M.getNamedValue(keeperName(Why)) != nullptr;
 }
 
 static void eraseKeeper(Module &M, Protection Why) {
@@ -232,13 +294,15 @@ void keepAlive(Module &M, ArrayRef<Constant *> Values, Protection Why) {
   auto *Keeper = new GlobalVariable(M, List->getType(), /*isConstant=*/true,
                                     GlobalValue::InternalLinkage, List);
   eraseKeeper(M, Why);
-  Keeper->setName(KeeperPrefix + nameOf(Why));
+  Keeper->setName(keeperName(Why));
   Keeper->setSection("llvm.metadata");
   appendToCompilerUsed(M, Keeper);
 }
 
 SmallVector<Function *> restoreAll(Module &M, Protection Why) {
   eraseKeeper(M, Why);
+  if (Why == Protection::Marked) // A call may have another callee by now.
+    restoreAll(M, CallProtection::NotForced);
   SmallVector<Function *> Restored;
   for (Function &F : M)
     if (restore(F, Why))
@@ -261,11 +325,19 @@ std::optional<std::string> findProtected(const Module &M, bool MayAwaitImport) {
   for (auto [Index, Name] : enumerate(Names))
     if (M.getNamedValue((KeeperPrefix + Name).str()))
       return (KeeperPrefix + Name).str();
+  auto IsProtectedCall = [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && (Call->getAttributes().hasFnAttr(Record) ||
+                    isProtected(*Call, CallProtection::NotForced) ||
+                    isProtected(*Call, CallProtection::Single));
+  };
+  auto IsLeft = [&](StringRef Word) {
+    return is_contained(Names, Word) &&
+           !(MayAwaitImport && Word == nameOf(Protection::ThinImport));
+  };
   for (const Function &F : M)
-    for (StringRef Word : recordOf(F))
-      if (is_contained(Names, Word) &&
-          !(MayAwaitImport && Word == nameOf(Protection::ThinImport)))
-        return F.getName().str();
+    if (any_of(recordOf(F), IsLeft) || any_of(instructions(F), IsProtectedCall))
+      return F.getName().str();
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 // ThinLTO's import.
 #pragma once
 
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 
 namespace calltailor {
@@ -33,6 +34,21 @@ bool restore(llvm::Function &F, Protection Why);
 /// Also ends what keepAlive does for \p Why. Returns the functions that had it.
 llvm::SmallVector<llvm::Function *> restoreAll(llvm::Module &M, Protection Why);
 
+/// A call has a record too, which stays with it when it is moved or redirected.
+enum class CallProtection : uint8_t {
+  /// It is not inlined, though it has alwaysinline. This goes with Marked.
+  NotForced,
+  /// It is not duplicated, and so its function is inlined at most once.
+  Single,
+};
+
+void protect(llvm::CallBase &Call, CallProtection Why);
+void restoreAll(llvm::Module &M, CallProtection Why);
+/// Whether \p Call will have to be inlined once nothing is protected.
+bool isForced(const llvm::CallBase &Call);
+
+/// Whether anything in \p M is kept alive for \p Why.
+bool keepsAlive(const llvm::Module &M, Protection Why);
 /// Keeps \p Values in the module. A kept function counts as called from unknown
 /// places, so its signature, convention and view of its arguments stay.
 void keepAlive(llvm::Module &M, llvm::ArrayRef<llvm::Constant *> Values,

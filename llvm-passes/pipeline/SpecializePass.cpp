@@ -12,6 +12,7 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/pipeline/Cleanup.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
+#include "llvm-passes/pipeline/ForcedInlining.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/specialize/CallRewriter.h"
@@ -45,7 +46,9 @@ public:
          ++Round) {
       protectCopies();
       Copies.Names.forgetBodies();
+      protectForcedCalls(Ctx.M);
       Ctx.reoptimize(std::exchange(Changed, {}));
+      restoreAll(Ctx.M, CallProtection::Single);
       for (Specialization &Copy : Copies.Table.all())
         if (Copy.Body && Copy.isCopy() && Copies.evaluateLoops(Copy))
           Changed.push_back(&Copy.function());
@@ -111,10 +114,14 @@ void Rounds::protectCopies() {
 void Rounds::finish() {
   restoreAll(Ctx.M, Protection::OpenCopy);
   SmallVector<Function *> Ours = restoreAll(Ctx.M, Protection::Marked);
+  for_each(Ctx.M, dropDerivedDemands);
   SmallVector<WeakVH> Restored(Ours.begin(), Ours.end());
   for (Specialization &Copy : Copies.Table.all())
-    if (Copy.Body)
+    if (Copy.Body) {
       Ours.push_back(&Copy.function());
+      if (Ctx.isPreLink() && hasDemand(Copy.function()))
+        Copies.Allowance.store(Copy);
+    }
   Ctx.invalidate();
   eraseUnused(Ours);
   if (Ctx.inlines())
@@ -132,11 +139,18 @@ void Rounds::finish() {
   catchUpOnOptimization(Ctx, std::move(Changed));
 }
 
+void reportWithoutSpecializing(const PassContext &Ctx) {
+  CompilerHost Client(Ctx);
+  Engine Copies(Client, Options::of(Ctx.M).MaxClones);
+  reportCallsLeft(Ctx.M, Copies, Ctx);
+}
+
 bool SpecializePass::work(const PassContext &Ctx) {
   if (!protectMarked(Ctx.M))
     return false;
   restoreAll(Ctx.M, Protection::FromFunctionSpecializer);
   restoreAll(Ctx.M, Protection::UntilSpecializer);
+  restoreAll(Ctx.M, CallProtection::Single);
   keepAssemblySingle(Ctx.M);
   if (Ctx.inlines())
     limitFramesInRecursions(Ctx.M, limits::FrameInRecursion);

@@ -2,26 +2,43 @@
 
 #include "common/IRMarks.h"
 #include "common/Limits.h"
-#include "llvm-passes/specialize/PackedFields.h"
 #include "llvm-passes/support/Calls.h"
-
-#include "llvm/ADT/BitVector.h"
 
 using namespace llvm;
 
 namespace calltailor {
 
-/// Bytes that the callee never reads must not tell two copies apart.
-static BitVector bytesRead(const PointerAccesses &Uses, int64_t Start,
-                           int64_t Size) {
-  BitVector Read(Size, !Uses.Escapes.empty());
-  for (const Access &One : Uses.Reads) {
-    if (!One.Offset || Start + *One.Offset < 0 ||
-        Start + *One.Offset + One.Size > Size)
-      return Read.set();
-    Read.set(Start + *One.Offset, Start + *One.Offset + One.Size);
-  }
-  return Read;
+using Range = std::pair<int64_t, int64_t>;
+
+/// The ranges that the callee may read of \p Size bytes, if its pointer is
+/// \p Start bytes into them. Other bytes must not tell two copies apart.
+static SmallVector<Range> rangesRead(const PointerAccesses &Uses, int64_t Start,
+                                     int64_t Size) {
+  SmallVector<Range> Ranges, Merged;
+  for (const Access &Read : Uses.Reads)
+    Ranges.emplace_back(Start + Read.begin(), Start + Read.end());
+  if (!Uses.Escapes.empty() ||
+      any_of(Ranges, [&](Range R) { return R.first < 0 || R.second > Size; }))
+    return {{0, Size}};
+  sort(Ranges);
+  for (Range Next : Ranges)
+    if (!Merged.empty() && Next.first <= Merged.back().second)
+      Merged.back().second = std::max(Merged.back().second, Next.second);
+    else
+      Merged.push_back(Next);
+  return Merged;
+}
+
+/// Long blank stretches would take room in the object file for each copy. Only
+/// what is read from them at a fixed place stays known.
+static void forgetBlanks(KnownBytes &Bytes, const PointerAccesses &Uses,
+                         int64_t Start) {
+  KnownBytes All = Bytes;
+  if (Bytes.forgetBlanksOver(limits::BlankBytes))
+    for (const Access &Read : Uses.Reads)
+      if (Read.Offset && Read.Size <= limits::BlankBytes)
+        Bytes.write(Start + *Read.Offset,
+                    All.slice(Start + *Read.Offset, Read.Size));
 }
 
 /// What holds of the address that the callee sees.
@@ -76,23 +93,28 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   int64_t Start = MayGoBack ? From.Offset : 0;
   From.Offset -= Start;
   Size -= From.Offset;
-  KnownBytes Bytes = ByValue ? Known.before(Call, From, Size)
-                             : Known.throughout(Call, From, Size);
+  KnownBytes Bytes(Size, Layout, Call.getContext()), Padded = Bytes;
+  Padded.leaveUnset(0, Size);
+  SmallVector<Range> Ranges = rangesRead(Uses, Start, Size);
+  for (auto [Begin, End] : Ranges) {
+    Pointee Part{From.Base, From.Offset + Begin};
+    Bytes.write(Begin, ByValue ? Known.before(Call, Part, End - Begin)
+                               : Known.throughout(Call, Part, End - Begin));
+  }
   if (ByValue && !GetsOwnObject)
     for (const Access &Write : Uses.Writes)
-      Bytes.forget(Write.Offset.value_or(0), Write.Offset ? Write.Size : Size);
-  BitVector Unread = bytesRead(Uses, Start, Size).flip();
-  for (unsigned At : Unread.set_bits())
-    Bytes.leaveUnset(At, 1);
+      Bytes.forget(Write.begin(), Write.end() - Write.begin());
+  forgetBlanks(Bytes, Uses, Start);
   if (!Bytes.hasValues())
     return std::nullopt;
 
-  if (Uses.onlyReads() && Bytes.knows(0, Size) && !MustStay &&
+  for (auto [Begin, End] : Ranges)
+    Padded.write(Begin, Bytes.slice(Begin, End - Begin));
+  if (Uses.onlyReads() && !MustStay &&
       Formal.getType()->getPointerAddressSpace() == 0 &&
-      Known.Folder.canInitialize(*Bytes.toConstant(), *Call.getModule()))
-    return asConstantObject(Formal, Bytes, Start, Alignment);
-  for (unsigned At : Unread.set_bits())
-    Bytes.forget(At, 1);
+      !Padded.forgetBlanksOver(limits::BlankBytes) && Padded.knows(0, Size) &&
+      Known.Folder.canInitialize(*Padded.toConstant(), *Call.getModule()))
+    return asConstantObject(Formal, Padded, Start, Alignment);
   if (Start != 0) // Contents cannot describe bytes before the pointer.
     return std::nullopt;
   if (GetsOwnObject)
@@ -119,7 +141,7 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
   if (!Actual->getType()->isPointerTy()) {
     if (!marks::has(Formal, marks::Fields))
       return std::nullopt;
-    KnownBytes Bytes = findFields(*Actual, Layout);
+    KnownBytes Bytes = Known.bytesOf(*Actual);
     if (!Bytes.hasValues())
       return std::nullopt;
     return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::Fields,

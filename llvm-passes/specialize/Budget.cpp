@@ -1,41 +1,121 @@
 #include "llvm-passes/specialize/Budget.h"
 
+#include "common/IRMarks.h"
 #include "common/Limits.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace calltailor {
 
-static bool isRecursive(const CopySet &Set, const Specialization *Requester) {
+void Budget::store(const Specialization &One) const {
+  const Account &Spent = *Accounts.lookup(One.Set);
+  if (Spent.All.Copies > 0)
+    One.function().addFnAttr(marks::Spent,
+                             formatv("{0} {1} {2} {3} {4}", Spent.Origin,
+                                     Spent.All.Copies, Spent.All.Size,
+                                     Spent.Recursive.Size, Spent.RanOutAt)
+                                 .str());
+}
+
+void Budget::open(const CopySet &Set) {
+  Account Stored;
+  Stored.Origin = Set.Original->getGUID();
+  StringRef Text =
+      Set.Original->getFnAttribute(marks::Spent).getValueAsString();
+  for (uint64_t *Field : {&Stored.Origin, &Stored.All.Copies, &Stored.All.Size,
+                          &Stored.Recursive.Size, &Stored.RanOutAt}) {
+    std::ignore = Text.consumeInteger(10, *Field);
+    Text = Text.ltrim();
+  }
+  Accounts[&Set] = &ByOrigin.try_emplace(Stored.Origin, Stored).first->second;
+}
+
+bool Budget::isRecursive(const CopySet &Set,
+                         const Specialization *Requester) const {
+  const Account *Own = Accounts.lookup(&Set);
   for (; Requester; Requester = Requester->Requester)
-    if (Requester->Set == &Set)
+    if (Accounts.lookup(Requester->Set) == Own)
       return true;
   return false;
 }
 
-MaybeRefusal Budget::admit(const CopySet &Set,
-                           const Specialization *Requester) {
-  Account &Spent = Accounts[&Set];
-  if (Set.Copies.size() >= MaxClones)
-    return Spent.Exhausted =
-               Refusal(Reason::TooManyCopies, std::to_string(MaxClones));
-  if (Spent.Size > limits::SizePerClone * MaxClones ||
-      (Spent.RecursiveSize > limits::RecursiveSizePerClone * MaxClones &&
-       isRecursive(Set, Requester)))
-    return Spent.Exhausted = Refusal(Reason::CopiesTooLarge,
-                                     std::to_string(Set.Copies.size()),
-                                     std::to_string(Spent.Size));
+static bool isDerived(const Specialization *Requester) {
+  return Requester && Requester->isCopy();
+}
+
+uint64_t Budget::room(const CopySet &Set) const {
+  const Account &Spent = *Accounts.lookup(&Set);
+  return whyNot(Spent, /*IsDerived=*/false) ? 0 : MaxClones - Spent.All.Copies;
+}
+
+MaybeRefusal Budget::whyNot(const Account &Spent, bool IsDerived) const {
+  if (Spent.All.Copies >= MaxClones)
+    return Refusal(Reason::TooManyCopies, utostr(MaxClones));
+  if (Spent.All.Size > limits::SizePerClone * MaxClones)
+    return Refusal(Reason::CopiesTooLarge, utostr(Spent.All.Copies),
+                   utostr(Spent.All.Size));
+  if (IsDerived && Spent.All.Copies >= limits::FirstFewCopies &&
+      (Derived.Copies >= limits::DerivedPerClone * MaxClones +
+                             limits::DerivedPerDirect * Direct.Copies ||
+       Derived.Size > limits::SizePerClone * MaxClones +
+                          limits::DerivedPerDirect * Direct.Size))
+    return Refusal(Reason::ModuleBudget, utostr(Derived.Copies));
   return std::nullopt;
 }
 
-void Budget::charge(const Specialization &Copy) {
-  uint64_t Size =
-      Copy.function().getInstructionCount() +
-      Copy.Set->Source->getInstructionCount() / limits::CopiedPerCharged;
-  Account &Spent = Accounts[Copy.Set];
-  Spent.Size += Size;
-  if (isRecursive(*Copy.Set, Copy.Requester))
-    Spent.RecursiveSize += Size;
+MaybeRefusal Budget::admit(const CopySet &Set, const Specialization *Requester,
+                           Purpose For) {
+  Account &Spent = *Accounts.lookup(&Set);
+  if (For == Purpose::Fallback)
+    return std::nullopt;
+  MaybeRefusal Why = whyNot(Spent, isDerived(Requester));
+  if ((Spent.RanOutAt > 0 || (Why && Spent.Recursive.Copies > 0) ||
+       Spent.Recursive.Size > limits::RecursiveSizePerClone * MaxClones) &&
+      isRecursive(Set, Requester)) {
+    Spent.RanOutAt = std::max(Spent.RanOutAt, Spent.All.Copies);
+    Why = Refusal(Reason::EndlessRecursion, utostr(Spent.RanOutAt));
+  }
+  if (Why)
+    Spent.Exhausted = Why;
+  return Why;
+}
+
+void Budget::charge(const Specialization &Copy, Purpose For) {
+  if (For == Purpose::Fallback)
+    return;
+  Account &Spent = *Accounts.lookup(Copy.Set);
+  Receipt &New = Receipts[&Copy];
+  New.Cost = {For == Purpose::Mixed ? 0U : 1U,
+              Copy.function().getInstructionCount() +
+                  Copy.Set->Source->getInstructionCount() /
+                      limits::CopiedPerCharged};
+  New.ChargedTo.push_back(&Spent.All);
+  if (!isDerived(Copy.Requester))
+    New.ChargedTo.push_back(&Direct);
+  else if (Spent.All.Copies >= limits::FirstFewCopies)
+    New.ChargedTo.push_back(&Derived);
+  if (isRecursive(*Copy.Set, Copy.Requester)) {
+    New.Depth = Spent.Recursive.Copies;
+    New.ChargedTo.push_back(&Spent.Recursive);
+  }
+  for (Amount *Sum : New.ChargedTo)
+    *Sum = {Sum->Copies + New.Cost.Copies, Sum->Size + New.Cost.Size};
+}
+
+void Budget::refund(const Specialization &Copy) {
+  Receipt Old = std::exchange(Receipts[&Copy], {});
+  for (Amount *Sum : Old.ChargedTo)
+    *Sum = {Sum->Copies - Old.Cost.Copies, Sum->Size - Old.Cost.Size};
+}
+
+bool Budget::isSurplus(const Specialization &Copy,
+                       const Specialization *Requester) const {
+  return Accounts.lookup(Copy.Set)->RanOutAt > 0 &&
+         Receipts.lookup(&Copy).Depth >= limits::FirstFewCopies &&
+         isRecursive(*Copy.Set, Requester);
 }
 
 } // namespace calltailor

@@ -20,14 +20,23 @@ void CallRewriter::visit(Function &F) {
 }
 
 SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
-  Visited.clear();
-  for (Function *Root : Roots)
-    visit(*Root);
-  for (; !Pending.empty(); Pending.pop_front()) {
-    Function &F = *Pending.front();
-    if (!hasDemand(F) || !testValueLists(Copies.identify(F)))
-      rewriteCallsIn(F);
+  // What a runaway recursion gives back may serve calls that were refused.
+  for (bool GaveBack = true; GaveBack;) {
+    Visited.clear();
+    Refused.clear();
+    for (Function *Root : Roots)
+      visit(*Root);
+    for (; !Pending.empty(); Pending.pop_front()) {
+      Function &F = *Pending.front();
+      if (!hasDemand(F) || !testValueLists(Copies.identify(F)))
+        findLinksIn(F);
+    }
+    GaveBack = dropSurplusCopies();
+    sendCalls();
   }
+  for (auto &[Set, Why] : Refused)
+    if (Why && Warned.insert(Set).second)
+      reportExhausted(*Set, *Why);
   return std::exchange(Changed, {});
 }
 
@@ -57,7 +66,7 @@ static std::optional<Key> keyFor(CallBase &Call, const Specialization &Callee,
   return Grew ? std::optional(Known) : std::nullopt;
 }
 
-void CallRewriter::rewriteCallsIn(Function &F) {
+void CallRewriter::findLinksIn(Function &F) {
   struct Request {
     CallBase *Call;
     Specialization *Callee;
@@ -89,34 +98,78 @@ void CallRewriter::rewriteCallsIn(Function &F) {
     Requests.push_back({Call, &Callee, std::move(*Known), Count.value_or(0)});
   }
 
-  bool Redirected = false;
-  for (Request &R : Requests) {
-    Specialization *Copy = request(*R.Callee, R.Known, Caller);
-    if (!Copy) {
+  for (Request &R : Requests)
+    if (Specialization *Copy = request(*R.Callee, R.Known, Caller))
+      Links[&F].push_back({R.Call, R.Callee, Copy, R.ProfileCount});
+    else
       visit(R.Callee->function());
-      continue;
-    }
-    moveEntryCount(R.Callee->function(), Copy->function(), R.ProfileCount);
-    send(*R.Call, *R.Callee, *Copy);
-    Redirected = true;
-  }
-  if (Redirected) {
-    Client.invalidate(F);
-    Changed.push_back(&F);
-  }
 }
 
 Specialization *CallRewriter::request(Specialization &From, const Key &Known,
-                                      const Specialization *Requester) {
-  Engine::Result Got = Copies.specialize(From.function(), Known, Requester);
-  if (Got.Why && Warned.insert(From.Set).second)
-    reportExhausted(*From.Set, *Got.Why);
+                                      const Specialization *Requester,
+                                      Purpose For) {
+  Engine::Result Got =
+      Copies.specialize(From.function(), Known, Requester, For);
+  if (!Got.Copy) {
+    Refused.insert({From.Set, Got.Why});
+    return nullptr;
+  }
   if (Got.IsNew) {
     if (From.Set->Copies.size() == 1)
       reportStoppedConstants(*Got.Copy, Copies.Client);
+    NewCopies.insert(Got.Copy);
     Changed.push_back(&Got.Copy->function());
   }
+  visit(Got.Copy->function());
   return Got.Copy;
+}
+
+/// Cuts a recursion that ran out of budget back to its first few copies.
+/// Returns whether any copy went.
+bool CallRewriter::dropSurplusCopies() {
+  SmallVector<Function *> Reached;
+  for (auto &[Caller, Calls] : Links) {
+    Specialization *Requester = Copies.Table.lookUp(*Caller);
+    erase_if(Calls, [&](const Link &One) {
+      return One.Call && NewCopies.contains(One.Copy) &&
+             Copies.Allowance.isSurplus(*One.Copy, Requester);
+    });
+    if (!NewCopies.contains(Requester))
+      Reached.push_back(Caller);
+  }
+  SmallPtrSet<Specialization *, 32> Needed;
+  while (!Reached.empty())
+    for (const Link &One : Links.lookup(Reached.pop_back_val()))
+      if (NewCopies.contains(One.Copy) && Needed.insert(One.Copy).second)
+        Reached.push_back(&One.Copy->function());
+
+  SmallVector<Function *> Surplus;
+  for (Specialization *Copy : NewCopies.takeVector()) {
+    if (Needed.contains(Copy))
+      continue;
+    Surplus.push_back(&Copy->function());
+    Copies.Allowance.refund(*Copy);
+    Copies.Client.analyses().clear(Copy->function(), "");
+    Copy->function().dropAllReferences();
+  }
+  Links.remove_if([](auto &Entry) { return Entry.first->isDeclaration(); });
+  for (Function *F : Surplus)
+    F->eraseFromParent();
+  return !Surplus.empty();
+}
+
+void CallRewriter::sendCalls() {
+  for (auto &[Caller, Calls] : Links.takeVector()) {
+    for (const Link &One : Calls) {
+      if (!One.Call)
+        continue;
+      moveEntryCount(One.Callee->function(), One.Copy->function(),
+                     One.ProfileCount);
+      send(*One.Call, *One.Callee, *One.Copy);
+    }
+    Copies.Client.invalidate(*Caller);
+    Changed.push_back(Caller);
+  }
 }
 
 void CallRewriter::send(CallBase &Call, const Specialization &From,
@@ -127,64 +180,56 @@ void CallRewriter::send(CallBase &Call, const Specialization &From,
     if (To.Known.passes(Position))
       Kept.push_back(ArgNo);
   redirect(Call, To.function(), Kept);
-  visit(To.function());
 }
 
-/// Turns \p Tester into the test of its first open value list, if it has one.
+/// Turns \p Tester into the test of its open value lists, if it has any.
 bool CallRewriter::testValueLists(Specialization &Tester) {
   CopySet &Set = *Tester.Set;
   Function &F = Tester.function();
   if (!Set.Source->hasMetadata(marks::ValueLists) ||
+      Set.Original->isDeclarationForLinker() ||
       !ListsHandled.insert(&Tester).second)
     return false;
-  SmallVector<unsigned> Positions = Tester.originalPositions();
-  const auto *Open = find_if(Positions, [&](unsigned Position) {
-    return !Tester.Known.find(Position) &&
-           !marks::valueList(*Set.Source->getArg(Position)).empty();
-  });
-  if (Open == Positions.end() || Set.Original->isDeclarationForLinker())
+  uint64_t Room = Copies.Allowance.room(Set);
+  ListTest Plan = planListTest(Tester, Room);
+  if (Plan.Lists.empty())
     return false;
   if (MaybeRefusal Why = whyNotTestLists(F)) {
     Copies.Client.reportMissed(F, F, "does not test its listed values", *Why);
     return false;
   }
+  std::string Limit = std::to_string(Copies.Allowance.MaxClones);
+  if (Plan.IsCut && Warned.insert(&Set).second)
+    reportExhausted(Set, {Reason::TooManyCombinations, Limit});
+  if (Room == 0)
+    return false;
+  if (!Plan.TestsEachAlone)
+    Copies.Client.reportMissed(F, F, "tests its lists only together",
+                               {Reason::MixedCombinations, Limit});
   if (Set.Source == &F) {
     Set.Source = makeLocalCopy(F, F.getName() + CopySuffix);
     F.setMetadata(marks::ValueLists, nullptr);
   }
 
-  SmallVector<Constant *> Values;
-  SmallVector<Specialization *> Targets;
-  auto Add = [&](ArgumentFact::Kind Is, Constant *Value) {
-    Key Known = Tester.Known;
-    Known.KeepsSignature = false;
-    Specialization *Copy =
-        request(Tester, Known.add({*Open, Is, Value}), &Tester);
-    if (Copy)
-      Targets.push_back(Copy);
-    return Copy != nullptr;
-  };
-  for (Constant *Value : marks::valueList(*Set.Source->getArg(*Open)))
-    if (Add(ArgumentFact::Kind::Value, Value))
-      Values.push_back(Value);
-  if (Values.empty())
-    return false;
-  Add(ArgumentFact::Kind::Unlisted, nullptr);
-
+  SmallVector<ListOutcome, 0> Outcomes = buildListTest(Tester, Plan);
+  Copies.Client.invalidate(F);
   // The profile does not say which values came, so each gets an equal share.
   std::optional<Function::ProfileCount> Entries = F.getEntryCount();
-  Argument &Tested = *F.getArg(Open - Positions.begin());
-  for (auto [Call, Target] :
-       zip_equal(buildDispatcher(Tested, Values, Set.HasMustTail), Targets)) {
+  for (const ListOutcome &One : Outcomes) {
+    // The copies stand in the tester's place, so they are no recursion.
+    Specialization *Copy =
+        request(Tester, One.Known, Tester.Requester, One.For);
+    if (!Copy)
+      Copy = request(Tester, unlistedKey(Tester, Plan), Tester.Requester,
+                     Purpose::Fallback);
     if (std::optional<Function::ProfileCount> Own =
-            Target->function().getEntryCount();
+            Copy->function().getEntryCount();
         Own && Entries)
-      Target->function().setEntryCount(
-          Own->getCount() + divideCeil(Entries->getCount(), Targets.size()));
-    send(*Call, Tester, *Target);
+      Copy->function().setEntryCount(
+          Own->getCount() + divideCeil(Entries->getCount(), Outcomes.size()));
+    send(*One.Call, Tester, *Copy);
+    Links[&F].push_back({nullptr, &Tester, Copy, 0});
   }
-  Copies.Client.invalidate(F);
-  Changed.push_back(&F);
   return true;
 }
 

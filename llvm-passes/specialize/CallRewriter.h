@@ -6,6 +6,9 @@
 
 #include "llvm-passes/specialize/Engine.h"
 
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+
 namespace calltailor {
 
 class CallRewriter {
@@ -18,19 +21,34 @@ public:
   rewrite(llvm::ArrayRef<llvm::Function *> Roots);
 
 private:
+  /// A call that is to go to a copy.
+  struct Link {
+    /// Null in the test of a value list, whose calls go there at once.
+    llvm::CallBase *Call;
+    Specialization *Callee, *Copy;
+    uint64_t ProfileCount;
+  };
+
   void visit(llvm::Function &F);
-  void rewriteCallsIn(llvm::Function &F);
+  void findLinksIn(llvm::Function &F);
   bool testValueLists(Specialization &Tester);
   Specialization *request(Specialization &From, const Key &Known,
-                          const Specialization *Requester);
+                          const Specialization *Requester,
+                          Purpose For = Purpose::Call);
+  bool dropSurplusCopies();
+  void sendCalls();
   void send(llvm::CallBase &Call, const Specialization &From,
             Specialization &To);
 
   Engine &Copies;
   std::deque<llvm::Function *> Pending;
   llvm::SmallPtrSet<llvm::Function *, 32> Visited;
+  /// By caller. Calls move only once it is known which copies are kept.
+  llvm::MapVector<llvm::Function *, llvm::SmallVector<Link, 0>> Links;
+  llvm::SetVector<Specialization *> NewCopies;
   llvm::SmallVector<llvm::WeakVH> Changed;
   llvm::SmallPtrSet<const Specialization *, 8> ListsHandled;
+  llvm::MapVector<const CopySet *, MaybeRefusal> Refused;
   llvm::SmallPtrSet<const CopySet *, 4> Warned;
 };
 

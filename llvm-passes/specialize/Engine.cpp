@@ -15,29 +15,19 @@ namespace calltailor {
 Specialization &Engine::identify(Function &F) {
   if (Specialization *Found = Table.lookUp(F))
     return *Found;
-  return Table.addOriginal(F, Client.supplyBody(F) ? whyNotSpecialize(F)
-                                                   : Reason::NoBody);
-}
-
-/// A body that tests a list has given up its own, so the copy that it falls
-/// back to is free.
-static bool isFallback(const CopySet &Set, const Key &Known,
-                       const Specialization *Requester) {
-  return Requester && Requester->Set == &Set &&
-         Known.facts().size() == Requester->Known.facts().size() + 1 &&
-         any_of(Known.facts(), [&](const ArgumentFact &Fact) {
-           return Fact.Is == ArgumentFact::Kind::Unlisted &&
-                  !Requester->Known.find(Fact.ArgNo);
-         });
+  Specialization &New = Table.addOriginal(
+      F, Client.supplyBody(F) ? whyNotSpecialize(F) : Reason::NoBody);
+  Allowance.open(*New.Set);
+  return New;
 }
 
 Engine::Result Engine::specialize(Function &F, Key Known,
-                                  const Specialization *Requester) {
+                                  const Specialization *Requester,
+                                  Purpose For) {
   assert(!Known.facts().empty() && "nothing to specialize for");
   CopySet &Set = *identify(F).Set;
   // The test of a list may use copies of a function whose calls may not.
-  bool IsListed = Requester && Requester->Set == &Set;
-  if (Set.Refused && (!IsListed || whyNotCopy(*Set.Source)))
+  if (Set.Refused && (For == Purpose::Call || whyNotCopy(*Set.Source)))
     return {nullptr, false, Set.Refused};
   // musttail needs matching prototypes. Clang has placed variable arguments
   // for the registers that the fixed ones leave, and va_arg expects them there.
@@ -45,9 +35,8 @@ Engine::Result Engine::specialize(Function &F, Key Known,
   if (auto Found = Set.Copies.find(Known);
       Found != Set.Copies.end() && Found->second->Body)
     return {Found->second};
-  if (!isFallback(Set, Known, Requester))
-    if (MaybeRefusal Why = Allowance.admit(Set, Requester))
-      return {nullptr, false, Why};
+  if (MaybeRefusal Why = Allowance.admit(Set, Requester, For))
+    return {nullptr, false, Why};
 
   CopyNames::Name Name = Names.nameOf(*Set.Original, Known);
   // Of an earlier run's copies, only a shared one is sure to suit new callers.
@@ -67,7 +56,7 @@ Engine::Result Engine::specialize(Function &F, Key Known,
     Body.addFnAttr(Attribute::InlineHint);
   Specialization &Copy = Table.addCopy(Set, Known, Body, Requester);
   simplify(Copy);
-  Allowance.charge(Copy);
+  Allowance.charge(Copy, For);
   return {&Copy, /*IsNew=*/true};
 }
 

@@ -28,7 +28,8 @@ public:
   /// all that is known of the original's arguments. \p Requester is the caller,
   /// if it is in the table.
   Result specialize(llvm::Function &F, Key Known,
-                    const Specialization *Requester = nullptr);
+                    const Specialization *Requester = nullptr,
+                    Purpose For = Purpose::Call);
 
   /// What \p F is. A function that is not in the table becomes an original.
   Specialization &identify(llvm::Function &F);

@@ -1,38 +1,15 @@
 #include "llvm-passes/specialize/Explain.h"
 
-#include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/specialize/ArgumentFacts.h"
 #include "llvm-passes/support/Calls.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
 namespace calltailor {
-
-/// The parameter of the caller that \p V is computed from, if there is one.
-static Argument *sourceParameter(Value &V) {
-  SmallSetVector<Value *, 8> Sources;
-  Sources.insert(&V);
-  for (size_t Next = 0; Next < Sources.size() && Next < limits::SourceSearch;
-       ++Next) {
-    Value *Source = Sources[Next];
-    if (auto *Arg = dyn_cast<Argument>(Source))
-      return Arg;
-    if (isa<AllocaInst>(Source)) { // The slot of an unoptimized parameter.
-      for (User *U : Source->users())
-        if (auto *Store = dyn_cast<StoreInst>(U))
-          Sources.insert(Store->getValueOperand());
-    } else if (auto *I = dyn_cast<Instruction>(Source);
-               I && !isa<CallBase, PHINode>(I) && !I->isVolatile()) {
-      Sources.insert(I->op_begin(), I->op_end());
-    }
-  }
-  return nullptr;
-}
 
 static std::string describeWithOwner(const Argument &Arg) {
   return marks::describeParameter(Arg) + " of " + quotedName(*Arg.getParent());
@@ -80,9 +57,10 @@ void reportStoppedConstants(const Specialization &Copy, Host &Client) {
 }
 
 void reportExhausted(const CopySet &Set, const Refusal &Why) {
-  SpecializeReport.warning(*Set.Original,
-                           "some calls of " + quotedName(*Set.Original) +
-                               " run its general body: " + Why.text());
+  if (marks::hasMarkedParameter(*Set.Original))
+    SpecializeReport.warning(*Set.Original,
+                             "some calls of " + quotedName(*Set.Original) +
+                                 " run its general body: " + Why.text());
 }
 
 static Refusal whyNotConstant(Value &Actual, const Argument &Formal) {
@@ -117,22 +95,30 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
   MaybeRefusal Refused = Set.Refused;
   if (!Refused && !callMatches(Call, F))
     Refused = Reason::TypeMismatch;
+  if (Where.Phase == LTOPhase::ThinLink && !Where.optimizes())
+    Refused = Reason::UnoptimizedThinLink;
   SmallVector<std::string> Said;
   auto Say = [&](const Refusal &Why, bool Must, bool LinkMayHelp,
                  const Twine &What) {
-    if (Must && !(LinkMayHelp && Where.isPreLink()))
-      Reporter::error(Call,
-                      What + " of " + quotedName(F) +
-                          " must be specialized, but " + Why.text(),
+    std::string Subject = (What + " of " + quotedName(F)).str();
+    // Nobody knows yet whether the link will use the bitcode or the code.
+    if (Must && LinkMayHelp && Where.Phase == LTOPhase::FatObject)
+      SpecializeReport.warning(
+          Call, Subject + " must be specialized, which only a link with LTO "
+                          "can do; the machine code in this fat object calls "
+                          "the general body");
+    else if (Must && !(LinkMayHelp && Where.isPreLink()))
+      Reporter::error(Call, Subject + " must be specialized, but " + Why.text(),
                       /*InCompiler=*/!Where.isLink());
     else if (!is_contained(Said, Why.text()))
       Copies.Client.reportMissed(Call, F, "not specialized", Why);
     Said.push_back(Why.text());
   };
 
-  if (F.hasFnAttribute(marks::Unplaced) && Refused)
-    Say(*Refused, F.hasFnAttribute(marks::Must),
-        linkMayHelp(Call, nullptr, false), "a parameter");
+  if (F.hasFnAttribute(marks::Unplaced) && none_of(F.args(), isDemanded))
+    Say(Refused.value_or(Reason::UnmarkedDefinition),
+        Call.hasFnAttr(marks::Must), linkMayHelp(Call, nullptr, false),
+        "a parameter");
   for (Argument &Formal : F.args()) {
     unsigned ArgNo = Formal.getArgNo();
     // The optimizer passes poison for a parameter that the body never reads.
@@ -146,7 +132,7 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
     Say(Refused      ? *Refused
         : IsConstant ? Copies.Allowance.exhausted(Set).value_or(Reason::TooLate)
                      : whyNotConstant(*Actual, Formal),
-        demandOf(Formal) == Demand::Required,
+        demandAt(Call, Formal) == Demand::Required,
         linkMayHelp(Call, Actual, IsConstant),
         marks::describeParameter(Formal));
   }

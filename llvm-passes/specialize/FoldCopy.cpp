@@ -29,9 +29,12 @@ void foldLoadsThrough(Argument &Arg, Constant &Contents,
         !(Fixed || (Whole && pointsInto(*Pointer, Arg))))
       return false;
     IRBuilder<> Builder(cast<Instruction>(Pointer.getUser()));
-    Value *Offset =
-        Fixed ? Builder.getInt64(From.Offset)
-              : Builder.CreatePtrDiff(Builder.getInt8Ty(), Pointer, &Arg);
+    if (Fixed) {
+      Pointer.set(constantObject(*F.getParent(),
+                                 Stored.slice(From.Offset, Size).toConstant()));
+      return true;
+    }
+    Value *Offset = Builder.CreatePtrDiff(Builder.getInt8Ty(), Pointer, &Arg);
     if (!Object)
       Object = constantObject(*F.getParent(), Stored.toConstant());
     Pointer.set(Builder.CreateInBoundsPtrAdd(Object, Offset));

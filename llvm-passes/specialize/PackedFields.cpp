@@ -1,42 +1,10 @@
 #include "llvm-passes/specialize/PackedFields.h"
 
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
 namespace calltailor {
-
-static void findFields(Value &Packed, int64_t Offset, KnownBytes &Bytes,
-                       const DataLayout &Layout) {
-  Type *Ty = Packed.getType();
-  if (auto *C = dyn_cast<Constant>(&Packed)) {
-    if (!isa<UndefValue>(C))
-      Bytes.write(Offset, *C);
-  } else if (Ty->isIntegerTy() && Layout.typeSizeEqualsStoreSize(Ty)) {
-    KnownBits Bits = computeKnownBits(&Packed, Layout);
-    unsigned Size = Bits.getBitWidth() / 8;
-    for (unsigned Index : seq(Size))
-      if (KnownBits Byte = Bits.extractBits(8, 8 * Index); Byte.isConstant())
-        Bytes.fill(Offset + (Layout.isBigEndian() ? Size - 1 - Index : Index),
-                   1, Byte.getConstant().getZExtValue());
-  } else if (unsigned Count = elementCount(Ty, Layout)) {
-    int64_t Step = storeSize(Ty->getContainedType(0), Layout);
-    for (unsigned Index : seq(Count))
-      if (Value *Part = Ty->isArrayTy() ? FindInsertedValue(&Packed, Index)
-                                        : findScalarElement(&Packed, Index))
-        findFields(*Part, Offset + Index * Step, Bytes, Layout);
-  }
-}
-
-KnownBytes findFields(Value &Packed, const DataLayout &Layout) {
-  KnownBytes Bytes(storeSize(Packed.getType(), Layout), Layout,
-                   Packed.getContext());
-  findFields(Packed, 0, Bytes, Layout);
-  return Bytes;
-}
 
 /// \p Packed with the bytes that \p Bytes knows put in as constants.
 static Value *withFields(IRBuilder<> &Builder, Value *Packed,
@@ -58,14 +26,13 @@ static Value *withFields(IRBuilder<> &Builder, Value *Packed,
     return Builder.CreateOr(Builder.CreateAnd(Packed, Unknown), Known);
   }
   for (unsigned Index : seq(elementCount(Ty, Layout))) {
-    int64_t At = Offset + Index * storeSize(Ty->getContainedType(0), Layout);
     Value *Part = withFields(Builder,
-                             Ty->isArrayTy()
-                                 ? Builder.CreateExtractValue(Packed, Index)
-                                 : Builder.CreateExtractElement(Packed, Index),
-                             Bytes, At);
-    Packed = Ty->isArrayTy() ? Builder.CreateInsertValue(Packed, Part, Index)
-                             : Builder.CreateInsertElement(Packed, Part, Index);
+                             Ty->isVectorTy()
+                                 ? Builder.CreateExtractElement(Packed, Index)
+                                 : Builder.CreateExtractValue(Packed, Index),
+                             Bytes, Offset + elementOffset(Ty, Index, Layout));
+    Packed = Ty->isVectorTy() ? Builder.CreateInsertElement(Packed, Part, Index)
+                              : Builder.CreateInsertValue(Packed, Part, Index);
   }
   return Packed;
 }

@@ -8,9 +8,6 @@
 
 namespace calltailor {
 
-/// What is known of the bytes of \p Packed.
-KnownBytes findFields(llvm::Value &Packed, const llvm::DataLayout &Layout);
-
 /// Makes the body see the known bytes of \p Arg as constants.
 void fillInFields(llvm::Argument &Arg, const KnownBytes &Bytes);
 

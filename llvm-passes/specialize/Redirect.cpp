@@ -1,5 +1,6 @@
 #include "llvm-passes/specialize/Redirect.h"
 
+#include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/specialize/Instantiate.h"
 
 #include "llvm/IR/Instructions.h"
@@ -50,6 +51,11 @@ CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
   for (Argument &Formal : Copy.args())
     if (!Formal.hasStructRetAttr())
       New->removeParamAttr(Formal.getArgNo(), Attribute::StructRet);
+  // A link must not take a demand that is met from the call again.
+  New->removeFnAttr(marks::Unplaced);
+  for (Argument &Formal : Copy.args())
+    if (!isDemanded(Formal))
+      New->removeParamAttr(Formal.getArgNo(), marks::Specialize);
   New->copyMetadata(Call);
   New->copyIRFlags(&Call);
   New->takeName(&Call);

@@ -46,27 +46,120 @@ bool hasFailedTest(Value &Actual, const Argument &Formal,
   return all_of(List, [&](Constant *C) { return is_contained(Tested, C); });
 }
 
-SmallVector<CallInst *>
-buildDispatcher(Argument &Arg, ArrayRef<Constant *> Values, bool MustTail) {
-  Function &F = *Arg.getParent();
-  IRBuilder<> Builder(clearBody(F));
-  // The body may have ignored an undefined argument; a branch on it may not.
-  Value *Tested = Builder.CreateFreeze(&Arg);
-  SmallVector<CallInst *> Calls;
-  auto Forward = [&](BasicBlock &Block) {
-    Calls.push_back(forwardTo(F, Block));
-    if (MustTail)
-      Calls.back()->setTailCallKind(CallInst::TCK_MustTail);
-  };
-  for (Constant *Value : Values) {
-    BasicBlock *Listed = BasicBlock::Create(F.getContext(), "listed", &F);
-    BasicBlock *Other = BasicBlock::Create(F.getContext(), "other", &F);
-    Builder.CreateCondBr(Builder.CreateICmpEQ(Tested, Value), Listed, Other);
-    Forward(*Listed);
-    Builder.SetInsertPoint(Other);
+static bool listsEveryValue(const ListTest::List &One) {
+  return One.Tested->getType()->isIntegerTy() &&
+         Log2_64(One.Values.size()) ==
+             One.Tested->getType()->getIntegerBitWidth();
+}
+
+ListTest planListTest(const Specialization &Tester, uint64_t Room) {
+  ListTest Plan;
+  uint64_t Combinations = 1, Outcomes = 1;
+  SmallVector<unsigned> Positions = Tester.originalPositions();
+  for (auto [Arg, Position] : zip_equal(Tester.function().args(), Positions)) {
+    SmallVector<Constant *> Values =
+        marks::valueList(*Tester.Set->Source->getArg(Position));
+    if (Values.empty() || Tester.Known.find(Position))
+      continue;
+    if (Values.size() * Combinations > Room) {
+      Plan.IsCut = true;
+      // With a part of a later list, most calls would miss all lists.
+      Values.truncate(Combinations == 1 ? Room : 0);
+    }
+    Plan.Lists.push_back({&Arg, Position, Values});
+    Combinations *= std::max<size_t>(Values.size(), 1);
+    Outcomes = SaturatingMultiply<uint64_t>(
+        Outcomes, Values.size() + !listsEveryValue(Plan.Lists.back()));
   }
-  Forward(*Builder.GetInsertBlock());
-  return Calls;
+  Plan.TestsEachAlone = Outcomes - 1 <= Room;
+  return Plan;
+}
+
+Key unlistedKey(const Specialization &Tester, const ListTest &Plan) {
+  Key Known = Tester.Known;
+  Known.KeepsSignature = false;
+  for (const ListTest::List &One : Plan.Lists)
+    Known.add({One.Position, ArgumentFact::Kind::Unlisted});
+  return Known;
+}
+
+namespace {
+
+class TestBuilder {
+public:
+  TestBuilder(const Specialization &Tester, const ListTest &Plan)
+      : Tester(Tester), Plan(Plan), F(Tester.function()) {}
+
+  SmallVector<ListOutcome, 0> run() {
+    test(*clearBody(F), Plan.Lists, unlistedKey(Tester, Plan), true);
+    return std::move(Outcomes);
+  }
+
+private:
+  BasicBlock &addBlock(StringRef Name) {
+    return *BasicBlock::Create(F.getContext(), Name, &F);
+  }
+
+  void finish(BasicBlock &Block, const Key &Known, bool IsListed) {
+    bool AnyHit = any_of(Plan.Lists, [&](const ListTest::List &One) {
+      return Known.find(One.Position)->Is == ArgumentFact::Kind::Value;
+    });
+    Outcomes.push_back({forwardTo(F, Block), Known,
+                        IsListed ? Purpose::Listed
+                        : AnyHit ? Purpose::Mixed
+                                 : Purpose::Fallback});
+    if (Tester.Set->HasMustTail)
+      Outcomes.back().Call->setTailCallKind(CallInst::TCK_MustTail);
+  }
+
+  BasicBlock &missed() {
+    if (!Missed) {
+      Missed = &addBlock("unlisted");
+      finish(*Missed, unlistedKey(Tester, Plan), /*IsListed=*/false);
+    }
+    return *Missed;
+  }
+
+  void test(BasicBlock &Block, ArrayRef<ListTest::List> Lists, const Key &Known,
+            bool IsListed) {
+    if (Lists.empty())
+      return finish(Block, Known, IsListed);
+    const ListTest::List &First = Lists.front();
+    if (First.Values.empty())
+      return test(Block, Lists.drop_front(), Known, IsListed);
+    IRBuilder<> Builder(&Block);
+    // The body may have ignored an undefined argument; a branch on it may not.
+    Value *Tested = Builder.CreateFreeze(First.Tested);
+    for (Constant *Value : First.Values) {
+      Key Found = Known;
+      Found.add({First.Position, ArgumentFact::Kind::Value, Value});
+      if (Value == First.Values.back() && listsEveryValue(First))
+        return test(*Builder.GetInsertBlock(), Lists.drop_front(), Found,
+                    IsListed);
+      BasicBlock &Listed = addBlock("listed"), &Other = addBlock("other");
+      Builder.CreateCondBr(Builder.CreateICmpEQ(Tested, Value), &Listed,
+                           &Other);
+      test(Listed, Lists.drop_front(), Found, IsListed);
+      Builder.SetInsertPoint(&Other);
+    }
+    if (Plan.TestsEachAlone)
+      test(*Builder.GetInsertBlock(), Lists.drop_front(), Known, false);
+    else
+      Builder.CreateBr(&missed());
+  }
+
+  const Specialization &Tester;
+  const ListTest &Plan;
+  Function &F;
+  BasicBlock *Missed = nullptr;
+  SmallVector<ListOutcome, 0> Outcomes;
+};
+
+} // namespace
+
+SmallVector<ListOutcome, 0> buildListTest(const Specialization &Tester,
+                                          const ListTest &Plan) {
+  return TestBuilder(Tester, Plan).run();
 }
 
 } // namespace calltailor

@@ -1,9 +1,13 @@
-// ValueLists.h: replaces a body by the run-time test of a value list.
+// ValueLists.h: replaces a body by one run-time test of all its value lists.
+//
+//   f(a (1, 2), b (true, false)) { ... }
+//     =>  f(a, b) { a == 1 ? (b ? f.1.true() : f.1.false()) : a == 2 ? ... }
+//
 // Invariant: the test runs once, on entry, and every way out of it calls a copy
 // for which the outcome of the test holds.
 #pragma once
 
-#include "llvm-passes/specialize/CopyTable.h"
+#include "llvm-passes/specialize/Budget.h"
 
 namespace calltailor {
 
@@ -14,11 +18,34 @@ MaybeRefusal whyNotTestLists(const llvm::Function &F);
 bool hasFailedTest(llvm::Value &Actual, const llvm::Argument &Formal,
                    const Specialization &Caller);
 
-/// Makes the body of \p Arg's function a test for \p Values. Returns one call
-/// for each value and a last one for all others. Each is a call of the function
-/// itself, which the caller must redirect.
-llvm::SmallVector<llvm::CallInst *>
-buildDispatcher(llvm::Argument &Arg, llvm::ArrayRef<llvm::Constant *> Values,
-                bool MustTail);
+struct ListTest {
+  struct List {
+    /// The parameter, and its position in the original.
+    llvm::Argument *Tested;
+    unsigned Position;
+    /// Empty if the budget has no room for this list.
+    llvm::SmallVector<llvm::Constant *> Values;
+  };
+  llvm::SmallVector<List> Lists;
+  /// Whether a list is still tested after another has missed.
+  bool TestsEachAlone = false;
+  /// Whether listed values had to be left out.
+  bool IsCut = false;
+};
+
+/// The lists that \p Tester has yet to test, cut to \p Room combinations.
+ListTest planListTest(const Specialization &Tester, uint64_t Room);
+
+struct ListOutcome {
+  /// A call of the tester itself, which the caller must redirect.
+  llvm::CallInst *Call;
+  Key Known;
+  Purpose For;
+};
+/// Makes the body of \p Tester the test.
+llvm::SmallVector<ListOutcome, 0> buildListTest(const Specialization &Tester,
+                                                const ListTest &Plan);
+/// What holds of the arguments of \p Tester if nothing comes of the test.
+Key unlistedKey(const Specialization &Tester, const ListTest &Plan);
 
 } // namespace calltailor

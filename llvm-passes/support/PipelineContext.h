@@ -22,7 +22,7 @@ enum class Scope : uint8_t {
   Alone,
   /// Part of a default pipeline: it applies to what is marked.
   Pipeline,
-  /// The same, but the compile was split, and LLVM's optimizer runs later.
+  /// The same, but the compile was split, and LLVM's optimizer runs again.
   EarlyPipeline,
 };
 

@@ -3,7 +3,7 @@
 // RUN: llvm-nm %t | grep -c small.tailored | grep -x 2
 // RUN: %cc -O2 %s -o %t -DLARGE %arg-max-clones=100 2>&1 | FileCheck %s --check-prefix=SIZE && %t
 // COUNT: warning: some calls of 'small' run its general body: it has reached 2 copies; raise {{.*}}max-clones
-// SIZE: warning: some calls of 'large' run its general body: its {{.}} copies have reached {{.*}} instructions; raise {{.*}}max-clones
+// SIZE: warning: some calls of 'large' run its general body: its recursion did not end within {{.}} copies, so only the first few are kept; raise {{.*}}max-clones
 #include "expect.h"
 
 #define TIMES4(step) step step step step

@@ -1,0 +1,68 @@
+#include "llvm-passes/analysis/Demand.h"
+
+#include "common/Limits.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// A parameter attribute that does not outlast the specializer.
+constexpr StringLiteral DerivedMark = "calltailor-derived";
+
+Demand demandOf(const Argument &Arg) {
+  if (!marks::has(Arg, marks::Specialize))
+    return marks::has(Arg, DerivedMark) ? Demand::Derived : Demand::None;
+  return marks::has(Arg, marks::Must) ? Demand::Required : Demand::Wanted;
+}
+
+Demand demandAt(const CallBase &Call, const Argument &Formal) {
+  return isDemanded(Formal) && Call.getAttributes().hasParamAttr(
+                                   Formal.getArgNo(), marks::Must)
+             ? Demand::Required
+             : demandOf(Formal);
+}
+
+bool hasDemand(const Function &F) {
+  return marks::hasMarkedParameter(F) ||
+         any_of(F.getAttributes(),
+                [](AttributeSet Set) { return Set.hasAttribute(DerivedMark); });
+}
+
+void deriveDemand(Argument &Arg) {
+  Arg.addAttr(Attribute::get(Arg.getContext(), DerivedMark));
+}
+
+void dropDemand(Argument &Arg) {
+  for (StringRef Mark : {marks::Specialize, marks::Must, DerivedMark})
+    Arg.getParent()->removeParamAttr(Arg.getArgNo(), Mark);
+}
+
+void dropDerivedDemands(Function &F) {
+  for (Argument &Arg : F.args())
+    F.removeParamAttr(Arg.getArgNo(), DerivedMark);
+}
+
+Argument *sourceParameter(Value &V) {
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(&V);
+  for (size_t Next = 0; Next < Sources.size() && Next < limits::SourceSearch;
+       ++Next) {
+    Value *Source = Sources[Next];
+    if (auto *Arg = dyn_cast<Argument>(Source))
+      return Arg;
+    if (isa<AllocaInst>(Source)) { // The slot of an unoptimized parameter.
+      for (User *U : Source->users())
+        if (auto *Store = dyn_cast<StoreInst>(U))
+          Sources.insert(Store->getValueOperand());
+    } else if (auto *I = dyn_cast<Instruction>(Source);
+               I && !isa<CallBase, PHINode>(I) && !I->isVolatile()) {
+      Sources.insert(I->op_begin(), I->op_end());
+    }
+  }
+  return nullptr;
+}
+
+} // namespace calltailor

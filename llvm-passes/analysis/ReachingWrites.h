@@ -1,0 +1,60 @@
+// ReachingWrites.h: which write last set each part of a local object.
+// It is SSA construction for each part, so a question costs about the same
+// however many writes there are. MemorySSA would walk past all those that go to
+// other parts, and knows nothing of the parts that a callee writes.
+#pragma once
+
+#include "llvm-passes/analysis/PointerAccesses.h"
+
+#include "llvm/IR/Dominators.h"
+
+namespace calltailor {
+
+class ReachingWrites {
+public:
+  ReachingWrites(const PointerAccesses &All, int64_t Size,
+                 llvm::DominatorTree &Tree);
+
+  /// Just before or just after an instruction that can be reached.
+  struct Moment {
+    llvm::Instruction &At;
+    bool IsAfter;
+  };
+  /// Whether unlisted accesses may have happened by then.
+  bool hasEscaped(Moment Then) const;
+
+  struct Span {
+    int64_t Begin, End;
+    /// Null if nothing has written there.
+    const Access *Write;
+  };
+  /// The spans of the range whose last write is the same on every path.
+  llvm::SmallVector<Span> find(Moment Then, int64_t Begin, int64_t End);
+
+private:
+  /// A write, or the start of a block in which paths with different writes
+  /// meet.
+  struct Definition {
+    const llvm::DomTreeNode *Node;
+    const Access *Write;
+    /// The nearest definition that dominates this one, or -1.
+    int Above = -1;
+  };
+  struct Part {
+    /// Once IsComplete: all of them, in the order of the dominator tree.
+    llvm::SmallVector<Definition, 1> Definitions;
+    bool IsComplete = false;
+  };
+
+  void complete(Part &Bytes);
+  int nearestAbove(const Part &Bytes, int From,
+                   const llvm::DomTreeNode &Node) const;
+
+  llvm::DominatorTree &Tree;
+  /// By offset, with one more for the end. No write begins or ends within one.
+  std::map<int64_t, Part> Parts;
+  /// The first escape in each block, or null if one may precede the block.
+  llvm::DenseMap<const llvm::BasicBlock *, const llvm::Instruction *> Escaped;
+};
+
+} // namespace calltailor

@@ -1,0 +1,18 @@
+// ForcedInlining.h: keeps a mark on a large always_inline function from
+// multiplying its code. While the function is protected its callers look tiny,
+// so LLVM would copy them freely, and only then be forced to add the body to
+// each. Invariant: a call that is sure to be inlined is not duplicated before
+// that, unless must_specialize depends on it.
+#pragma once
+
+#include "llvm/IR/Module.h"
+
+namespace calltailor {
+
+/// A small function that hands a parameter on to such a call is no longer
+/// inlined to reveal its constants, so it gets a demand of its own.
+void deriveDemandsOfWrappers(llvm::Module &M);
+
+void protectForcedCalls(llvm::Module &M);
+
+} // namespace calltailor
