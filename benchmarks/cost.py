@@ -2,6 +2,7 @@
 import random
 import re
 import subprocess
+from collections.abc import Callable
 
 from measure import HERE, ROOT, Command, Tools, Usage, heading, instructions_of, row, text_bytes, usage_of
 
@@ -30,10 +31,11 @@ long entry(int left) { return walk(left, 1); }
 """
 
 
-def compile_text(tools: Tools, text: str) -> tuple[Usage, int]:
+def compile_text(tools: Tools, text: str, *flags: str) -> tuple[Usage, int]:
     source, output = tools.scratch / "input.c", tools.scratch / "input.o"
     source.write_text(text)
-    return usage_of([*tools.cc, "-std=gnu2x", "-w", tools.load, "-c", source, "-o", output]), text_bytes(output)
+    command: Command = [*tools.cc, "-std=gnu2x", "-w", "-fbracket-depth=4000", *flags, "-c", source, "-o", output]
+    return usage_of(command), output.stat().st_size
 
 
 def marked_calls(count: int) -> str:
@@ -50,14 +52,59 @@ def interpreted(length: int) -> str:
     return INTERPRETER.replace("STEPS", ", ".join(steps))
 
 
+def writes(count: int) -> str:
+    steps = (f"o.a = {n % 8}; sum += use(&o); if (outside(0)) {{ o.b = {n % 3}; sum += use(&o); }}"
+             for n in range(count // 2))
+    return ("struct Options { int a, b; }; int outside(int);\n"
+            "__attribute__((noinline)) static int use([[always_specialize]] const struct Options *o)"
+            " { return outside(o->a + o->b); }\n"
+            "int all(void) { struct Options o = {1, 2}; int sum = 0;\n" + "\n".join(steps) + "return sum; }")
+
+
+def initializer(depth: int) -> str:
+    return ("int same([[always_specialize]] int k) { return k; }\n"
+            "struct Node { int value; const struct Node *next; };\n"
+            "const struct Node *list = " + "&(const struct Node){1, " * depth + "0" + "}" * depth + ";")
+
+
+def address_mixing(rounds: int) -> str:
+    return ("int anchor;\n"
+            "static long mix([[always_specialize]] long h, [[always_specialize]] int rounds)"
+            " { return rounds ? mix(h ^ (h + rounds), rounds - 1) : h; }\n"
+            f"long seed(void) {{ return mix((long)&anchor, {rounds}); }}")
+
+
+def unread_bytes(size: int) -> str:
+    return (f"struct Job {{ int mode; char scratch[{size}]; }};\n"
+            "__attribute__((noinline)) int modeOf([[always_specialize]] const struct Job *job) { return job->mode; }\n"
+            "int all(void) { struct Job job; int sum = 0;"
+            + "".join(f"job.mode = {n}; sum += modeOf(&job);" for n in range(100)) + "return sum; }")
+
+
+def doubling_chain(length: int) -> str:
+    head = "__attribute__((noinline)) static long f{}(long x, [[always_specialize]] long k)"
+    links = (head.format(n) + f" {{ return f{n - 1}(x, 2 * k) ^ f{n - 1}(x + 1, 2 * k + 1); }}"
+             for n in range(1, length))
+    return "\n".join([head.format(0) + " { return x / k; }", *links,
+                      f"long top(long x) {{ return f{length - 1}(x, 1); }}"])
+
+
 def scaling(tools: Tools) -> None:
-    heading("input", "compile s", "peak MiB", "code bytes")
-    inputs = {f"{count} marked calls": marked_calls(count) for count in (500, 5000)}
-    inputs |= {f"program of {length} instructions": interpreted(length) for length in (100, 1000, 10000)}
-    inputs["recursion without end"] = RUNAWAY
-    for name, text in inputs.items():
-        used, size = compile_text(tools, text)
-        row([name, used.cpu_seconds, round(used.peak_mib), size])
+    """Each input at two sizes, of which the second is ten times the first."""
+    inputs: dict[str, tuple[Callable[[int], str], int]] = {
+        "marked calls": (marked_calls, 500), "instructions of an interpreted program": (interpreted, 1000),
+        "writes to one object": (writes, 1000), "levels of an initializer": (initializer, 40),
+        "rounds of mixing an address": (address_mixing, 40), "unread bytes": (unread_bytes, 100000),
+        "functions that double their constants": (doubling_chain, 26)}
+    heading("input", "compile s", "peak MiB", "object KB", "plain Clang s")
+    for name, (write, size) in inputs.items():
+        used, sizes = zip(*(compile_text(tools, write(n), tools.load) for n in (size, 10 * size)))
+        plain = [compile_text(tools, write(n))[0] for n in (size, 10 * size)]
+        row([f"{size:,} / {10 * size:,} {name}", " / ".join(f"{one.cpu_seconds:.2f}" for one in used),
+             " / ".join(f"{one.peak_mib:.0f}" for one in used), " / ".join(f"{one / 1000:.0f}" for one in sizes),
+             " / ".join(f"{one.cpu_seconds:.2f}" for one in plain)])
+    endless, object_size = compile_text(tools, RUNAWAY, tools.load)
+    row(["a recursion without end", endless.cpu_seconds, round(endless.peak_mib), round(object_size / 1000), ""])
 
 
 def overhead(tools: Tools) -> None:

@@ -146,8 +146,8 @@ void RuleApplier::finish(DiagnosticsEngine &Diags) const {
       if (Param->getIdentifier())
         Names.push_back(Param->getName());
     warning(Diags, {},
-            R->place() + quoted(*F) + " has no parameter '" + R->ParameterText +
-                "'" +
+            R->place() + quoted(*F) + " has no parameter '" +
+                R->Parameter.text() + "'" +
                 (Names.empty() ? "" : "; it has " + llvm::join(Names, ", ")));
   }
 }

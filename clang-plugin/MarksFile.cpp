@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -13,10 +14,44 @@ namespace calltailor {
 constexpr size_t PieceLength = 4;
 constexpr size_t MaxAlternatives = 32;
 constexpr size_t MaxMessages = 20;
-constexpr StringLiteral Wildcards = "*?[{\\";
+constexpr unsigned BucketBits = 14;
+
+// These run for each byte of a long file in every compile. StringRef's own
+// split() and trim() would first build a table of characters, each time.
+static bool opensGroup(char C) { return C == '[' || C == '{' || C == '\\'; }
+static bool isWildcard(char C) { return C == '*' || C == '?' || opensGroup(C); }
+
+static StringRef trimmed(StringRef Text) {
+  while (!Text.empty() && isSpace(Text.back()))
+    Text = Text.drop_back();
+  return Text.drop_while(isSpace);
+}
+
+static std::pair<StringRef, StringRef> splitAt(StringRef Text, char Separator) {
+  size_t At = std::min(Text.find(Separator), Text.size());
+  return {Text.take_front(At), Text.substr(At + 1)};
+}
+
+Error Glob::compile() const {
+  Expected<GlobPattern> Parsed = GlobPattern::create(Text, MaxAlternatives);
+  if (Parsed)
+    Compiled = std::make_unique<GlobPattern>(std::move(*Parsed));
+  return Parsed.takeError();
+}
+
+Error Glob::set(StringRef Pattern) {
+  Text = Pattern;
+  return any_of(Text, opensGroup) ? compile() : Error::success();
+}
+
+bool Glob::match(StringRef Name) const {
+  if (!Compiled)
+    cantFail(compile()); // Only a group can be wrong.
+  return Compiled->match(Name);
+}
 
 bool Rule::namesOneFunction() const {
-  return FunctionText.find_first_of(Wildcards) == StringRef::npos;
+  return none_of(Function.text(), isWildcard);
 }
 
 std::string Rule::place() const {
@@ -33,28 +68,31 @@ static std::string shown(StringRef Text) {
   return Result + (Text.size() > Longest ? "...'" : "'");
 }
 
-static Error parseGlob(StringRef Text, StringRef What, GlobPattern &Glob) {
+static Error parseGlob(StringRef Text, StringRef What, Glob &Into) {
   if (Text.empty())
     return fail("the " + What + " name is missing");
-  Expected<GlobPattern> Parsed = GlobPattern::create(Text, MaxAlternatives);
-  if (!Parsed)
+  if (Error Failure = Into.set(Text))
     return fail(shown(Text) +
-                " is not a valid glob: " + toString(Parsed.takeError()));
-  Glob = std::move(*Parsed);
+                " is not a valid glob: " + toString(std::move(Failure)));
   return Error::success();
 }
 
 /// Bytes above ASCII may be part of an identifier, but a blank from a word
 /// processor would only make the rule match nothing.
 static bool isNameOrGlob(StringRef Text, StringRef Also) {
-  for (StringRef Blank :
-       {"\xC2\xA0", "\xE2\x80", "\xE3\x80\x80", "\xEF\xBB\xBF"})
-    if (Text.contains(Blank))
-      return false;
-  return all_of(Text, [&](char C) {
-    return isAlnum(C) || !isASCII(C) || C == '_' || C == '$' ||
-           Also.contains(C);
-  });
+  for (; !Text.empty(); Text = Text.drop_front()) {
+    char C = Text.front();
+    if (isASCII(C)) {
+      if (!isAlnum(C) && C != '_' && C != '$' && !is_contained(Also, C))
+        return false;
+      continue;
+    }
+    for (StringRef Blank :
+         {"\xC2\xA0", "\xE2\x80", "\xE3\x80\x80", "\xEF\xBB\xBF"})
+      if (Text.starts_with(Blank))
+        return false;
+  }
+  return true;
 }
 
 static Error parseValues(StringRef Text, Rule &New) {
@@ -63,7 +101,7 @@ static Error parseValues(StringRef Text, Rule &New) {
   if (New.Does != Rule::Kind::AlwaysSpecialize)
     return fail("only [always_specialize] takes a value list");
   for (StringRef Value : split(Text, ',')) {
-    Value = Value.trim();
+    Value = trimmed(Value);
     if (Value.empty() || !isNameOrGlob(Value, "-+:&"))
       return fail("expected an integer or a name in the value list, found " +
                   shown(Value));
@@ -73,29 +111,32 @@ static Error parseValues(StringRef Text, Rule &New) {
 }
 
 Error RuleSet::parseRule(StringRef Text, Rule &New) {
-  auto [Prefix, Rest] = Text.split(':');
-  if (Prefix.trim() != "fun" || !Text.contains(':'))
+  auto [Prefix, Rest] = splitAt(Text, ':');
+  if (trimmed(Prefix) != "fun" || Prefix.size() == Text.size())
     return fail("expected 'fun:' or a [section], found " + shown(Text));
-  Rest = Rest.trim();
+  Rest = trimmed(Rest);
   if (New.Does != Rule::Kind::Internalize) {
     if (!Rest.contains('='))
       return fail("expected 'fun:FUNCTION=PARAMETER', found " + shown(Text));
-    auto [Function, Parameter] = Rest.rsplit('='); // As in "operator==".
-    Rest = Function.trim();
+    size_t Last = Rest.rfind('='); // As in "operator==".
+    StringRef Parameter = Rest.drop_front(Last + 1);
+    Rest = trimmed(Rest.take_front(Last));
     if (Parameter.contains('('))
-      if (Error Failure = parseValues(Parameter.split('(').second, New))
+      if (Error Failure = parseValues(splitAt(Parameter, '(').second, New))
         return Failure;
-    New.ParameterText = Parameter.split('(').first.trim();
-    if (!isNameOrGlob(New.ParameterText, "*?[]{},-^!") ||
-        (New.ParameterText.contains(',') && !New.ParameterText.contains('{')))
-      return fail(shown(New.ParameterText) +
+    Parameter = trimmed(splitAt(Parameter, '(').first);
+    if (!isNameOrGlob(Parameter, "*?[]{},-^!") ||
+        (Parameter.contains(',') && !Parameter.contains('{')))
+      return fail(shown(Parameter) +
                   " is not a parameter name; write one rule for each");
-    if (Error Failure =
-            parseGlob(New.ParameterText, "parameter", New.Parameter))
+    if (Error Failure = parseGlob(Parameter, "parameter", New.Parameter))
       return Failure;
   }
-  auto [Scope, Operator] = Rest.split("operator");
-  if (!isNameOrGlob(Scope, "*?[]{},-^!:~\\"))
+  size_t Keyword =
+      std::min(std::string_view(Rest).find("operator"), Rest.size());
+  StringRef Scope = Rest.take_front(Keyword),
+            Operator = Rest.drop_front(Keyword);
+  if (!isNameOrGlob(Scope, ":*?[]{},-^!~\\"))
     return fail(shown(Rest) +
                 " is not a function name; write it qualified, "
                 "without types, template arguments or parameters");
@@ -103,38 +144,52 @@ Error RuleSet::parseRule(StringRef Text, Rule &New) {
   // Empty brackets are no valid glob, so they can only be the operator's.
   if (Operator.ends_with("[]"))
     Rest = StringSaver(Memory).save(Rest.drop_back(2) + "\\[\\]");
-  New.FunctionText = Rest;
   return parseGlob(Rest, "function", New.Function);
+}
+
+static uint32_t pieceAt(StringRef Text, size_t At) {
+  return support::endian::read32le(Text.data() + At);
+}
+
+static size_t bucketOf(uint32_t Piece) {
+  return Piece * 0x9E3779B1U >> (32 - BucketBits);
 }
 
 /// Files the rule under the least used piece of its literal text.
 void RuleSet::index(unsigned Number) {
-  std::vector<unsigned> *Best = nullptr;
-  StringRef Text = Rules[Number].FunctionText;
+  Buckets.resize(size_t(1) << BucketBits);
+  StringRef Text = Rules[Number].Function.text();
+  Bucket *Best = nullptr;
+  uint32_t BestPiece = 0;
   // Text after the first bracket or escape is not simply literal.
-  Text = Text.take_front(Text.find_first_of("[{\\"));
-  for (; Text.size() >= PieceLength; Text = Text.drop_front()) {
-    StringRef Piece = Text.take_front(PieceLength);
-    if (Piece.find_first_of(Wildcards) != StringRef::npos)
+  for (size_t At = 0, Literal = 0; At < Text.size() && !opensGroup(Text[At]);
+       ++At) {
+    Literal = isWildcard(Text[At]) ? 0 : Literal + 1;
+    if (Literal < PieceLength)
       continue;
-    std::vector<unsigned> &Filed = ByPiece[Piece];
-    if (!Best || Filed.size() <= Best->size())
-      Best = &Filed;
+    uint32_t Piece = pieceAt(Text, At + 1 - PieceLength);
+    if (Bucket &One = Buckets[bucketOf(Piece)];
+        !Best || One.Count <= Best->Count)
+      std::tie(Best, BestPiece) = std::pair(&One, Piece);
   }
-  (Best ? *Best : WithoutPiece).push_back(Number);
+  if (!Best)
+    return WithoutPiece.push_back(Number);
+  Entries.push_back({BestPiece, Number, Best->Last});
+  *Best = {Best->Count + 1, static_cast<unsigned>(Entries.size() - 1)};
 }
 
 std::vector<const Rule *> RuleSet::matching(StringRef Function) const {
-  std::vector<unsigned> Numbers;
-  auto Try = [&](ArrayRef<unsigned> Candidates) {
-    copy_if(Candidates, std::back_inserter(Numbers),
-            [&](unsigned N) { return Rules[N].Function.match(Function); });
-  };
-  Try(WithoutPiece);
-  for (size_t At = 0; At + PieceLength <= Function.size(); ++At)
-    if (auto Filed = ByPiece.find(Function.substr(At, PieceLength));
-        Filed != ByPiece.end())
-      Try(Filed->second);
+  std::vector<unsigned> Numbers = WithoutPiece;
+  for (size_t At = 0; !Entries.empty() && At + PieceLength <= Function.size();
+       ++At) {
+    uint32_t Piece = pieceAt(Function, At);
+    for (auto [Left, Next] = Buckets[bucketOf(Piece)]; Left > 0;
+         --Left, Next = Entries[Next].Previous)
+      if (Entries[Next].Piece == Piece)
+        Numbers.push_back(Entries[Next].Number);
+  }
+  erase_if(Numbers,
+           [&](unsigned N) { return !Rules[N].Function.match(Function); });
   sort(Numbers);
   Numbers.erase(llvm::unique(Numbers), Numbers.end());
   std::vector<const Rule *> Found;
@@ -146,7 +201,7 @@ std::vector<const Rule *> RuleSet::matching(StringRef Function) const {
 
 static Expected<Rule::Kind> parseSection(StringRef Text) {
   StringRef Name = Text.ends_with("]") ? Text.drop_front().drop_back() : "";
-  auto Kind = StringSwitch<std::optional<Rule::Kind>>(Name.trim())
+  auto Kind = StringSwitch<std::optional<Rule::Kind>>(trimmed(Name))
                   .Case("always_specialize", Rule::Kind::AlwaysSpecialize)
                   .Case("must_specialize", Rule::Kind::MustSpecialize)
                   .Case("internalize", Rule::Kind::Internalize)
@@ -206,13 +261,14 @@ std::vector<std::string> RuleSet::parse(StringRef Name, StringRef Bytes) {
   };
   for (unsigned Line = 1; !Bytes.empty() && Messages.size() < MaxMessages;
        ++Line) {
-    StringRef Text = Bytes.take_front(Bytes.find_first_of("\r\n"));
+    StringRef Text =
+        Bytes.take_until([](char C) { return C == '\r' || C == '\n'; });
     Bytes = Bytes.drop_front(Text.size());
     Bytes.consume_front("\r");
     Bytes.consume_front("\n");
     Text.consume_front("\xEF\xBB\xBF"); // Joined files have one in each part.
-    Text = Text.split('#').first.trim();
-    Rule New{{}, Name, Line, {}, {}, {}, {}, {}};
+    Text = trimmed(splitAt(Text, '#').first);
+    Rule New{{}, Name, Line, {}, {}, {}};
     if (!Text.empty())
       if (Error Failure = ParseLine(Text, New))
         Messages.push_back(New.place() + toString(std::move(Failure)));

@@ -2,11 +2,11 @@
 // It knows nothing of Clang, so that tests and the fuzzer can use it alone.
 #pragma once
 
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/StringSaver.h"
 
 #include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,14 +15,27 @@ namespace calltailor {
 constexpr size_t MaxMarksFileBytes = size_t(8) << 20;
 constexpr size_t MaxMarksLineBytes = 4096;
 
+/// Compiled when it is first tried, which most rules of a long file never are.
+class Glob {
+public:
+  llvm::Error set(llvm::StringRef Pattern);
+  bool match(llvm::StringRef Name) const;
+  llvm::StringRef text() const { return Text; }
+
+private:
+  llvm::Error compile() const;
+
+  llvm::StringRef Text;
+  mutable std::unique_ptr<llvm::GlobPattern> Compiled;
+};
+
 struct Rule {
   enum class Kind : uint8_t { AlwaysSpecialize, MustSpecialize, Internalize };
 
   Kind Does;
   llvm::StringRef File;
   unsigned Line;
-  llvm::StringRef FunctionText, ParameterText;
-  llvm::GlobPattern Function, Parameter;
+  Glob Function, Parameter;
   /// Integer literals and names, as written.
   std::vector<llvm::StringRef> Values;
 
@@ -47,8 +60,16 @@ private:
 
   llvm::BumpPtrAllocator Memory;
   std::deque<Rule> Rules;
-  /// Rules by a short piece of text that every name they match contains.
-  llvm::StringMap<std::vector<unsigned>> ByPiece;
+  /// A hash table of rules, by four bytes that every name they match contains.
+  struct Bucket {
+    unsigned Count = 0, Last = 0;
+  };
+  struct Entry {
+    uint32_t Piece;
+    unsigned Number, Previous;
+  };
+  std::vector<Bucket> Buckets;
+  std::vector<Entry> Entries;
   std::vector<unsigned> WithoutPiece;
 };
 

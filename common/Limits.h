@@ -33,6 +33,8 @@ constexpr unsigned SpecializeRounds = 8;
 constexpr unsigned FlattenRounds = 8;
 /// Rounds of LLVM's folding passes on one copy.
 constexpr unsigned FoldRounds = 4;
+/// Instructions in each piece of a long block that is cut.
+constexpr unsigned BlockLength = 400;
 
 // Known memory.
 
@@ -98,6 +100,11 @@ constexpr unsigned IndirectValues = 1024;
 constexpr unsigned WrapperSize = 12;
 /// About the largest body that LLVM's inliner copies into several callers.
 constexpr uint64_t InlinedSize = 60;
+/// From this size on, a call costs next to nothing beside the body that it
+/// runs.
+constexpr uint64_t SharedForcedSize = 500;
+/// The part of max-inline-size that a module may spend on exponential growth.
+constexpr uint64_t ExponentialShare = 4;
 /// Bytes of a copy or fill that are cheaper in place than in a call, when
 /// optimizing for speed and for size.
 constexpr uint64_t InPlaceBytes = 128, InPlaceBytesForSize = 32;

@@ -30,6 +30,8 @@ ReachingWrites::ReachingWrites(const PointerAccesses &All, int64_t Size,
 
   SmallVector<const BasicBlock *> Pending;
   for (const Instruction *Escape : All.Escapes) {
+    if (!Tree.isReachableFromEntry(Escape->getParent()))
+      continue;
     const Instruction *&First = Escaped[Escape->getParent()];
     if (!First)
       append_range(Pending, successors(Escape->getParent()));

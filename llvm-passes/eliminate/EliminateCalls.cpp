@@ -14,6 +14,7 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/Remarks.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -48,7 +49,7 @@ private:
   uint64_t Budget;
   bool Guarded, StillToOptimize;
   Flattener Flat;
-  SmallVector<Function *> Kernels;
+  SmallVector<Function *> Kernels, Flattened;
   /// Why a function keeps calls that could have been inlined.
   DenseMap<Function *, MaybeRefusal> Spared;
 };
@@ -101,6 +102,7 @@ void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
     if (Spared.contains(F))
       continue;
     unsigned Inlined = Flat.flatten(*F);
+    Flattened.push_back(F);
     std::string Detail = Figures.lookup(F);
     Report.done(*F, *F, "flattened",
                 Twine(Inlined) + " calls inlined" +
@@ -118,10 +120,7 @@ void Eliminator::reportCallsLeft(Function &F) {
     if (!Why)
       Why = Spared.lookup(&F);
     if (!Why)
-      Why = Flat.fits(*Call, Size)
-                ? Reason::CallerNotFlattened
-                : Refusal(Reason::CallerTooLarge, quotedName(F),
-                          std::to_string(Budget));
+      Why = Flat.whyNotFit(*Call, Size).value_or(Reason::CallerNotFlattened);
     Report.missed(*Call, Callee ? *Callee : F,
                   Callee ? "not inlined" : "keeps an indirect call", *Why);
   }
@@ -165,6 +164,8 @@ void Eliminator::run() {
       Kernels.push_back(&F);
   }
   separateCalledKernels(Kernels);
+  if (!Guarded) // A probe must flatten just as the real run does.
+    Flat.limitModule();
   Ctx.invalidate();
   flattenWhereNoWorse(Kernels);
 
@@ -187,6 +188,9 @@ void Eliminator::run() {
 
   for (Function *F : reachedFrom(Roots, /*SkipTooLarge=*/false))
     reportCallsLeft(*F);
+  if (!Ctx.hasSequel())
+    for (Function *F : Flattened)
+      cutLongBlocks(*F);
   if (!Ctx.isPreLink())
     for (Function &F : Ctx.M)
       if (isStrandedKernelBody(F))

@@ -5,6 +5,7 @@
 #include "llvm-passes/eliminate/Devirtualize.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Remarks.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/ADT/SCCIterator.h"
@@ -110,14 +111,26 @@ uint64_t Flattener::flatSize(Function &F) {
   return FlatSizes[&F] = Size;
 }
 
-bool Flattener::fits(CallBase &Call, uint64_t CallerSize) {
-  return CallerSize + flatSize(*directCallee(Call)) <= Budget;
+uint64_t Flattener::excess(CallBase &Call) {
+  uint64_t Size = flatSize(*directCallee(Call));
+  return marks::isKernel(*Call.getFunction())
+             ? 0
+             : Size - std::min(Size, ModuleSize);
+}
+
+MaybeRefusal Flattener::whyNotFit(CallBase &Call, uint64_t CallerSize) {
+  if (CallerSize + flatSize(*directCallee(Call)) > Budget)
+    return Refusal(Reason::CallerTooLarge, quotedName(*Call.getFunction()),
+                   std::to_string(Budget));
+  if (ModuleSpent + excess(Call) > Budget / limits::ExponentialShare)
+    return Reason::ModuleTooLarge;
+  return std::nullopt;
 }
 
 bool Flattener::hasWork(Function &F) {
   uint64_t Size = F.getInstructionCount();
   return !F.hasOptNone() && any_of(realCallsIn(F), [&](CallBase *Call) {
-    return whyNotInline(*Call) ? hasFewTargets(*Call) : fits(*Call, Size);
+    return whyNotInline(*Call) ? hasFewTargets(*Call) : !whyNotFit(*Call, Size);
   });
 }
 
@@ -129,8 +142,9 @@ unsigned Flattener::inlineAll(Function &F) {
   append_range(Outermost, realCallsIn(F));
   for (Value *Handle : Outermost) {
     auto *Outer = cast_or_null<CallBase>(Handle);
-    if (!Outer || whyNotInline(*Outer) || !fits(*Outer, Size))
+    if (!Outer || whyNotInline(*Outer) || whyNotFit(*Outer, Size))
       continue;
+    ModuleSpent += excess(*Outer);
     for (SmallVector<WeakVH> Pending{Outer}; !Pending.empty();) {
       auto *Call = cast_or_null<CallBase>(Pending.pop_back_val());
       if (!Call || !isRealCall(*Call) || whyNotInline(*Call) || Size > Budget)

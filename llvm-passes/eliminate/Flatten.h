@@ -21,7 +21,11 @@ public:
 
   /// Why \p Call cannot be inlined, whatever the budget.
   MaybeRefusal whyNotInline(llvm::CallBase &Call);
-  bool fits(llvm::CallBase &Call, uint64_t CallerSize);
+  /// Why the budget has no room for it, if it has none.
+  MaybeRefusal whyNotFit(llvm::CallBase &Call, uint64_t CallerSize);
+  /// From now on, callees that have outgrown the whole module share one budget.
+  /// Their size is exponential, and many callers may each stay under their own.
+  void limitModule() { ModuleSize = Ctx.M.getInstructionCount(); }
 
 private:
   /// Possible means through a pointer or another file.
@@ -33,10 +37,13 @@ private:
   uint64_t flatFrame(llvm::Function &F);
   /// The size of \p F with all calls inlined, or more than the budget.
   uint64_t flatSize(llvm::Function &F);
+  /// What inlining \p Call takes from the budget of the module.
+  uint64_t excess(llvm::CallBase &Call);
   unsigned inlineAll(llvm::Function &F);
 
   const PassContext &Ctx;
   uint64_t Budget;
+  uint64_t ModuleSize = UINT64_MAX, ModuleSpent = 0;
   llvm::DenseMap<llvm::Function *, uint64_t> FlatSizes, FlatFrames;
   llvm::DenseMap<llvm::Function *, MaybeRefusal> Refusals;
   llvm::DenseMap<llvm::Function *, Recursion> Recursions;

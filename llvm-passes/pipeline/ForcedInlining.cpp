@@ -1,10 +1,15 @@
 #include "llvm-passes/pipeline/ForcedInlining.h"
 
+#include "common/Compat.h"
 #include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -30,19 +35,19 @@ public:
     return Calls;
   }
 
-private:
-  /// With all that is forced into it, up to the limit.
+  /// With all that is forced into it, up to the larger limit.
   uint64_t sizeOf(Function &F) {
     auto [Entry, IsNew] = Sizes.try_emplace(&F, 0);
     if (!IsNew)
       return Entry->second;
     uint64_t Size = F.getInstructionCount();
     for (CallBase *Call : realCallsIn(F))
-      if (Size < limits::InlinedSize && isForced(*Call))
+      if (Size < limits::SharedForcedSize && isForced(*Call))
         Size += sizeOf(*directCallee(*Call));
     return Sizes[&F] = Size;
   }
 
+private:
   DenseMap<Function *, uint64_t> Sizes;
 };
 
@@ -73,11 +78,82 @@ void deriveDemandsOfWrappers(Module &M) {
   }
 }
 
+/// \p Roots, and all that is forced into them.
+static SetVector<Function *> withForcedCallees(ArrayRef<Function *> Roots) {
+  SetVector<Function *> All(Roots.begin(), Roots.end());
+  for (size_t Next = 0; Next < All.size(); ++Next)
+    for (CallBase *Call : realCallsIn(*All[Next]))
+      if (isForced(*Call))
+        All.insert(directCallee(*Call));
+  return All;
+}
+
 void protectForcedCalls(Module &M) {
   ForcedSizes Sizes;
-  for (Function &F : make_filter_range(M, hasDemand))
+  SmallVector<Function *> Forced;
+  for (Function &F : make_filter_range(M, hasDemand)) {
     for (CallBase *Call : Sizes.largeCallsOf(F))
       protect(*Call, CallProtection::Single);
+    if (any_of(directCallsOf(F),
+               [](CallBase *Call) { return isForced(*Call); }))
+      Forced.push_back(&F);
+  }
+  // The inliner takes any local function into its only caller, and cannot see
+  // that this call will soon be several.
+  SmallVector<Constant *> Helpers;
+  for (Function *F : withForcedCallees(Forced))
+    for (CallBase *Call : realCallsIn(*F))
+      if (Function *Callee = directCallee(*Call);
+          Callee && Callee->hasLocalLinkage() && !isForced(*Call))
+        Helpers.push_back(Callee);
+  keepAlive(M, Helpers, Protection::Marked);
+}
+
+/// Whether anything but speed could depend on \p F being part of \p Caller.
+static bool needsInlining(Function &F, const Function &Caller) {
+  if (Caller.hasSection() || compat::isGPU(*F.getParent()) ||
+      !AttributeFuncs::areInlineCompatible(Caller, F) ||
+      Caller.getFnAttribute("target-features") !=
+          F.getFnAttribute("target-features"))
+    return true;
+  return any_of(withForcedCallees(&F), [](Function *Part) {
+    return whyNotForward(*Part) ||
+           any_of(instructions(*Part), [](Instruction &I) {
+             auto *Call = dyn_cast<CallBase>(&I);
+             auto *Slot = dyn_cast<AllocaInst>(&I);
+             return (Slot && !Slot->isStaticAlloca()) ||
+                    (Call && (Call->isInlineAsm() ||
+                              is_contained({Intrinsic::is_constant,
+                                            Intrinsic::objectsize},
+                                           Call->getIntrinsicID())));
+           });
+  });
+}
+
+void shareForcedCopies(Engine &Copies) {
+  ForcedSizes Sizes;
+  for (Specialization &Caller : Copies.Table.all()) {
+    if (!Caller.Body || !Caller.isCopy() || Caller.Set->Copies.size() < 2 ||
+        Caller.function().hasFnAttribute(Attribute::AlwaysInline))
+      continue;
+    MapVector<Function *, SmallVector<CallBase *>> ByCallee;
+    for (CallBase *Call : realCallsIn(Caller.function()))
+      if (isForced(*Call) &&
+          !Call->getAttributes().hasFnAttr(Attribute::AlwaysInline))
+        ByCallee[directCallee(*Call)].push_back(Call);
+    for (auto &[Callee, Calls] : ByCallee) {
+      Specialization *Copy = Copies.Table.lookUp(*Callee);
+      if (Calls.size() < 2 || !Copy || !Copy->isCopy() ||
+          Sizes.sizeOf(*Callee) < limits::SharedForcedSize ||
+          needsInlining(*Callee, Caller.function()))
+        continue;
+      for (CallBase *Call : Calls) {
+        Call->setIsNoInline();
+        Copies.Client.reportMissed(*Call, *Callee, "not inlined",
+                                   Reason::ForcedIntoCopies);
+      }
+    }
+  }
 }
 
 } // namespace calltailor

@@ -5,7 +5,7 @@
 // that, unless must_specialize depends on it.
 #pragma once
 
-#include "llvm/IR/Module.h"
+#include "llvm-passes/specialize/Engine.h"
 
 namespace calltailor {
 
@@ -14,5 +14,9 @@ namespace calltailor {
 void deriveDemandsOfWrappers(llvm::Module &M);
 
 void protectForcedCalls(llvm::Module &M);
+
+/// Copying a function also copies its forced calls. Where a copy has several
+/// that go to one very large copy, and nothing can tell, they stay calls.
+void shareForcedCopies(Engine &Copies);
 
 } // namespace calltailor

@@ -5,6 +5,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Transforms/IPO/ElimAvailExtern.h"
+#include "llvm/Transforms/IPO/LowerTypeTests.h"
 
 using namespace llvm;
 
@@ -88,22 +89,23 @@ static void registerNames(PassBuilder &Builder) {
 }
 
 /// A ThinLTO link at -O0 has no extension point and imports nothing, but
-/// must_specialize has waited for it. It is the one pipeline that drops
-/// available_externally bodies without having called us.
-static void checkUnoptimizedThinLink(PassBuilder &Builder,
-                                     std::shared_ptr<bool> IsScheduled) {
+/// must_specialize has waited for it. It is the one pipeline that lowers type
+/// tests and drops available_externally bodies without having run our passes.
+static void checkUnoptimizedThinLink(PassBuilder &Builder) {
   PassInstrumentationCallbacks *Callbacks =
       Builder.getPassInstrumentationCallbacks();
   if (!Callbacks)
     return;
   Callbacks->registerBeforeNonSkippedPassCallback(
-      [&Builder, IsScheduled = std::move(IsScheduled)](StringRef Pass,
-                                                       const Any &Unit) {
-        if (*IsScheduled || Pass != EliminateAvailableExternallyPass::name())
-          return;
-        withOwnAnalyses(const_cast<Module &>(*any_cast<const Module *>(Unit)),
-                        Builder, {OptimizationLevel::O0, LTOPhase::ThinLink},
-                        reportWithoutSpecializing);
+      [&Builder, IsLink = false, HasRun = false](StringRef Pass,
+                                                 const Any &Unit) mutable {
+        IsLink |= Pass == LowerTypeTestsPass::name();
+        HasRun |= Pass == ProtectPass::name();
+        if (IsLink && !HasRun &&
+            Pass == EliminateAvailableExternallyPass::name())
+          withOwnAnalyses(const_cast<Module &>(*any_cast<const Module *>(Unit)),
+                          Builder, {OptimizationLevel::O0, LTOPhase::ThinLink},
+                          reportWithoutSpecializing);
       });
 }
 
@@ -111,20 +113,17 @@ void registerPasses(PassBuilder &Builder, LTOPhase Compile, Scope Within) {
   ModulePassManager Probe;
   if (!errorToBool(Builder.parsePassPipeline(Probe, VerifyPass::Name)))
     return; // The library is loaded twice.
-  auto IsScheduled = std::make_shared<bool>();
   registerNames(Builder);
-  checkUnoptimizedThinLink(Builder, IsScheduled);
+  checkUnoptimizedThinLink(Builder);
 
   // LLVM 19 tells its callbacks no phase, so each pipeline's first point does:
   // a compile has a start, a ThinLTO link begins before the inliner, and the
   // second half of a fat object begins after it.
   auto Current = std::make_shared<std::optional<LTOPhase>>();
-  auto At = [&Builder, Current, Within, IsScheduled](void (Schedule::*Add)(),
-                                                     LTOPhase IfFirst,
-                                                     bool IsLast = false) {
-    return [&Builder, Current, Within, IsScheduled, Add, IfFirst, IsLast](
+  auto At = [&Builder, Current, Within](void (Schedule::*Add)(),
+                                        LTOPhase IfFirst, bool IsLast = false) {
+    return [&Builder, Current, Within, Add, IfFirst, IsLast](
                ModulePassManager &Passes, OptimizationLevel Level, auto...) {
-      *IsScheduled = true;
       LTOPhase Phase = Current->value_or(IfFirst);
       *Current = IsLast ? std::nullopt : std::optional(Phase);
       (Schedule(Passes, Builder, {Level, Phase, Within}).*Add)();

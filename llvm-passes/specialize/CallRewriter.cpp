@@ -21,11 +21,12 @@ void CallRewriter::visit(Function &F) {
 
 SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
   // What a runaway recursion gives back may serve calls that were refused.
+  SmallVector<Function *> Callers(Roots);
   for (bool GaveBack = true; GaveBack;) {
     Visited.clear();
     Refused.clear();
-    for (Function *Root : Roots)
-      visit(*Root);
+    for (Function *Caller : Callers)
+      visit(*Caller);
     for (; !Pending.empty(); Pending.pop_front()) {
       Function &F = *Pending.front();
       if (!hasDemand(F) || !testValueLists(Copies.identify(F)))
@@ -33,6 +34,9 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
     }
     GaveBack = dropSurplusCopies();
     sendCalls();
+    for (Specialization *Copy : NewCopies.takeVector())
+      if (Copy->Body)
+        Callers.push_back(&Copy->function());
   }
   for (auto &[Set, Why] : Refused)
     if (Why && Warned.insert(Set).second)
@@ -144,7 +148,7 @@ bool CallRewriter::dropSurplusCopies() {
         Reached.push_back(&One.Copy->function());
 
   SmallVector<Function *> Surplus;
-  for (Specialization *Copy : NewCopies.takeVector()) {
+  for (Specialization *Copy : NewCopies) {
     if (Needed.contains(Copy))
       continue;
     Surplus.push_back(&Copy->function());

@@ -5,6 +5,7 @@
 #include "llvm-passes/support/Remarks.h"
 #include "llvm-passes/support/Simplify.h"
 
+#include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/Passes/OptimizationLevel.h"
 

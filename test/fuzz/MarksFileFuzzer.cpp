@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Bytes, size_t Size) {
   Set.parse("fuzz", {Bytes, Size});
   for (const calltailor::Rule &Any : Set.rules()) {
     std::vector<const calltailor::Rule *> Found =
-        Set.matching(Any.FunctionText);
+        Set.matching(Any.Function.text());
     if (Any.namesOneFunction() && !llvm::is_contained(Found, &Any))
       std::abort();
   }

@@ -4,7 +4,7 @@
 // CHECK-DAG: warning: 'always_specialize' has no effect: a kernel
 // CHECK-DAG: 'byValue(Options, float)' specialized
 // CHECK-DAG: 'byReference(Options const&, float)' specialized
-// CHECK-DAG: 'listed({{.*}})' specialized: by = 2
+// CHECK-DAG: 'listed({{.*}})' specialized: by = 2, then not listed
 // CHECK-DAG: 'listed({{.*}})' specialized: by = 2, then = &negate(int)
 #include "device.h"
 

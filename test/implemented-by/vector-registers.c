@@ -2,7 +2,7 @@
 // RUN: not %cc -O2 -DSCALAR -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=SCALAR
 // RUN: %cc -O2 -S %s -o - -Rpass-missed=calltailor 2>&1 | FileCheck %s --implicit-check-not='call{{.*}}widen4'
 // SCALAR: error: {{.*}}'wideSplat', which has target features that put its vectors in other registers
-// CHECK: 'widen4' not used
+// CHECK: 'widen4' not used: with the target features of this function, its vectors are not passed in vector registers
 typedef double Doubles __attribute__((vector_size(32)));
 typedef float Floats __attribute__((vector_size(16)));
 #ifdef SCALAR

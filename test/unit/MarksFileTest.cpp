@@ -20,9 +20,9 @@ TEST(MarksFile, ReadsEveryPartOfARule) {
   ASSERT_EQ(Set.rules().size(), 3U);
   const Rule &First = *Set.matching("a::bc").at(0);
   EXPECT_EQ(First.Line, 4U);
-  EXPECT_EQ(First.ParameterText, "n");
+  EXPECT_EQ(First.Parameter.text(), "n");
   EXPECT_EQ(First.Values, (std::vector<llvm::StringRef>{"1", "-2", "Red"}));
-  EXPECT_EQ(Set.matching("T::operator==").at(0)->ParameterText, "x");
+  EXPECT_EQ(Set.matching("T::operator==").at(0)->Parameter.text(), "x");
   EXPECT_EQ(Set.matching("T::operator[]").at(0)->Does, Rule::Kind::Internalize);
   EXPECT_TRUE(Set.matching("a::c").empty());
 }
