@@ -19,6 +19,10 @@ class Failure(Exception):
     pass
 
 
+class PlainClangDiffers(Exception):
+    """Without the plugin the output depends on the level, so Clang itself or the generator is wrong."""
+
+
 @functools.cache
 def linker_command(driver):
     """The linker's command line, with os.devnull for the objects. Starting the driver costs more than the link."""
@@ -83,7 +87,7 @@ class Case:
                 raise Failure("with another output")
         except Failure:
             if is_one_file and self.plain_output() != expected:
-                raise Failure("without the plugin, where the output depends on the level") from None
+                raise PlainClangDiffers from None
             raise
 
 
@@ -94,13 +98,15 @@ def describe(program):
 
 
 def generated_case(args, seed):
-    """Returns the verdict: evaluated, copies, no copies, or a line that starts with FAILED."""
+    """Returns the verdict: evaluated, copies, no copies, a fault of plain Clang, or a line that starts with FAILED."""
     # The cross toolchains have no C++ library.
     kind, program = generate(seed, args.kind, has_cxx_library=not args.target)
     with tempfile.TemporaryDirectory() as scratch:
         case = Case(args, program, Path(scratch))
         try:
             case.compare()
+        except PlainClangDiffers:
+            return f"plain Clang differs by level (seed {seed})"
         except Failure as failure:
             if args.keep:
                 (case.folder / "commands.sh").write_text("\n".join(case.commands) + "\n")
