@@ -19,8 +19,6 @@ constexpr unsigned CopiedPerCharged = 32;
 /// Copies in the module that other copies ask for. They can multiply along a
 /// chain of functions, each of which stays within its own budget.
 constexpr uint64_t DerivedPerClone = 3;
-/// More of those for each copy that a call in the source asks for.
-constexpr uint64_t DerivedPerDirect = 8;
 /// So many copies of each function are outside the module's budget, and so many
 /// of a recursion are kept once it has run out.
 constexpr uint64_t FirstFewCopies = 8;

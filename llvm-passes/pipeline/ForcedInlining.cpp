@@ -6,6 +6,7 @@
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/DeadFunctions.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -16,21 +17,45 @@ using namespace llvm;
 namespace calltailor {
 namespace {
 
+/// The functions in which less inlining or unrolling could keep a constant from
+/// a must_specialize parameter: the callers of such a call, and all that they
+/// call.
+SetVector<Function *> whereMustIsOpen(Module &M) {
+  SetVector<Function *> Found;
+  for (Function &F : M)
+    for (Argument &Formal : F.args()) {
+      if (demandOf(Formal) != Demand::Required)
+        continue;
+      if (any_of(F.uses(), [](Use &U) {
+            auto *Call = dyn_cast<CallBase>(U.getUser());
+            return Call ? !Call->isCallee(&U) : !isKeepAliveUse(*U.getUser());
+          }))
+        return {pointer_iterator(M.begin()), pointer_iterator(M.end())};
+      for (CallBase *Call : directCallsOf(F))
+        if (callMatches(*Call, F) &&
+            !isa<Constant>(Call->getArgOperand(Formal.getArgNo())))
+          Found.insert(Call->getFunction());
+    }
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (CallBase *Call : directCallsOf(*Found[Next]))
+      Found.insert(Call->getFunction());
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (CallBase *Call : realCallsIn(*Found[Next]))
+      if (Function *Callee = directCallee(*Call))
+        Found.insert(Callee);
+  return Found;
+}
+
 class ForcedSizes {
 public:
+  explicit ForcedSizes(Module &M) : Exempt(whereMustIsOpen(M)) {}
+
   /// The calls of \p F that will each add much code to their caller.
   SmallVector<CallBase *> largeCallsOf(Function &F) {
     SmallVector<CallBase *> Calls = directCallsOf(F);
     erase_if(Calls, [&](CallBase *Call) {
       return !isForced(*Call) || sizeOf(F) < limits::InlinedSize ||
-             !callMatches(*Call, F) ||
-             any_of(
-                 F.args(),
-                 [&](Argument &Formal) {
-                   return demandOf(Formal) == Demand::Required &&
-                          !isa<Constant>(
-                              Call->getArgOperand(Formal.getArgNo()));
-                 });
+             !callMatches(*Call, F) || Exempt.contains(Call->getFunction());
     });
     return Calls;
   }
@@ -47,6 +72,8 @@ public:
     return Sizes[&F] = Size;
   }
 
+  const SetVector<Function *> Exempt;
+
 private:
   DenseMap<Function *, uint64_t> Sizes;
 };
@@ -54,7 +81,7 @@ private:
 } // namespace
 
 void deriveDemandsOfWrappers(Module &M) {
-  ForcedSizes Sizes;
+  ForcedSizes Sizes(M);
   SmallVector<Function *> Pending(
       make_pointer_range(make_filter_range(M, hasDemand)));
   while (!Pending.empty()) {
@@ -89,7 +116,7 @@ static SetVector<Function *> withForcedCallees(ArrayRef<Function *> Roots) {
 }
 
 void protectForcedCalls(Module &M) {
-  ForcedSizes Sizes;
+  ForcedSizes Sizes(M);
   SmallVector<Function *> Forced;
   for (Function &F : make_filter_range(M, hasDemand)) {
     for (CallBase *Call : Sizes.largeCallsOf(F))
@@ -104,7 +131,8 @@ void protectForcedCalls(Module &M) {
   for (Function *F : withForcedCallees(Forced))
     for (CallBase *Call : realCallsIn(*F))
       if (Function *Callee = directCallee(*Call);
-          Callee && Callee->hasLocalLinkage() && !isForced(*Call))
+          Callee && Callee->hasLocalLinkage() && !isForced(*Call) &&
+          !Sizes.Exempt.contains(Callee))
         Helpers.push_back(Callee);
   keepAlive(M, Helpers, Protection::Marked);
 }
@@ -116,22 +144,38 @@ static bool needsInlining(Function &F, const Function &Caller) {
       Caller.getFnAttribute("target-features") !=
           F.getFnAttribute("target-features"))
     return true;
-  return any_of(withForcedCallees(&F), [](Function *Part) {
-    return whyNotForward(*Part) ||
-           any_of(instructions(*Part), [](Instruction &I) {
-             auto *Call = dyn_cast<CallBase>(&I);
-             auto *Slot = dyn_cast<AllocaInst>(&I);
-             return (Slot && !Slot->isStaticAlloca()) ||
-                    (Call && (Call->isInlineAsm() ||
-                              is_contained({Intrinsic::is_constant,
-                                            Intrinsic::objectsize},
-                                           Call->getIntrinsicID())));
-           });
-  });
+  // A caller's constants may be all that removes a reference to a symbol that
+  // does not exist, or a call with an error attribute.
+  SetVector<Function *> Reached;
+  Reached.insert(&F);
+  auto Depends = [&](Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (Call && (Call->isInlineAsm() || Call->hasFnAttr("dontcall-error") ||
+                 Call->hasFnAttr("dontcall-warn") ||
+                 is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
+                              Call->getIntrinsicID())))
+      return true;
+    for (Value *Operand : I.operands()) {
+      auto *Symbol = dyn_cast<GlobalValue>(Operand->stripInBoundsOffsets());
+      auto *Callee = dyn_cast_or_null<Function>(Symbol);
+      if (Symbol && Symbol->isDeclaration() &&
+          !(Callee && Callee->isIntrinsic()))
+        return true;
+      if (Callee)
+        Reached.insert(Callee);
+    }
+    return isa<AllocaInst>(I) && !cast<AllocaInst>(I).isStaticAlloca();
+  };
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    if (Function &Part = *Reached[Next];
+        !Part.isIntrinsic() &&
+        (whyNotForward(Part) || any_of(instructions(Part), Depends)))
+      return true;
+  return false;
 }
 
-void shareForcedCopies(Engine &Copies) {
-  ForcedSizes Sizes;
+void shareForcedCopies(Module &M, Engine &Copies) {
+  ForcedSizes Sizes(M);
   for (Specialization &Caller : Copies.Table.all()) {
     if (!Caller.Body || !Caller.isCopy() || Caller.Set->Copies.size() < 2 ||
         Caller.function().hasFnAttribute(Attribute::AlwaysInline))
@@ -143,8 +187,8 @@ void shareForcedCopies(Engine &Copies) {
         ByCallee[directCallee(*Call)].push_back(Call);
     for (auto &[Callee, Calls] : ByCallee) {
       Specialization *Copy = Copies.Table.lookUp(*Callee);
-      if (Calls.size() < 2 || !Copy || !Copy->isCopy() ||
-          Sizes.sizeOf(*Callee) < limits::SharedForcedSize ||
+      if (Calls.size() < 2 || Sizes.Exempt.contains(Callee) || !Copy ||
+          !Copy->isCopy() || Sizes.sizeOf(*Callee) < limits::SharedForcedSize ||
           needsInlining(*Callee, Caller.function()))
         continue;
       for (CallBase *Call : Calls) {

@@ -17,6 +17,6 @@ void protectForcedCalls(llvm::Module &M);
 
 /// Copying a function also copies its forced calls. Where a copy has several
 /// that go to one very large copy, and nothing can tell, they stay calls.
-void shareForcedCopies(Engine &Copies);
+void shareForcedCopies(llvm::Module &M, Engine &Copies);
 
 } // namespace calltailor

@@ -3,6 +3,7 @@
 #include "llvm-passes/pipeline/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/ProfileData/InstrProf.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Transforms/IPO/ElimAvailExtern.h"
 #include "llvm/Transforms/IPO/LowerTypeTests.h"
@@ -152,16 +153,22 @@ void runEarlyPipeline(Module &M, PassBuilder &Compiler,
   // Clang's own builder would add the sanitizers and the profiling.
   PassBuilder Plain(nullptr, Tuning);
   registerPasses(Plain, Where.Phase, Scope::EarlyPipeline);
+  // Nothing refers to this list until the real pipeline lowers it.
+  GlobalVariable *Unused = M.getNamedGlobal(getCoverageUnusedNamesVarName());
+  if (Unused)
+    Unused->setLinkage(GlobalValue::ExternalLinkage);
   withOwnAnalyses(M, Compiler, Where, [&](const PassContext &Ctx) {
     Ctx.run(!Where.optimizes() ? Plain.buildO0DefaultPipeline(Where.Level)
             : Where.isPreLink()
                 ? Plain.buildThinLTOPreLinkDefaultPipeline(Where.Level)
                 : Plain.buildPerModuleDefaultPipeline(Where.Level));
   });
+  if (Unused)
+    Unused->setLinkage(GlobalValue::InternalLinkage);
 }
 
 // The two libraries share no symbol, but LLVM keeps a table for the process.
-constexpr StringLiteral FrontEndSymbol = "calltailor.front-end";
+constexpr const char *FrontEndSymbol = "calltailor.front-end";
 
 void announceFrontEnd() {
   static char Present;
@@ -169,7 +176,7 @@ void announceFrontEnd() {
 }
 
 bool hasFrontEnd() {
-  return sys::DynamicLibrary::SearchForAddressOfSymbol(FrontEndSymbol.data()) !=
+  return sys::DynamicLibrary::SearchForAddressOfSymbol(FrontEndSymbol) !=
          nullptr;
 }
 

@@ -45,7 +45,7 @@ public:
          rewriteCalls() && Ctx.inlines() && Round < limits::SpecializeRounds;
          ++Round) {
       protectCopies();
-      shareForcedCopies(Copies);
+      shareForcedCopies(Ctx.M, Copies);
       Copies.Names.forgetBodies();
       protectForcedCalls(Ctx.M);
       Ctx.reoptimize(std::exchange(Changed, {}));

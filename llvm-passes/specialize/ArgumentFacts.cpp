@@ -39,6 +39,8 @@ static void forgetBlanks(KnownBytes &Bytes, const PointerAccesses &Uses,
       if (Read.Offset && Read.Size <= limits::BlankBytes)
         Bytes.write(Start + *Read.Offset,
                     All.slice(Start + *Read.Offset, Read.Size));
+  if (!Bytes.hasValues()) // All the objects that are only blank share one.
+    Bytes = All;
 }
 
 /// What holds of the address that the callee sees.

@@ -2,6 +2,7 @@
 
 #include "common/IRMarks.h"
 #include "common/Limits.h"
+#include "llvm-passes/analysis/Demand.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -51,17 +52,20 @@ uint64_t Budget::room(const CopySet &Set) const {
   return whyNot(Spent, /*IsDerived=*/false) ? 0 : MaxClones - Spent.All.Copies;
 }
 
+/// A chain that only hands its constants on has one copy for each direct one.
+bool Budget::hasMultiplied(const Account &Spent) const {
+  return Spent.All.Copies >= limits::FirstFewCopies + Direct.Copies;
+}
+
 MaybeRefusal Budget::whyNot(const Account &Spent, bool IsDerived) const {
   if (Spent.All.Copies >= MaxClones)
     return Refusal(Reason::TooManyCopies, utostr(MaxClones));
   if (Spent.All.Size > limits::SizePerClone * MaxClones)
     return Refusal(Reason::CopiesTooLarge, utostr(Spent.All.Copies),
                    utostr(Spent.All.Size));
-  if (IsDerived && Spent.All.Copies >= limits::FirstFewCopies &&
-      (Derived.Copies >= limits::DerivedPerClone * MaxClones +
-                             limits::DerivedPerDirect * Direct.Copies ||
-       Derived.Size > limits::SizePerClone * MaxClones +
-                          limits::DerivedPerDirect * Direct.Size))
+  if (IsDerived && hasMultiplied(Spent) &&
+      (Derived.Copies >= limits::DerivedPerClone * MaxClones + Direct.Copies ||
+       Derived.Size > limits::SizePerClone * MaxClones + Direct.Size))
     return Refusal(Reason::ModuleBudget, utostr(Derived.Copies));
   return std::nullopt;
 }
@@ -71,7 +75,13 @@ MaybeRefusal Budget::admit(const CopySet &Set, const Specialization *Requester,
   Account &Spent = *Accounts.lookup(&Set);
   if (For == Purpose::Fallback)
     return std::nullopt;
-  MaybeRefusal Why = whyNot(Spent, isDerived(Requester));
+  // For must_specialize a refusal is an error, which other functions must not
+  // cause.
+  MaybeRefusal Why =
+      whyNot(Spent, isDerived(Requester) &&
+                        none_of(Set.Original->args(), [](Argument &Arg) {
+                          return demandOf(Arg) == Demand::Required;
+                        }));
   if ((Spent.RanOutAt > 0 || (Why && Spent.Recursive.Copies > 0) ||
        Spent.Recursive.Size > limits::RecursiveSizePerClone * MaxClones) &&
       isRecursive(Set, Requester)) {
@@ -95,7 +105,7 @@ void Budget::charge(const Specialization &Copy, Purpose For) {
   New.ChargedTo.push_back(&Spent.All);
   if (!isDerived(Copy.Requester))
     New.ChargedTo.push_back(&Direct);
-  else if (Spent.All.Copies >= limits::FirstFewCopies)
+  else if (hasMultiplied(Spent))
     New.ChargedTo.push_back(&Derived);
   if (isRecursive(*Copy.Set, Copy.Requester)) {
     New.Depth = Spent.Recursive.Copies;

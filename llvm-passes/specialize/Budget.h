@@ -68,6 +68,7 @@ private:
   };
 
   bool isRecursive(const CopySet &Set, const Specialization *Requester) const;
+  bool hasMultiplied(const Account &Spent) const;
   MaybeRefusal whyNot(const Account &Spent, bool IsDerived) const;
 
   std::map<uint64_t, Account> ByOrigin;

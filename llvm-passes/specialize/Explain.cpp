@@ -95,11 +95,13 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
   MaybeRefusal Refused = Set.Refused;
   if (!Refused && !callMatches(Call, F))
     Refused = Reason::TypeMismatch;
-  if (Where.Phase == LTOPhase::ThinLink && !Where.optimizes())
+  bool CannotCopy = Where.Phase == LTOPhase::ThinLink && !Where.optimizes();
+  if (CannotCopy)
     Refused = Reason::UnoptimizedThinLink;
   SmallVector<std::string> Said;
-  auto Say = [&](const Refusal &Why, bool Must, bool LinkMayHelp,
+  auto Say = [&](const Refusal &Why, bool Must, Value *Actual, bool IsConstant,
                  const Twine &What) {
+    bool LinkMayHelp = linkMayHelp(Call, Actual, IsConstant);
     std::string Subject = (What + " of " + quotedName(F)).str();
     // Nobody knows yet whether the link will use the bitcode or the code.
     if (Must && LinkMayHelp && Where.Phase == LTOPhase::FatObject)
@@ -107,6 +109,9 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
           Call, Subject + " must be specialized, which only a link with LTO "
                           "can do; the machine code in this fat object calls "
                           "the general body");
+    else if (Must && CannotCopy && IsConstant) // The call itself is right.
+      SpecializeReport.warning(Call, Subject + " must be specialized, but " +
+                                         Why.text());
     else if (Must && !(LinkMayHelp && Where.isPreLink()))
       Reporter::error(Call, Subject + " must be specialized, but " + Why.text(),
                       /*InCompiler=*/!Where.isLink());
@@ -117,7 +122,7 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
 
   if (F.hasFnAttribute(marks::Unplaced) && none_of(F.args(), isDemanded))
     Say(Refused.value_or(Reason::UnmarkedDefinition),
-        Call.hasFnAttr(marks::Must), linkMayHelp(Call, nullptr, false),
+        Call.hasFnAttr(marks::Must), nullptr, /*IsConstant=*/CannotCopy,
         "a parameter");
   for (Argument &Formal : F.args()) {
     unsigned ArgNo = Formal.getArgNo();
@@ -132,8 +137,7 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
     Say(Refused      ? *Refused
         : IsConstant ? Copies.Allowance.exhausted(Set).value_or(Reason::TooLate)
                      : whyNotConstant(*Actual, Formal),
-        demandAt(Call, Formal) == Demand::Required,
-        linkMayHelp(Call, Actual, IsConstant),
+        demandAt(Call, Formal) == Demand::Required, Actual, IsConstant,
         marks::describeParameter(Formal));
   }
 }

@@ -11,7 +11,10 @@ NOINLINE static int peek([[always_specialize]] const struct Job *job, char *name
   memcpy(name, job->name, 8);
   return FOLDED(job->mode) && FOLDED(job->unused) ? job->mode + job->scratch[at] : -1;
 }
+NOINLINE static int pick([[must_specialize]] const int *table, int at) { return table[at]; }
 int main(void) {
+  int zeros[300] = {};
+  EXPECT(pick(zeros, OPAQUE(7)) == 0);
   char name[8];
   struct Job job = {};
   job.mode = 1, job.name[0] = 'a';

@@ -44,7 +44,7 @@ TEST(ConstantFolder, FoldsReadsOfConstantMemoryOnly) {
       %read = load i32, ptr %p
       ret i32 %read
     })");
-  ConstantFolder Folder(Parsed.function("f"), Parsed);
+  calltailor::ConstantFolder Folder(Parsed.function("f"), Parsed);
   auto Read = [&](StringRef Name) {
     return Folder.fold(Parsed.named("read"), Parsed.M->getNamedGlobal(Name));
   };
