@@ -34,6 +34,9 @@ constexpr llvm::StringLiteral ValueLists = "calltailor.values";
 /// Function attribute in bitcode for a link: what the compile has spent on the
 /// copies of this function's original. See Budget.cpp.
 constexpr llvm::StringLiteral Spent = "calltailor-spent";
+/// Not public: the start of a function attribute. Calls in the function reach
+/// the original of the implemented function whose name follows.
+constexpr llvm::StringLiteral CallsOriginal = "calltailor-within-";
 /// Not public: named metadata that lists the implementations between the steps
 /// of one pipeline.
 constexpr llvm::StringLiteral Replacements = "calltailor.replacements";

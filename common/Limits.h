@@ -19,6 +19,8 @@ constexpr unsigned CopiedPerCharged = 32;
 /// Copies in the module that other copies ask for. They can multiply along a
 /// chain of functions, each of which stays within its own budget.
 constexpr uint64_t DerivedPerClone = 3;
+/// Instructions in the copies of functions that have no mark.
+constexpr uint64_t FollowedSizePerClone = 100;
 /// So many copies of each function are outside the module's budget, and so many
 /// of a recursion are kept once it has run out.
 constexpr uint64_t FirstFewCopies = 8;
@@ -68,23 +70,34 @@ constexpr uint64_t RevealedArrays = 1024;
 /// A copy's own object doubles the stack that an argument by value takes.
 constexpr int64_t OwnObjectSize = 256;
 
-// Loop evaluation.
+// Evaluation.
 
-/// The iterations allowed grow with the data read, so a loop whose state never
-/// repeats is given up after work in proportion to that data.
+/// The states of one block may grow with the data read, so a loop whose state
+/// never repeats is given up after work in proportion to that data.
 constexpr uint64_t FreeIterations = 256, IterationsPerRead = 8;
 /// What one loop may become, for the memory and time of the passes after us.
 constexpr uint64_t EvaluatedSize = 500000, EvaluatedStates = 1000000;
+/// So much growth is accepted whenever a dispatch goes. For more, the loop must
+/// save one instruction for every few that it still runs.
+constexpr uint64_t ModestGrowth = 4000, RemainingPerSaved = 8;
+/// The traces of one function, and the instructions that they run in all.
+constexpr uint64_t Traces = 500, TracedSteps = 30000000;
+/// The callees that one function takes in: their depth, their instructions in
+/// all, and the stack of each.
+constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 8192;
+/// The alignment that constant data may get, so that a test of it folds.
+constexpr uint64_t RaisedAlignment = 64;
+/// A constant follows into a callee if each instruction that a call saves pays
+/// for this many in the copy.
+constexpr double CopiedPerSaved = 200;
+/// It does not follow past an edge that is this much rarer than an even share.
+constexpr unsigned ColdEdge = 50;
 /// A loop that only counts, or only reads, is written out up to these sizes.
 /// Beyond them the vectorizer and the instruction cache prefer the loop.
 constexpr uint64_t CountedIterations = 256, ReadingIterations = 128,
                    CountedSize = 2000;
 /// Local arrays of more bytes will not live in registers.
 constexpr uint64_t RegisterArray = 1024;
-/// Levels of nested loops that are evaluated one after the other.
-constexpr unsigned LoopLevels = 4;
-/// Counters that may be left to run time before a loop is given up.
-constexpr unsigned LoopRetries = 3;
 /// Blocks that are searched for a use or a return that must follow.
 constexpr unsigned BlocksAhead = 8;
 

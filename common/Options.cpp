@@ -39,13 +39,20 @@ Error Options::set(StringRef Setting) {
     return setNumber(MaxClones, Key, Value);
   if (Key == "max-inline-size")
     return setNumber(MaxInlineSize, Key, Value);
+  if (Key == "follow") {
+    Follows = Value != "off";
+    return Value == "auto" || Value == "off"
+               ? Error::success()
+               : badValue(Key, Value, "auto or off");
+  }
   if (Key == "internalize")
     return setMode(Internalize, Key, Value, "all");
   if (Key == "eliminate-calls")
     return setMode(EliminateCalls, Key, Value, "on");
-  return createStringError("unknown calltailor option '" + Key +
-                           "'; the options are marks, max-clones, internalize, "
-                           "eliminate-calls and max-inline-size");
+  return createStringError(
+      "unknown calltailor option '" + Key +
+      "'; the options are marks, max-clones, follow, internalize, "
+      "eliminate-calls and max-inline-size");
 }
 
 void Options::store(Module &M, StringRef Setting) {

@@ -16,6 +16,7 @@ enum class Mode : uint8_t { Auto, Always, Off };
 struct Options {
   unsigned MaxClones = 1024;
   unsigned MaxInlineSize = 20000;
+  bool Follows = true;
   Mode Internalize = Mode::Auto;
   Mode EliminateCalls = Mode::Auto;
 

@@ -1,6 +1,7 @@
 #include "llvm-passes/analysis/ConstantFolder.h"
 
 #include "common/Compat.h"
+#include "llvm-passes/analysis/TextFunctions.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -17,19 +18,18 @@ static Intrinsic::ID intrinsicOf(const Instruction &I) {
   return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
-bool ConstantFolder::isStringLength(const Instruction &I) const {
-  const auto *Call = dyn_cast<CallInst>(&I);
+LibFunc ConstantFolder::libraryFunctionOf(const CallInst &Call) const {
+  const Function *Callee = Call.getCalledFunction();
   LibFunc Known = NotLibFunc;
-  return Call && Library.getLibFunc(*Call, Known) && Known == LibFunc_strlen &&
-         Library.has(Known) && Call->getCalledFunction()->isDeclaration();
-}
-
-static Constant *foldStringLength(Instruction &I, Constant &Text) {
-  StringRef Rest;
-  if (!getConstantStringInfo(&Text, Rest, /*TrimAtNul=*/false) ||
-      !Rest.contains('\0'))
-    return nullptr;
-  return ConstantInt::get(I.getType(), Rest.find('\0'));
+  if (!Callee || !Callee->isDeclarationForLinker() || Call.isNoBuiltin())
+    return NotLibFunc;
+  // glibc's headers send the conversions to these names under C23.
+  StringRef Name = Callee->getName();
+  bool IsKnown = Name.consume_front("__isoc23_")
+                     ? Name.starts_with("strto") && Call.arg_size() == 3 &&
+                           Library.getLibFunc(Name, Known)
+                     : Library.getLibFunc(Call, Known);
+  return IsKnown && Library.has(Known) ? Known : NotLibFunc;
 }
 
 ConstantFolder::Fusing ConstantFolder::fusingOf(const Instruction &I) const {
@@ -100,8 +100,10 @@ static Constant *foldLoad(LoadInst &Load, Constant &Pointer, Host &Client) {
 
 Constant *ConstantFolder::fold(Instruction &I,
                                ArrayRef<Constant *> Operands) const {
-  if (isStringLength(I))
-    return foldStringLength(I, *Operands[0]);
+  if (auto *Call = dyn_cast<CallInst>(&I))
+    if (std::optional<TextResult> Found =
+            foldTextFunction(*Call, Operands, *this))
+      return Found->End ? nullptr : Found->Value;
   if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isUnordered())
     if (Constant *Loaded = foldLoad(*Load, *Operands[0], Client))
       return Loaded;

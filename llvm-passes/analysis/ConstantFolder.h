@@ -22,8 +22,8 @@ public:
   llvm::Constant *fold(llvm::Instruction &I,
                        llvm::ArrayRef<llvm::Constant *> Operands) const;
 
-  /// Whether \p I is a call of the library's strlen.
-  bool isStringLength(const llvm::Instruction &I) const;
+  /// The function of the library that \p Call goes to, or NotLibFunc.
+  llvm::LibFunc libraryFunctionOf(const llvm::CallInst &Call) const;
 
   /// The one test of whether \p C may stand in a global's initializer, where a
   /// relocation must express it.

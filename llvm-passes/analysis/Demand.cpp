@@ -58,7 +58,7 @@ Argument *sourceParameter(Value &V) {
         if (auto *Store = dyn_cast<StoreInst>(U))
           Sources.insert(Store->getValueOperand());
     } else if (auto *I = dyn_cast<Instruction>(Source);
-               I && !isa<CallBase, PHINode>(I) && !I->isVolatile()) {
+               I && !isa<CallBase>(I) && !I->isVolatile()) {
       Sources.insert(I->op_begin(), I->op_end());
     }
   }

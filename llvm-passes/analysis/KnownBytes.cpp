@@ -194,6 +194,11 @@ bool KnownBytes::hasValues() const {
                 [](const Run &Part) { return Part.Is != State::Unset; });
 }
 
+bool KnownBytes::hasSymbols() const {
+  return any_of(make_second_range(Runs),
+                [](const Run &Part) { return Part.Whole != nullptr; });
+}
+
 Constant *KnownBytes::read(int64_t Offset, Type *Ty) const {
   KnownBytes Part = slice(Offset, storeSize(Ty, *Layout));
   if (!Part.hasValues())

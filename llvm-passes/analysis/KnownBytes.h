@@ -36,6 +36,7 @@ public:
   /// Whether the range is inside the object and no byte of it is unknown.
   bool knows(int64_t Offset, int64_t Size) const;
   bool hasValues() const;
+  bool hasSymbols() const;
   KnownBytes slice(int64_t Offset, int64_t Size) const;
   /// The value of a load, or null if it is not known.
   llvm::Constant *read(int64_t Offset, llvm::Type *Ty) const;

@@ -18,7 +18,11 @@ KnownMemory::KnownMemory(Function &F, ConstantFolder Folder,
                          ArgumentContents Arguments)
     : Folder(Folder), F(F), Layout(F.getDataLayout()),
       Arguments(std::move(Arguments)),
-      ReturnsTwice(F.callsFunctionThatReturnsTwice()) {}
+      ReturnsTwice(F.callsFunctionThatReturnsTwice()) {
+  for (Argument &Arg : F.args())
+    if (this->Arguments.lookup(&Arg).Holds == Lasting::UntilAnyWrite)
+      this->Arguments.erase(&Arg);
+}
 
 DominatorTree &KnownMemory::dominators() {
   if (!Dominators)
@@ -126,9 +130,9 @@ KnownBytes KnownMemory::bytesOf(Value &V) {
 KnownBytes KnownMemory::writtenBy(const Access &Write, int64_t Begin,
                                   int64_t Size) {
   KnownBytes Bytes(Size, Layout, F.getContext());
-  if (!Write.Offset)
+  if (!Write.isExact())
     return Bytes;
-  int64_t Skipped = Begin - *Write.Offset;
+  int64_t Skipped = Begin - Write.begin();
   if (auto *Store = dyn_cast<StoreInst>(Write.At))
     return bytesOf(*Store->getValueOperand()).slice(Skipped, Size);
   if (auto *Copy = dyn_cast<MemTransferInst>(Write.At)) {
@@ -143,6 +147,43 @@ KnownBytes KnownMemory::writtenBy(const Access &Write, int64_t Begin,
   return Bytes;
 }
 
+SmallVector<ReachingWrites::Span>
+KnownMemory::lastWrites(ReachingWrites::Moment Then, Pointee From,
+                        int64_t Size) {
+  const PointerAccesses &All = Accesses.of(*From.Base);
+  // longjmp adds paths that the CFG does not show. A slot that is written
+  // once, such as that of a parameter, has the same value on all of them.
+  if ((ReturnsTwice && (All.Writes.size() != 1 || !All.Escapes.empty() ||
+                        !isa<AllocaInst>(From.Base))) ||
+      !dominators().isReachableFromEntry(Then.At.getParent()))
+    return {};
+  ReachingWrites &Reaching =
+      Writes.try_emplace(From.Base, All, sizeOf(*From.Base), dominators())
+          .first->second;
+  if (Reaching.hasEscaped(Then))
+    return {};
+  return Reaching.find(Then, From.Offset, From.Offset + Size);
+}
+
+Value *KnownMemory::storedThroughout(CallBase &Call, Pointee Field, Type *Ty) {
+  int64_t Size = storeSize(Ty, Layout);
+  if (!isa<AllocaInst>(Field.Base) || Field.Offset < 0 ||
+      Field.Offset + Size > sizeOf(*Field.Base))
+    return nullptr;
+  SmallVector<ReachingWrites::Span> Spans =
+      lastWrites({Call, /*IsAfter=*/true}, Field, Size);
+  const Access *Write =
+      Spans.size() == 1 && Spans[0].End - Spans[0].Begin == Size
+          ? Spans[0].Write
+          : nullptr;
+  auto *Store = Write && Write->isExact() && Write->begin() == Field.Offset
+                    ? dyn_cast<StoreInst>(Write->At)
+                    : nullptr;
+  return Store && Store->getValueOperand()->getType() == Ty
+             ? Store->getValueOperand()
+             : nullptr;
+}
+
 KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
                                 int64_t Size) {
   KnownBytes Bytes(Size, Layout, F.getContext());
@@ -150,30 +191,24 @@ KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
   if (From.Offset < 0 || From.Offset + Size > Whole || Size == 0 ||
       Depth >= limits::ValueDepth)
     return Bytes;
-  if (!isa<AllocaInst>(From.Base)) {
+  PointeeFacts OnEntry = Arguments.lookup(dyn_cast<Argument>(From.Base));
+  if (!isa<AllocaInst>(From.Base) && OnEntry.Holds == Lasting::Throughout) {
     auto *Global = dyn_cast<GlobalVariable>(From.Base);
-    Bytes.write(-From.Offset,
-                Global ? *Folder.Client.readConstantMemory(*Global)
-                       : *Arguments.lookup(cast<Argument>(From.Base)).Bytes);
+    Bytes.write(-From.Offset, Global
+                                  ? *Folder.Client.readConstantMemory(*Global)
+                                  : *OnEntry.Bytes);
     return Bytes;
   }
   NestedReplays = Depth <= 1 ? 0 : NestedReplays + 1;
   SaveAndRestore Deeper(Depth, Depth + 1);
-  const PointerAccesses &All = Accesses.of(*From.Base);
-  // longjmp adds paths that the CFG does not show. A slot that is written
-  // once, such as that of a parameter, has the same value on all of them.
-  if (NestedReplays > limits::NestedReplays ||
-      (ReturnsTwice && (All.Writes.size() != 1 || !All.Escapes.empty())) ||
-      !dominators().isReachableFromEntry(Then.At.getParent()))
+  if (NestedReplays > limits::NestedReplays)
     return Bytes;
-  ReachingWrites &Reaching =
-      Writes.try_emplace(From.Base, All, Whole, dominators()).first->second;
-  if (Reaching.hasEscaped(Then))
-    return Bytes;
-  for (auto [Begin, End, Write] :
-       Reaching.find(Then, From.Offset, From.Offset + Size))
+  for (auto [Begin, End, Write] : lastWrites(Then, From, Size))
     if (Write)
       Bytes.write(Begin - From.Offset, writtenBy(*Write, Begin, End - Begin));
+    else if (OnEntry.Bytes)
+      Bytes.write(Begin - From.Offset,
+                  KnownBytes(*OnEntry.Bytes, Layout).slice(Begin, End - Begin));
     else
       Bytes.leaveUnset(Begin - From.Offset, End - Begin);
   return Bytes;

@@ -18,11 +18,19 @@ struct KnownAlignment {
   }
 };
 
-/// The bytes behind a pointer argument of a copy, which stay the same for as
-/// long as the copy runs.
+/// For how long the bytes behind a pointer argument are what they were on
+/// entry.
+enum class Lasting : uint8_t {
+  Throughout,
+  /// No other pointer leads to the object.
+  UntilWrittenHere,
+  UntilAnyWrite,
+};
+
 struct PointeeFacts {
   llvm::Constant *Bytes = nullptr;
   KnownAlignment Alignment;
+  Lasting Holds = Lasting::Throughout;
 };
 using ArgumentContents = llvm::SmallDenseMap<llvm::Argument *, PointeeFacts>;
 
@@ -50,12 +58,24 @@ public:
     return bytesAt({Call, /*IsAfter=*/true}, From, Size);
   }
 
+  /// The value whose store has set a field for as long as \p Call runs, or
+  /// null.
+  llvm::Value *storedThroughout(llvm::CallBase &Call, Pointee Field,
+                                llvm::Type *Ty);
+  bool neverChanges(llvm::Value &Base) const {
+    return !llvm::isa<llvm::AllocaInst>(Base) &&
+           Arguments.lookup(llvm::dyn_cast<llvm::Argument>(&Base)).Holds ==
+               Lasting::Throughout;
+  }
+
   PointerAccessCache Accesses;
   const ConstantFolder Folder;
 
 private:
   llvm::Constant *compute(llvm::Instruction &I);
   KnownBytes bytesAt(ReachingWrites::Moment Then, Pointee From, int64_t Size);
+  llvm::SmallVector<ReachingWrites::Span>
+  lastWrites(ReachingWrites::Moment Then, Pointee From, int64_t Size);
   KnownBytes writtenBy(const Access &Write, int64_t Begin, int64_t Size);
   llvm::DominatorTree &dominators();
 

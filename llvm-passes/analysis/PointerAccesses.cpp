@@ -8,6 +8,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -54,6 +55,20 @@ bool pointsInto(const Value &Pointer, const Value &Base) {
   return Objects.size() == 1 && Objects.front() == &Base;
 }
 
+static bool isAnalyzable(const CallBase &Call, unsigned ArgNo,
+                         const Function *Callee) {
+  return Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
+         !Callee->hasFnAttribute(Attribute::Naked) &&
+         callMatches(Call, *Callee) && ArgNo < Callee->arg_size() &&
+         !Call.isByValArgument(ArgNo);
+}
+
+/// Another file's build of a body gives the same results, but may make accesses
+/// on the way that were optimized out of this one.
+static bool isExact(const Function &F) {
+  return F.hasExactDefinition() || F.hasFnAttribute(Attribute::AlwaysInline);
+}
+
 class PointerWalk : public PtrUseVisitor<PointerWalk> {
 public:
   PointerWalk(Value &Base, const DataLayout &Layout, PointerAccessCache &Cache)
@@ -69,26 +84,28 @@ public:
     visitPtr(cast<Instruction>(*Start));
     if (PassedOnShifted)
       for (Access &Any : concat<Access>(Uses.Reads, Uses.Writes))
-        Any.Offset.reset();
+        Any.Start = {};
     return std::move(Uses);
   }
 
 private:
   friend PtrUseVisitor;
   friend InstVisitor;
-  using Position = std::optional<int64_t>;
 
-  Position position() const {
-    return IsOffsetKnown && Offset.abs().ult(limits::AccessExtent)
-               ? Position(Offset.getSExtValue())
-               : std::nullopt;
+  OffsetRange position() const {
+    if (!IsOffsetKnown)
+      return Ranges.lookup(U->get());
+    return Offset.abs().ult(limits::AccessExtent)
+               ? OffsetRange{Offset.getSExtValue(), Offset.getSExtValue()}
+               : OffsetRange();
   }
 
   void record(SmallVector<Access> &List, Instruction &At, int64_t Size) {
     if (At.isVolatile() || At.isAtomic())
       return visitInstruction(At);
-    bool IsBounded = Size > 0 && Size < limits::AccessExtent;
-    List.push_back({&At, IsBounded ? position() : std::nullopt, Size});
+    List.push_back({&At, position(),
+                    Size > 0 && Size < limits::AccessExtent ? Size : 0,
+                    dyn_cast<LoadInst>(&At)});
   }
 
   void followAnywhere(Instruction &Derived) {
@@ -104,6 +121,8 @@ private:
   void visitGetElementPtrInst(GetElementPtrInst &I) {
     if (!I.getType()->isPointerTy())
       return visitInstruction(I);
+    if (!IsOffsetKnown || !I.hasAllConstantIndices())
+      Ranges[&I] = position().plus(cast<GEPOperator>(I), DL);
     PtrUseVisitor::visitGetElementPtrInst(I);
   }
 
@@ -129,10 +148,37 @@ private:
       return record(Uses.Writes, I,
                     storeSize(I.getValueOperand()->getType(), DL));
     if (onlyStoreTo(*I.getPointerOperand()) != &I)
-      return visitInstruction(I);
+      return visitCapture(I);
     for (User *Load : I.getPointerOperand()->users())
       if (Load != &I)
         enqueueUsers(*cast<Instruction>(Load));
+  }
+
+  /// The pointer goes into a field of a local object, such as a closure. It is
+  /// followed through each load of that field, if nothing else reads the field.
+  void visitCapture(StoreInst &I) {
+    Pointee Field = pointeeOf(*I.getPointerOperand(), DL);
+    if (!I.isSimple() || !isa<AllocaInst>(Field.Base) ||
+        !Cache.mayStart(*Field.Base))
+      return visitInstruction(I);
+    std::optional<SmallVector<Access>> Loads =
+        Cache.of(*Field.Base)
+            .loadsOf(Field.Offset, I.getValueOperand()->getType());
+    if (!Loads || any_of(*Loads, [&](const Access &One) {
+          return !Cache.mayStart(*One.Load);
+        }))
+      return visitInstruction(I);
+    Uses.IsCaptured = true;
+    for (const Access &One : *Loads)
+      if (One.At == One.Load) // The field may hold another pointer by then.
+        followCapture(*One.Load);
+      else
+        include(Cache.of(*One.Load), *One.At);
+  }
+
+  void followCapture(LoadInst &Load) {
+    SaveAndRestore Forget(IsOffsetKnown, false);
+    enqueueUsers(Load);
   }
 
   void visitMemIntrinsic(MemIntrinsic &I) {
@@ -150,57 +196,94 @@ private:
     if (!Call.isArgOperand(U) || Call.isVolatile())
       return visitInstruction(Call);
     unsigned ArgNo = Call.getArgOperandNo(U);
-    if (Call.isByValArgument(ArgNo))
-      return record(Uses.Reads, Call,
-                    storeSize(Call.getParamByValType(ArgNo), DL));
-
     Function *Callee = directCallee(Call);
-    if (Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
-        !Callee->hasFnAttribute(Attribute::Naked) &&
-        callMatches(Call, *Callee) && ArgNo < Callee->arg_size()) {
-      // Another file's build of the body gives the same results, but may make
-      // accesses on the way that were optimized out of this one.
-      Uses.NeedsIdentity |= !Callee->hasExactDefinition() &&
-                            !Callee->hasFnAttribute(Attribute::AlwaysInline);
-      Argument &Formal = *Callee->getArg(ArgNo);
-      if (&Formal == &Base) {
-        PassedOnShifted |= position() != 0;
-        return;
-      }
-      if (!Cache.InProgress.contains(&Formal) &&
-          Cache.InProgress.size() < limits::AccessCallDepth)
-        return include(Cache.of(Formal), Call, position());
+    if (isAnalyzable(Call, ArgNo, Callee) && Callee->getArg(ArgNo) == &Base) {
+      PassedOnShifted |= position().Low != 0 || position().High != 0;
+      Uses.NeedsIdentity |= !isExact(*Callee);
+      return;
     }
-    if (!Call.doesNotCapture(ArgNo))
-      return Uses.Escapes.push_back(&Call);
-    Uses.Reads.push_back({&Call, std::nullopt});
-    if (!Call.onlyReadsMemory(ArgNo) && !Call.onlyReadsMemory())
-      Uses.Writes.push_back({&Call, std::nullopt});
+    include(Cache.ofArgument(Call, ArgNo, Callee), Call);
   }
 
-  void include(const PointerAccesses &Inner, CallBase &Call, Position Start) {
+  void include(const PointerAccesses &Inner, Instruction &At) {
+    OffsetRange Here = position();
+    auto Add = [](int64_t A, int64_t B, int64_t None) {
+      return A == None || B == None || std::abs(A + B) >= limits::AccessExtent
+                 ? None
+                 : A + B;
+    };
     auto Append = [&](SmallVector<Access> &To, ArrayRef<Access> From) {
       if (From.size() > limits::AccessesPerCallee)
-        return To.push_back({&Call, std::nullopt});
+        return To.push_back({&At});
       for (const Access &One : From)
-        To.push_back({&Call,
-                      Start && One.Offset ? Position(*Start + *One.Offset)
-                                          : std::nullopt,
-                      One.Size});
+        To.push_back({&At,
+                      {Add(Here.Low, One.Start.Low, -limits::AccessExtent),
+                       Add(Here.High, One.Start.High, limits::AccessExtent)},
+                      One.Size,
+                      One.Load});
     };
     Append(Uses.Reads, Inner.Reads);
     Append(Uses.Writes, Inner.Writes);
     Uses.NeedsIdentity |= Inner.NeedsIdentity;
+    Uses.IsCaptured |= Inner.IsCaptured;
     if (!Inner.Escapes.empty())
-      Uses.Escapes.push_back(&Call);
+      Uses.Escapes.push_back(&At);
   }
 
   Value &Base;
   PointerAccessCache &Cache;
   PointerAccesses Uses;
+  /// For the derived pointers that have no one offset.
+  DenseMap<Value *, OffsetRange> Ranges;
   /// The function calls itself with the pointer moved, so no offset is fixed.
   bool PassedOnShifted = false;
 };
+
+std::optional<SmallVector<Access>> PointerAccesses::loadsOf(int64_t Offset,
+                                                            Type *Ty) const {
+  SmallVector<Access> Loads;
+  for (const Access &Read : Reads) {
+    if (Read.end() <= Offset ||
+        Read.begin() >= Offset + storeSize(Ty, Read.At->getDataLayout()))
+      continue;
+    if (!Read.Load || !Read.isExact() || Read.begin() != Offset ||
+        Read.Load->getType() != Ty)
+      return std::nullopt;
+    Loads.push_back(Read);
+  }
+  return Escapes.empty() ? std::optional(Loads) : std::nullopt;
+}
+
+bool PointerAccessCache::mayStart(Value &Base) const {
+  return !InProgress.contains(&Base) &&
+         InProgress.size() < limits::AccessCallDepth;
+}
+
+PointerAccesses PointerAccessCache::ofArgument(CallBase &Call, unsigned ArgNo,
+                                               Function *Callee) {
+  PointerAccesses Uses;
+  if (Call.isByValArgument(ArgNo)) {
+    Uses.Reads.push_back(
+        {&Call,
+         {0, 0},
+         storeSize(Call.getParamByValType(ArgNo), Call.getDataLayout())});
+    return Uses;
+  }
+  Argument *Formal = isAnalyzable(Call, ArgNo, Callee)
+                         ? Callee->getArg(ArgNo)
+                         : callbackParameter(Call, ArgNo);
+  if (Formal && !Formal->hasByValAttr() && mayStart(*Formal)) {
+    Uses = of(*Formal);
+    Uses.NeedsIdentity |= !isExact(*Formal->getParent());
+  } else if (!Call.doesNotCapture(ArgNo)) {
+    Uses.Escapes.push_back(&Call);
+  } else {
+    Uses.Reads.push_back({&Call});
+    if (!Call.onlyReadsMemory(ArgNo) && !Call.onlyReadsMemory())
+      Uses.Writes.push_back({&Call});
+  }
+  return Uses;
+}
 
 const PointerAccesses &PointerAccessCache::of(Value &Base) {
   if (auto Found = Done.find(&Base); Found != Done.end())

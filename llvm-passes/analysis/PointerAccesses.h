@@ -2,7 +2,7 @@
 // Invariant: an access that is not listed can happen only after an escape.
 #pragma once
 
-#include "common/Limits.h"
+#include "llvm-passes/analysis/OffsetRange.h"
 
 #include "llvm/IR/Instructions.h"
 
@@ -14,12 +14,18 @@ namespace calltailor {
 struct Access {
   /// The load, store or call in the pointer's own function.
   llvm::Instruction *At;
-  /// Without an offset, the access may touch any part of the object.
-  std::optional<int64_t> Offset;
+  /// Where it may start. By default that is anywhere.
+  OffsetRange Start{};
+  /// 0 if it is not known.
   int64_t Size = 0;
+  /// The load itself, which may be in a callee.
+  llvm::LoadInst *Load = nullptr;
 
-  int64_t begin() const { return Offset.value_or(-limits::AccessExtent); }
-  int64_t end() const { return Offset ? *Offset + Size : limits::AccessExtent; }
+  bool isExact() const { return Start.Low == Start.High && Size > 0; }
+  int64_t begin() const { return Start.Low; }
+  int64_t end() const {
+    return Size > 0 ? Start.High + Size : limits::AccessExtent;
+  }
 };
 
 struct PointerAccesses {
@@ -27,6 +33,14 @@ struct PointerAccesses {
   llvm::SmallVector<llvm::Instruction *> Escapes;
   /// Whether equal bytes at another address could make a difference.
   bool NeedsIdentity = false;
+  /// Whether the pointer is put in another object, through which it is
+  /// followed.
+  bool IsCaptured = false;
+
+  /// The loads of the field of type \p Ty at \p Offset, if nothing else can
+  /// read it.
+  std::optional<llvm::SmallVector<Access>> loadsOf(int64_t Offset,
+                                                   llvm::Type *Ty) const;
 
   bool onlyReads() const {
     return Writes.empty() && Escapes.empty() && !NeedsIdentity;
@@ -36,11 +50,17 @@ struct PointerAccesses {
 /// Results stay valid until one of the functions involved changes.
 class PointerAccessCache {
 public:
-  /// \p Base is an alloca or an argument.
+  /// \p Base is an alloca, an argument or a load.
   const PointerAccesses &of(llvm::Value &Base);
+  /// What one call does through an argument, if it goes to \p Callee, which may
+  /// be null.
+  PointerAccesses ofArgument(llvm::CallBase &Call, unsigned ArgNo,
+                             llvm::Function *Callee);
 
 private:
   friend class PointerWalk;
+  bool mayStart(llvm::Value &Base) const;
+
   std::map<llvm::Value *, PointerAccesses> Done;
   llvm::SmallPtrSet<llvm::Value *, 8> InProgress;
 };

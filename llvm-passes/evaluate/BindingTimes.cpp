@@ -1,176 +1,125 @@
 #include "llvm-passes/evaluate/BindingTimes.h"
 
-#include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/Analysis/ValueTracking.h"
+#include "llvm-passes/evaluate/HiddenBranches.h"
+
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
 namespace calltailor {
 
-Value *conditionOf(const Instruction &Terminator) {
-  if (const auto *Branch = dyn_cast<BranchInst>(&Terminator))
-    return Branch->isConditional() ? Branch->getCondition() : nullptr;
-  const auto *Switch = dyn_cast<SwitchInst>(&Terminator);
-  return Switch ? Switch->getCondition() : nullptr;
+void BindingTimes::noteLoad(Instruction &Load, const Field &From) {
+  if (Noted.insert({&Load, From.Object, From.Offset}).second)
+    Loads[&Load].push_back(From);
 }
 
-bool BindingTimes::mayBeConstant(const Value &V) const {
-  return isa<Constant>(V) || Possible.contains(&V);
+void BindingTimes::noteStore(Instruction &Store, const Field &To,
+                             std::optional<Field> From) {
+  if (Noted.insert({&Store, To.Object, To.Offset}).second)
+    Writes[To.Object].push_back({&Store, To, From});
 }
 
-static bool mayBeConstantMemory(const Value &Pointer, Host &Client) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(&Pointer, Objects);
-  return any_of(Objects, [&](const Value *Object) {
-    const auto *Global = dyn_cast<GlobalVariable>(Object);
-    return !Global ||
-           Client.readConstantMemory(const_cast<GlobalVariable &>(*Global));
-  });
-}
-
-ConstantInt *onlyNonZeroValue(const Instruction &I) {
-  auto *Right = isa<BinaryOperator>(I) && I.getType()->isIntegerTy()
-                    ? dyn_cast<ConstantInt>(I.getOperand(1))
-                    : nullptr;
-  if (!Right || Right->getBitWidth() == 1)
-    return nullptr;
-  if (I.getOpcode() == Instruction::And && Right->getValue().isPowerOf2())
-    return Right;
-  if (!Instruction::isShift(I.getOpcode()) ||
-      I.getOpcode() == Instruction::Shl ||
-      !Right->equalsInt(Right->getBitWidth() - 1))
-    return nullptr;
-  return ConstantInt::getSigned(Right->getIntegerType(),
-                                I.getOpcode() == Instruction::LShr ? 1 : -1);
-}
-
-bool BindingTimes::isHiddenBranch(const Instruction &I) const {
-  if (onlyNonZeroValue(I)) // As in "pc += flags & 1".
-    return !mayBeConstant(*I.getOperand(0));
-  if (I.getNumOperands() == 0 || !I.getOperand(0)->getType()->isIntegerTy(1) ||
-      mayBeConstant(*I.getOperand(0)) || I.getType()->isIntegerTy(1))
-    return false;
-  return isa<ZExtInst, SExtInst>(I) ||
-         (isa<SelectInst>(I) && mayBeConstant(*I.getOperand(1)) &&
-          mayBeConstant(*I.getOperand(2)));
-}
-
-bool BindingTimes::mayFold(const Instruction &I) const {
-  auto IsPossible = [&](const Value *V) { return mayBeConstant(*V); };
-  if (const auto *Phi = dyn_cast<PHINode>(&I)) {
-    if (I.getParent() != L.getHeader())
-      return any_of(Phi->incoming_values(), IsPossible);
-    return any_of(Phi->blocks(), [&](const BasicBlock *From) {
-      return !L.contains(From) &&
-             isa<Constant>(Phi->getIncomingValueForBlock(From));
-    });
-  }
-  if (isa<SelectInst>(I) && IsPossible(I.getOperand(0)))
-    return IsPossible(I.getOperand(1)) || IsPossible(I.getOperand(2));
-  if (I.getType()->isIntegerTy(1) &&
-      (isa<SelectInst>(I) || I.getOpcode() == Instruction::And ||
-       I.getOpcode() == Instruction::Or))
-    return any_of(I.operands(),
-                  [&](const Value *V) { return Possible.contains(V); });
-  if (isHiddenBranch(I))
-    return true;
-  if (I.getType()->isVoidTy() || I.isTerminator() || I.isEHPad() ||
-      isa<AllocaInst>(I) || !all_of(I.operands(), IsPossible))
-    return false;
-  if (isa<LoadInst>(I) || Folder.isStringLength(I))
-    return !I.isVolatile() &&
-           mayBeConstantMemory(*I.getOperand(0), Folder.Client);
-  if (const auto *Call = dyn_cast<CallBase>(&I))
-    return Call->getCalledFunction() &&
-           canConstantFoldCallTo(Call, Call->getCalledFunction());
-  return !I.mayHaveSideEffects();
-}
-
-void BindingTimes::addSlice(Value &V) {
-  SmallVector<Value *> Pending{&V};
-  while (!Pending.empty()) {
-    auto *I = dyn_cast<Instruction>(Pending.pop_back_val());
-    if (I && Possible.contains(I) && Cursor.insert(I))
-      append_range(Pending, I->operands());
-  }
-}
-
-/// A loop in which the cursor moves ends only if its count is followed too.
-bool BindingTimes::addExits(const Loop &Inner) {
-  size_t Before = Cursor.size();
-  SmallVector<BasicBlock *> Exiting;
-  Inner.getExitingBlocks(Exiting);
-  for (BasicBlock *Block : Exiting)
-    if (Value *Condition = conditionOf(*Block->getTerminator()))
-      addSlice(*Condition);
-  return Cursor.size() != Before;
-}
-
-BindingTimes::BindingTimes(Loop &L, ConstantFolder Folder)
-    : Folder(Folder), L(L) {
-  SmallVector<Instruction *> Pending;
-  auto PushUsers = [&](Instruction &I) {
-    for (User *U : I.users())
-      if (L.contains(cast<Instruction>(U)))
-        Pending.push_back(cast<Instruction>(U));
-  };
-  for (BasicBlock *Block : reverse(L.blocks()))
-    for (Instruction &I : reverse(*Block))
-      Pending.push_back(&I);
-  while (!Pending.empty()) {
-    Instruction &I = *Pending.pop_back_val();
-    if (Possible.contains(&I) || !mayFold(I))
+/// Walks back from each choice to the reads of constant data behind it.
+void BindingTimes::findDispatches() {
+  SetVector<Value *> Behind = Choices;
+  DenseSet<Variable> SeenFields;
+  for (size_t Next = 0; Next < Behind.size(); ++Next) {
+    auto *I = dyn_cast<Instruction>(Behind[Next]);
+    if (!I || !Folded.contains(I))
       continue;
-    Possible.insert(&I);
-    if (isa<LoadInst>(I) || Folder.isStringLength(I))
-      Reads.push_back(&I);
-    PushUsers(I);
-  }
-
-  for (Pending = Reads; !Pending.empty();) {
-    Instruction &I = *Pending.pop_back_val();
-    if (Possible.contains(&I) && Data.insert(&I).second)
-      PushUsers(I);
-  }
-
-  for (Instruction *Read : Reads)
-    addSlice(*Read->getOperand(0));
-  addExits(L);
-  for (bool Grew = true; Grew;) {
-    Grew = false;
-    for (const Loop *Inner : L.getLoopsInPreorder())
-      if (any_of(Inner->getHeader()->phis(),
-                 [&](PHINode &Phi) { return Cursor.contains(&Phi); }))
-        Grew |= addExits(*Inner);
+    if (Reads.contains(I)) {
+      Dispatches.insert(I);
+      continue;
+    }
+    Behind.insert(I->value_op_begin(), I->value_op_end());
+    for (SmallVector<Field, 1> Pending = Loads.lookup(I); !Pending.empty();) {
+      Field Bytes = Pending.pop_back_val();
+      if (!SeenFields.insert({Bytes.Object, Bytes.Offset}).second)
+        continue;
+      for (const Write &One : Writes[Bytes.Object])
+        if (One.To.overlaps(Bytes) && One.From)
+          Pending.push_back({One.From->Object,
+                             One.From->Offset + Bytes.Offset - One.To.Offset,
+                             Bytes.Size});
+        else if (One.To.overlaps(Bytes) && isa<StoreInst>(One.At))
+          Behind.insert(One.At->getOperand(0));
+        else if (One.To.overlaps(Bytes) && Reads.contains(One.At))
+          Dispatches.insert(One.At);
+    }
   }
 }
 
-bool BindingTimes::hasCursor() const {
-  return any_of(L.getHeader()->phis(),
-                [&](PHINode &Phi) { return Cursor.contains(&Phi); });
+bool BindingTimes::steersBy(const Use &Operand) const {
+  auto *I = cast<Instruction>(Operand.getUser());
+  if (Dispatches.contains(I) || SteeringStores.contains(I))
+    return true;
+  if (isa<CallBase>(I) && Targets.contains(Operand.get()))
+    return true;
+  // Such a condition is treated as a branch, and what it tests as data.
+  if (!steers(*I) || (mayHideBranch(*I) && Operand.getOperandNo() == 0 &&
+                      Operand->getType()->isIntegerTy(1)))
+    return false;
+  if (isa<CallBase>(I))
+    return Reads.contains(I) ||
+           (isa<IntrinsicInst>(I) && !I->mayReadOrWriteMemory());
+  return true;
 }
 
-PhiSet BindingTimes::allPhis() const {
-  PhiSet Phis;
-  for (BasicBlock *Block : L.blocks())
-    for (PHINode &Phi : Block->phis())
-      if (Possible.contains(&Phi))
-        Phis.insert(&Phi);
-  return Phis;
+void BindingTimes::addSteering(Value &V) {
+  if (isa<Instruction>(V) && !isa<AllocaInst>(V))
+    Steering.insert(&V);
 }
 
-PhiSet BindingTimes::cursorPhis() const {
-  PhiSet Phis = allPhis();
-  Phis.remove_if([&](PHINode *Phi) { return !Cursor.contains(Phi); });
-  return Phis;
+void BindingTimes::addField(const Field &Bytes, Type *Ty, Instruction &Reader) {
+  Variable Name{Bytes.Object, Bytes.Offset};
+  if (isBanned(Name))
+    return;
+  auto [Entry, IsNew] = Fields.insert({Name, {Bytes, Ty, {}}});
+  Entry->second.Readers.insert(&Reader);
+  if (!IsNew)
+    return;
+  for (const Write &One : Writes.lookup(Bytes.Object)) {
+    if (!One.To.overlaps(Bytes))
+      continue;
+    SteeringStores.insert(One.At);
+    for (Value *Operand : One.At->operands())
+      addSteering(*Operand);
+    if (One.From)
+      addField({One.From->Object,
+                One.From->Offset + Bytes.Offset - One.To.Offset, Bytes.Size},
+               Ty, *One.At);
+  }
 }
 
-SmallVector<Instruction *> BindingTimes::hiddenBranches() const {
-  SmallVector<Instruction *> Found;
-  for (Instruction *I : Cursor)
-    if (isHiddenBranch(*I))
-      Found.push_back(I);
-  return Found;
+bool BindingTimes::update() {
+  SetVector<Value *> OldValues = std::exchange(Steering, {});
+  MapVector<Variable, SteeringField> OldFields = std::exchange(Fields, {});
+  SteeringStores.clear();
+  findDispatches();
+  for (Instruction *Read : Dispatches)
+    for (Value *Operand : Read->operands())
+      addSteering(*Operand);
+  for (Value *Target : Targets)
+    addSteering(*Target);
+  for (size_t Next = 0; Next < Steering.size(); ++Next) {
+    auto &I = *cast<Instruction>(Steering[Next]);
+    for (Use &Operand : I.operands())
+      if (steersBy(Operand))
+        addSteering(*Operand);
+    if (steers(I))
+      for (const Field &From : Loads.lookup(&I))
+        addField(From, I.getType(), I);
+  }
+  return any_of(Steering, [&](Value *V) { return !OldValues.contains(V); }) ||
+         any_of(Fields, [&](auto &One) {
+           auto *Old = OldFields.find(One.first);
+           return Old == OldFields.end() ||
+                  Old->second.Readers.size() < One.second.Readers.size();
+         });
+}
+
+bool BindingTimes::holdsSteering(Value &Object) const {
+  return any_of(Fields, [&](auto &One) { return One.first.first == &Object; });
 }
 
 } // namespace calltailor

@@ -1,53 +1,101 @@
-// BindingTimes.h: which values of a loop can be constant in an iteration, and
-// which of them decide what the loop does. These are guesses: a wrong one costs
-// time or a missed chance, never correctness.
+// BindingTimes.h: which variables steer, and so tell the states of a trace
+// apart. It learns from each trace, for the next. These are guesses: a wrong
+// one costs time or a missed chance, never correctness.
 #pragma once
 
-#include "llvm-passes/analysis/ConstantFolder.h"
-
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
+
+#include <map>
+#include <tuple>
 
 namespace calltailor {
 
-using PhiSet = llvm::SmallSetVector<llvm::PHINode *, 8>;
+/// Some bytes of an object.
+struct Field {
+  llvm::Value *Object;
+  int64_t Offset, Size;
+
+  bool overlaps(const Field &Other) const {
+    return Object == Other.Object && Offset < Other.Offset + Other.Size &&
+           Other.Offset < Offset + Size;
+  }
+};
+
+/// An instruction with offset 0, or the field of an object that starts there.
+using Variable = std::pair<llvm::Value *, int64_t>;
 
 class BindingTimes {
 public:
-  BindingTimes(llvm::Loop &L, ConstantFolder Folder);
+  // What a trace has seen.
+  /// \p Read has found constant data.
+  void noteRead(llvm::Instruction &Read) { Reads.insert(&Read); }
+  void noteFolded(llvm::Instruction &I) { Folded.insert(&I); }
+  void noteLoad(llvm::Instruction &Load, const Field &From);
+  /// For a copy, \p From is its source.
+  void noteStore(llvm::Instruction &Store, const Field &To,
+                 std::optional<Field> From = std::nullopt);
+  /// \p Call was given the address of a pointer to constant data, and may move
+  /// it.
+  void noteLoss(llvm::Instruction &Call) { Losses.insert(&Call); }
+  bool losesCursor(llvm::Instruction &I) const { return Losses.contains(&I); }
+  /// Constant data has made a choice by way of \p V.
+  void noteChoice(llvm::Value &V) { Choices.insert(&V); }
+  /// Knowing \p V would tell where a call goes.
+  void noteTarget(llvm::Value &V) { Targets.insert(&V); }
 
-  /// Whether some iteration of the loop can differ from another by a constant.
-  bool hasCursor() const;
-  bool readsConstantData() const { return !Reads.empty(); }
-  bool comesFromData(const llvm::Value &V) const { return Data.contains(&V); }
+  /// Draws the conclusions. Returns whether more steers than before.
+  bool update();
+  /// It no longer steers, whatever is seen.
+  void ban(Variable V) { Banned.insert(V); }
+  bool isBanned(Variable V) const { return Banned.contains(V); }
 
-  /// Every phi that can be constant.
-  PhiSet allPhis() const;
-  /// The phis that say where the loop is: those that its reads of constant data
-  /// and its exits depend on.
-  PhiSet cursorPhis() const;
-  /// Where a run-time condition picks the cursor's next value without a branch.
-  llvm::SmallVector<llvm::Instruction *> hiddenBranches() const;
+  /// Whether the place of a read that makes a choice depends on \p V.
+  bool steers(llvm::Value &V) const {
+    return Steering.contains(&V) && !isBanned({&V, 0});
+  }
+  /// Whether \p I uses its operand for steering.
+  bool steersBy(const llvm::Use &Operand) const;
+  bool isRead(llvm::Instruction &I) const { return Reads.contains(&I); }
+  /// Whether \p I is a read that makes a choice, as that of an opcode does.
+  bool isDispatch(llvm::Instruction &I) const {
+    return Dispatches.contains(&I);
+  }
 
-  const ConstantFolder Folder;
+  struct SteeringField {
+    Field Bytes;
+    llvm::Type *Ty;
+    /// The instructions that read it for steering.
+    llvm::SmallSetVector<llvm::Instruction *, 2> Readers;
+  };
+  const llvm::MapVector<Variable, SteeringField> &fields() const {
+    return Fields;
+  }
+  bool holdsSteering(llvm::Value &Object) const;
 
 private:
-  bool mayBeConstant(const llvm::Value &V) const;
-  bool mayFold(const llvm::Instruction &I) const;
-  bool isHiddenBranch(const llvm::Instruction &I) const;
-  void addSlice(llvm::Value &V);
-  bool addExits(const llvm::Loop &Inner);
+  struct Write {
+    llvm::Instruction *At;
+    Field To;
+    std::optional<Field> From;
+  };
 
-  llvm::Loop &L;
-  llvm::SmallPtrSet<const llvm::Value *, 32> Possible, Data;
-  llvm::SmallVector<llvm::Instruction *> Reads;
-  llvm::SmallSetVector<llvm::Instruction *, 32> Cursor;
+  void findDispatches();
+  void addSteering(llvm::Value &V);
+  void addField(const Field &Bytes, llvm::Type *Ty, llvm::Instruction &Reader);
+
+  llvm::SmallPtrSet<llvm::Instruction *, 16> Reads, Folded, Losses;
+  llvm::DenseMap<llvm::Instruction *, llvm::SmallVector<Field, 1>> Loads;
+  llvm::DenseMap<llvm::Value *, llvm::SmallVector<Write, 0>> Writes;
+  llvm::DenseSet<std::tuple<llvm::Instruction *, llvm::Value *, int64_t>> Noted;
+  llvm::SetVector<llvm::Value *> Choices, Targets;
+
+  llvm::SetVector<llvm::Instruction *> Dispatches;
+  llvm::SetVector<llvm::Value *> Steering;
+  llvm::SmallPtrSet<llvm::Instruction *, 16> SteeringStores;
+  llvm::MapVector<Variable, SteeringField> Fields;
+  llvm::DenseSet<Variable> Banned;
 };
-
-/// The value that a branch or switch tests, or null.
-llvm::Value *conditionOf(const llvm::Instruction &Terminator);
-/// For an instruction that picks out one bit: its value if that bit is set.
-llvm::ConstantInt *onlyNonZeroValue(const llvm::Instruction &I);
 
 } // namespace calltailor

@@ -4,29 +4,30 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
 namespace calltailor {
 namespace {
 
-/// An alias scope that a loop declares holds for one iteration, and its exits
-/// belong to the last. Once all iterations stand side by side it holds for
-/// none. A domain goes as a whole: a shorter !alias.scope list would promise
-/// more.
-void dropScopesDeclaredIn(const Loop &L) {
+/// An alias scope holds from one run of its declaration to the next. Once the
+/// copies of the declaration stand side by side it holds for none. A domain
+/// goes as a whole: a shorter !alias.scope list would promise more.
+SmallPtrSet<Instruction *, 4> dropDuplicatedScopes(const Plan &Chosen) {
   auto DomainOf = [](const Metadata *Scope) {
     return AliasScopeNode(cast<MDNode>(Scope)).getDomain();
   };
   SmallPtrSet<const MDNode *, 4> Domains;
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block)
-      if (auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I))
-        Domains.insert(DomainOf(Declaration->getScopeList()->getOperand(0)));
+  SmallPtrSet<Instruction *, 4> Declarations;
+  for (Instruction &I : instructions(Chosen.Graph.F))
+    if (auto *Declaration = dyn_cast<NoAliasScopeDeclInst>(&I);
+        Declaration && Chosen.statesOf(*I.getParent()) > 1) {
+      Domains.insert(DomainOf(Declaration->getScopeList()->getOperand(0)));
+      Declarations.insert(&I);
+    }
   if (Domains.empty())
-    return;
-  for (Instruction &I : instructions(*L.getHeader()->getParent()))
+    return Declarations;
+  for (Instruction &I : instructions(Chosen.Graph.F))
     for (unsigned Kind : {LLVMContext::MD_noalias, LLVMContext::MD_alias_scope})
       if (MDNode *List = I.getMetadata(Kind)) {
         SmallVector<Metadata *> Scopes(List->operands());
@@ -36,83 +37,101 @@ void dropScopesDeclaredIn(const Loop &L) {
                                 ? nullptr
                                 : MDNode::get(I.getContext(), Scopes));
       }
+  return Declarations;
 }
 
 class Emitter {
 public:
-  Emitter(Loop &L, Trace &Plan, const ConstantFolder &Folder)
-      : L(L), Plan(Plan), Folder(Folder), F(*L.getHeader()->getParent()) {
-    for (const Loop *Inner : L.getLoopsInPreorder())
-      if (Inner != &L && none_of(Plan.States, [&](const State &S) {
-            return S.Block == Inner->getHeader() && movesCursor(S);
-          }))
-        for (BasicBlock *Latch : predecessors(Inner->getHeader()))
-          if (Inner->contains(Latch))
-            IntactLoops[Latch] = Inner->getHeader();
-  }
+  explicit Emitter(const Plan &Chosen)
+      : Chosen(Chosen), Graph(Chosen.Graph), F(Graph.F),
+        Dropped(dropDuplicatedScopes(Chosen)) {}
 
   void run() {
-    BasicBlock *Preheader = L.getLoopPreheader();
-    // Every value is defined before it is used,
-    // because each state follows one of its predecessors.
-    BasicBlock *Entry = link(*Preheader, *Preheader, *L.getHeader(),
-                             &Plan.States.front(), /*MayAppend=*/false);
-    for (State &S : Plan.States)
-      emit(S);
-    Preheader->getTerminator()->setSuccessor(0, Entry);
-    L.getHeader()->removePredecessor(Preheader, /*KeepOneInputPHIs=*/true);
-    DeleteDeadBlocks(L.getBlocks(), nullptr, /*KeepOneInputPHIs=*/true);
+    SmallVector<BasicBlock *, 0> Old(make_pointer_range(F));
+    Sites[Chosen.States.front()].Block =
+        BasicBlock::Create(F.getContext(), "", &F);
+    // Every value is defined before it is used, because each state follows one
+    // of its predecessors.
+    for (const State *S : Chosen.States)
+      emit(*S);
+    for (BasicBlock *Block : Old)
+      Block->dropAllReferences();
+    for (BasicBlock *Block : Old)
+      Block->eraseFromParent();
   }
 
 private:
   struct Site {
     BasicBlock *Block = nullptr;
-    SmallVector<Value *> Inputs;
+    /// Null for an input that needs nothing passed.
+    SmallVector<Value *, 0> Inputs;
+    /// Debug records that wait for a state that continues its predecessor's
+    /// block.
+    SmallVector<DbgRecord *, 0> Carried;
   };
 
-  static bool movesCursor(const State &S) {
-    auto Phis = S.Block->phis();
-    return std::any_of(S.Inputs.begin(),
-                       S.Inputs.begin() +
-                           std::distance(Phis.begin(), Phis.end()),
-                       [](Constant *C) { return C != nullptr; });
+  /// Null for a value that is not live here.
+  Value *current(Value *V) const {
+    if (!isa<Instruction>(V))
+      return V;
+    Value *Here = Values.lookup(V);
+    return Here ? Here : Unique.lookup(V);
   }
 
-  /// Null for a value of the loop that is not live here.
-  Value *current(Value *V) const {
-    auto *I = dyn_cast<Instruction>(V);
-    return I && L.contains(I) ? Values.lookup(I) : V;
+  /// The one copy of a block dominates the copies of all that the block did, so
+  /// its values need no phis.
+  void define(Instruction &I, Value &New) {
+    (Chosen.statesOf(*I.getParent()) == 1 ? Unique : Values)[&I] = &New;
+  }
+
+  /// What stands for a known value of type \p Ty anywhere, or null.
+  Value *materialize(const AbstractValue &Known, Type *Ty) {
+    if (!Known.isExactAddress() || Ty != Known.Object->getType())
+      return Known.C;
+    Value *Base = current(Known.Object);
+    if (Known.Low == 0)
+      return Base;
+    Value *&Address = Addresses[{Base, Known.Low}];
+    if (!Address) {
+      auto *New = GetElementPtrInst::Create(
+          Type::getInt8Ty(F.getContext()), Base,
+          ConstantInt::getSigned(F.getDataLayout().getIndexType(Ty),
+                                 Known.Low));
+      BasicBlock &Entry = *Sites[Chosen.States.front()].Block;
+      New->insertInto(&Entry,
+                      isa<Argument>(Base)
+                          ? Entry.begin()
+                          : std::next(cast<Instruction>(Base)->getIterator()));
+      Address = New;
+    }
+    return Address;
   }
 
   /// Passes the live values along the copy, out of \p Copy, of an edge.
-  BasicBlock *link(BasicBlock &Copy, BasicBlock &From, BasicBlock &To,
-                   State *Next, bool MayAppend) {
-    if (!Next) {
-      for (PHINode &Phi : To.phis())
-        Phi.addIncoming(current(Phi.getIncomingValueForBlock(&From)), &Copy);
-      return &To;
-    }
-    Site &There = Sites[Next];
-    bool IsJoin = Next->IncomingEdges > 1, IsFirst = !There.Block;
+  BasicBlock *link(BasicBlock &Copy, BasicBlock &From, const State &Next,
+                   bool MayAppend) {
+    unsigned Edges = Chosen.IncomingEdges.lookup(&Next);
+    Site &There = Sites[&Next];
+    bool IsJoin = Edges > 1, IsFirst = !There.Block;
     if (IsFirst)
-      There.Block = MayAppend && !IsJoin
-                        ? &Copy
-                        : BasicBlock::Create(F.getContext(), To.getName(), &F,
-                                             L.getHeader());
-    for (auto [Index, Input] : enumerate(Plan.Inputs[&To])) {
-      auto *Phi = dyn_cast<PHINode>(Input);
-      Value *Passed = Next->Inputs[Index];
-      bool Merges = !Passed && IsJoin;
-      if (!Passed)
-        Passed = current(Phi && Phi->getParent() == &To
-                             ? Phi->getIncomingValueForBlock(&From)
-                             : Input);
+      There.Block =
+          MayAppend && !IsJoin
+              ? &Copy
+              : BasicBlock::Create(F.getContext(), Next.Block->getName(), &F);
+    for (auto [Index, Input] : enumerate(Graph[*Next.Block].Inputs)) {
+      Instruction &Live = *Input.Value;
+      auto *Phi =
+          Live.getParent() == Next.Block ? cast<PHINode>(&Live) : nullptr;
+      Value *Passed = materialize(Next.Inputs[Index], Live.getType());
+      bool Moves = !Passed && (Phi || Chosen.statesOf(*Live.getParent()) > 1);
+      if (Moves)
+        Passed = current(Phi ? Phi->getIncomingValueForBlock(&From) : &Live);
       if (IsFirst)
         There.Inputs.push_back(
-            Merges ? PHINode::Create(Input->getType(), Next->IncomingEdges,
-                                     Input->getName(), There.Block)
-                   : Passed);
-      if (Merges)
+            Moves && IsJoin ? PHINode::Create(Live.getType(), Edges,
+                                              Live.getName(), There.Block)
+                            : Passed);
+      if (Moves && IsJoin)
         cast<PHINode>(There.Inputs[Index])->addIncoming(Passed, &Copy);
     }
     return There.Block;
@@ -144,83 +163,103 @@ private:
       Block.insertDbgRecordBefore(Record, New.getIterator());
   }
 
+  /// What !llvm.loop says of a loop must not pass to the cycles that replace
+  /// it.
+  bool keepsLoopHints(const Instruction &End) const {
+    return all_of(successors(&End), [&](const BasicBlock *To) {
+      const Cycle *Loop = Graph.loopAt(*To);
+      return !Loop || !Graph.contains(*Loop, *End.getParent()) ||
+             !Chosen.totalsOf(*Loop).isUnrolled();
+    });
+  }
+
   Instruction &copy(Instruction &I, BasicBlock &Block) {
     Instruction &New = *I.clone();
     for (Use &Operand : New.operands())
       Operand.set(current(Operand));
     New.setName(I.getName());
     append(New, Block);
-    if (!IntactLoops.contains(I.getParent()))
+    if (I.isTerminator() && !keepsLoopHints(I))
       New.setMetadata(LLVMContext::MD_loop, nullptr);
-    Values[&I] = &New;
+    define(I, New);
     return New;
   }
 
-  void emit(State &S) {
-    BasicBlock &Block = *Sites[&S].Block;
-    Values.clear();
-    ConstantMap Known;
-    for (auto [Input, Value, C] :
-         zip_equal(Plan.Inputs[S.Block], Sites[&S].Inputs, S.Inputs)) {
-      Values[Input] = Value;
-      if (C)
-        Known[Input] = C;
-    }
-    Waiting = std::move(Carried[&S]);
-    Instruction &End = *S.Block->getTerminator();
-    for (Instruction &I : *S.Block) {
-      copyDebugRecords(I);
-      if (isa<PHINode, NoAliasScopeDeclInst>(I) || &I == &End)
-        continue;
-      Constant *C = foldWith(I, Known, Folder);
-      if (C && !isa<UndefValue>(C))
-        Values[&I] = Known[&I] = C;
-      else
-        copy(I, Block);
-    }
-
-    if (S.Undefined)
-      return append(*new UnreachableInst(F.getContext()), Block);
-    if (!S.Taken) {
-      Instruction &New = copy(End, Block);
-      for (auto [Index, Next] : enumerate(S.Next))
-        New.setSuccessor(Index, link(Block, *S.Block, *End.getSuccessor(Index),
-                                     Next, /*MayAppend=*/false));
+  void emitFolded(const State::Fold &Folded, BasicBlock &Block) {
+    Instruction &I = *Folded.At;
+    Value *Known = materialize(Folded.Value, I.getType());
+    if (!Known) {
+      copy(I, Block);
       return;
     }
-    BasicBlock *Target =
-        link(Block, *S.Block, *S.Taken, S.Next.front(), /*MayAppend=*/true);
-    if (S.Next.front() && S.Next.front()->IncomingEdges == 1) {
-      Carried[S.Next.front()] = std::exchange(Waiting, {});
+    define(I, *Known);
+    if (!Folded.End)
+      return;
+    auto *Store = new StoreInst(
+        Folded.End, current(I.getOperand(1)), /*isVolatile=*/false,
+        F.getDataLayout().getABITypeAlign(Folded.End->getType()));
+    Store->setDebugLoc(I.getDebugLoc());
+    append(*Store, Block);
+  }
+
+  void emit(const State &S) {
+    BasicBlock &Block = *Sites[&S].Block;
+    Values.clear();
+    for (auto [Input, Passed] :
+         zip_equal(Graph[*S.Block].Inputs, Sites[&S].Inputs))
+      if (Passed && Input.Value->getParent() == S.Block)
+        define(*Input.Value, *Passed);
+      else if (Passed)
+        Values[Input.Value] = Passed;
+    Waiting = std::move(Sites[&S].Carried);
+    Instruction &End = *S.Block->getTerminator();
+    ArrayRef<State::Fold> Folds = S.Ran.Folds;
+    for (Instruction &I : *S.Block) {
+      copyDebugRecords(I);
+      if (&I == S.Ran.Undefined)
+        return append(*new UnreachableInst(F.getContext()), Block);
+      if (!Folds.empty() && Folds.front().At == &I) {
+        emitFolded(Folds.front(), Block);
+        Folds = Folds.drop_front();
+      } else if (!isa<PHINode>(I) && &I != &End && !Dropped.contains(&I)) {
+        copy(I, Block);
+      }
+    }
+
+    if (!S.Ran.Taken) {
+      Instruction &New = copy(End, Block);
+      for (auto [Index, Next] : enumerate(S.Ran.Next))
+        New.setSuccessor(Index,
+                         link(Block, *S.Block, *Next, /*MayAppend=*/false));
+      return;
+    }
+    const State &Next = *S.Ran.Next.front();
+    BasicBlock *Target = link(Block, *S.Block, Next, /*MayAppend=*/true);
+    if (Chosen.IncomingEdges.lookup(&Next) == 1) {
+      Sites[&Next].Carried = std::exchange(Waiting, {});
       return;
     }
     BranchInst *Jump = BranchInst::Create(Target);
     Jump->setDebugLoc(End.getDebugLoc());
-    if (IntactLoops.lookup(S.Block) == S.Taken)
+    if (Graph.loopAt(*S.Ran.Taken) && keepsLoopHints(End) &&
+        Graph.contains(*Graph.loopAt(*S.Ran.Taken), *S.Block))
       Jump->copyMetadata(End, LLVMContext::MD_loop);
     append(*Jump, Block);
   }
 
-  Loop &L;
-  Trace &Plan;
-  const ConstantFolder &Folder;
+  const Plan &Chosen;
+  const FlowGraph &Graph;
   Function &F;
-  /// From latch to header, for the inner loops that stay loops. What !llvm.loop
-  /// says of any other loop must not pass to the cycles that replace it.
-  DenseMap<const BasicBlock *, const BasicBlock *> IntactLoops;
-  DenseMap<const State *, Site> Sites;
-  /// What each value of the loop is in the state being emitted.
-  DenseMap<const Value *, Value *> Values;
+  const SmallPtrSet<Instruction *, 4> Dropped;
+  std::map<const State *, Site> Sites;
+  /// What each old value is: in the state being emitted, and in all states.
+  DenseMap<const Value *, Value *> Values, Unique;
+  DenseMap<std::pair<Value *, int64_t>, Value *> Addresses;
   SmallVector<DbgRecord *, 0> Waiting;
-  /// Records that wait for a state that continues its predecessor's block.
-  DenseMap<const State *, SmallVector<DbgRecord *, 0>> Carried;
 };
 
 } // namespace
 
-void emitLoop(Loop &L, Trace &Plan, const ConstantFolder &Folder) {
-  dropScopesDeclaredIn(L);
-  Emitter(L, Plan, Folder).run();
-}
+void emit(const Plan &Chosen) { Emitter(Chosen).run(); }
 
 } // namespace calltailor

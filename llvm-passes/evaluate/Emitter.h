@@ -1,13 +1,13 @@
-// Emitter.h: replaces a loop by one copy of a block for each state of its
-// trace. Invariant: the copies run the instructions of the loop in the same
-// order, less those whose value the state decides.
+// Emitter.h: replaces a function's body by one copy of a block for each state.
+// Invariant: the copies run the instructions of the function in the same order,
+// less those whose value the plan has recorded.
 #pragma once
 
-#include "llvm-passes/evaluate/Tracer.h"
+#include "llvm-passes/evaluate/Plan.h"
 
 namespace calltailor {
 
-/// \p L must have a preheader and be in LCSSA form. Its blocks are erased.
-void emitLoop(llvm::Loop &L, Trace &Plan, const ConstantFolder &Folder);
+/// All the old blocks are erased, so the plan is spent.
+void emit(const Plan &Chosen);
 
 } // namespace calltailor

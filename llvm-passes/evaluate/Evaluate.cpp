@@ -1,113 +1,193 @@
-// Evaluate.cpp: runs the loops of a copy that constant data steers.
-//
-//   for (p = "a#"; *p; ++p)                    put('a');
-//     put(*p == '#' ? digit : *p);      =>     put(digit);
-//
-// Invariant: only what is constant folds, so memory that may change is still
-// read at run time; and the code grows at most in proportion to the data read.
 #include "llvm-passes/evaluate/Evaluate.h"
 
 #include "common/Limits.h"
 #include "llvm-passes/evaluate/Emitter.h"
 #include "llvm-passes/evaluate/HiddenBranches.h"
-#include "llvm-passes/evaluate/Plan.h"
+#include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/StackFrame.h"
 
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/LCSSA.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
 
 namespace calltailor {
+namespace {
 
-static bool losesCursor(const Loop &L, const Trace &Plan) {
-  return any_of(Plan.States, [&](const State &S) {
-    return S.Block == L.getHeader() && all_of(S.Inputs, std::logical_not());
-  });
+class Search {
+public:
+  Search(Function &F, const Premises &Given, Host &Client, Payoffs &Gains,
+         bool Follows, StringSet<> &Reported)
+      : F(F), Runner(F, Given, Times, Client), Calls(F),
+        With{Runner, Times, Calls, Gains, Client, {}}, Reported(Reported) {
+    With.Policy.EntersUnmarked = Follows;
+  }
+
+  bool run();
+
+private:
+  bool prepare(const Trace &Found);
+  void accept(const Plan::Objection &Against);
+  void report(const Plan &Chosen, const Cycle &Loop, bool IsNested);
+  void reportLeft(const Instruction &At, const Refusal &Why);
+
+  Function &F;
+  BindingTimes Times;
+  Machine Runner;
+  Frames Calls;
+  Evaluation With;
+  StringSet<> &Reported;
+  /// By header, why a loop over constant data stays.
+  DenseMap<const BasicBlock *, MaybeRefusal> Refusals;
+  bool Changed = false;
+};
+
+} // namespace
+
+/// Gives the function what a trace has missed. Returns whether it missed
+/// anything.
+bool Search::prepare(const Trace &Found) {
+  for (Instruction *Choice : Found.HiddenBranches)
+    exposeBranch(*Choice);
+  for (auto [Call, Callee] : Found.MissingFrames)
+    Calls.add(*Call, *Callee, *Callee);
+  bool Missed = !Found.HiddenBranches.empty() || !Found.MissingFrames.empty();
+  if (Missed)
+    Times.update();
+  Changed |= Missed;
+  return Missed;
 }
 
-static Instruction &startOf(const Loop &L) {
-  for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block)
+void Search::accept(const Plan::Objection &Against) {
+  bool IsTooLarge = Against.Why && !Against.Banned.empty() &&
+                    is_contained({Reason::DoesNotPay, Reason::LoopTooLarge},
+                                 Against.Why->Why);
+  if (IsTooLarge && !Calls.empty() &&
+      With.Policy.LeastNeed != FrameNeed::Steering) {
+    With.Policy.LeastNeed = FrameNeed::Steering;
+    return;
+  }
+  for (Variable One : Against.Banned)
+    Times.ban(One);
+  if (Against.Header)
+    With.Policy.Uncounted.insert(Against.Header);
+  if (Against.Header && Against.Why)
+    Refusals.try_emplace(Against.Header, Against.Why);
+}
+
+static const Instruction &startOf(const Cycle &Loop) {
+  for (const BasicBlock *Block : Loop.blocks())
+    for (const Instruction &I : *Block)
       if (!isa<PHINode>(I) && I.getDebugLoc() && I.getDebugLoc().getLine() > 0)
         return I;
-  return *L.getHeader()->getTerminator();
+  return *Loop.getHeader()->getTerminator();
 }
 
-void LoopEvaluator::reportLeft(const Loop &L, const Refusal &Why) {
-  Instruction &At = startOf(L);
-  Function &F = *At.getFunction();
-  unsigned Line = At.getDebugLoc() ? At.getDebugLoc().getLine() : 0;
-  if (Reported.insert((F.getName() + ":" + Twine(Line)).str()).second)
-    Client.reportMissed(At, F, "keeps a loop over constant data", Why);
+void Search::reportLeft(const Instruction &At, const Refusal &Why) {
+  Place Where(At);
+  if (Why.Where && Why.Where.getLine() > 0)
+    Where.Location = Why.Where;
+  Refusal Plain = Why;
+  Plain.Where = {};
+  if (Reported
+          .insert((F.getName() + ":" + Twine(Where.Location.getLine())).str())
+          .second)
+    With.Client.reportMissed(Where, F, "keeps a loop over constant data",
+                             Plain);
 }
 
-/// Expands the outermost loops that pay. Their inner loops wait for the next
-/// level, when the constants have reached them.
-bool LoopEvaluator::evaluateOneLevel(Function &F) {
-  FunctionAnalysisManager &Analyses = Client.analyses();
-  if (Analyses.getResult<LoopAnalysis>(F).empty())
-    return false;
-  runPass(LoopSimplifyPass(), F, Client.analyses());
-  runPass(LCSSAPass(), F, Client.analyses());
-  LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
-  ConstantFolder Folder(F, Client);
+void Search::report(const Plan &Chosen, const Cycle &Loop, bool IsNested) {
+  const Plan::Totals &Sum = Chosen.totalsOf(Loop);
+  if (MaybeRefusal Why = Refusals.lookup(Loop.getHeader());
+      Why && !IsNested && Sum.Entries > 0 && (!Sum.isUnrolled() || Sum.LostAt))
+    reportLeft(startOf(Loop), *Why);
+  else if (!IsNested && Sum.LostAt &&
+           (Sum.FallsBack ||
+            (!Sum.isUnrolled() && Times.losesCursor(*Sum.LostAt))))
+    reportLeft(startOf(Loop), {Reason::CursorLost, *Sum.LostAt});
+  else if (Sum.isUnrolled() && !IsNested)
+    With.Client.report({startOf(Loop), F, "has a loop evaluated",
+                        (Twine(Sum.AllIterations) + " iterations became " +
+                         Twine(Sum.Remaining) + " instructions")
+                            .str(),
+                        /*IsMissed=*/false});
+  for (const Cycle *Inner : Loop.children())
+    report(Chosen, *Inner, IsNested || Sum.isUnrolled());
+}
 
-  SmallVector<std::pair<Loop *, Trace>, 0> Chosen;
-  SmallVector<Loop *> Pending(Loops.begin(), Loops.end());
-  while (!Pending.empty()) {
-    Loop &L = *Pending.pop_back_val();
-    Decision Result;
-    if (BindingTimes Times(L, Folder); Times.hasCursor()) {
-      if (MaybeRefusal Why = whyNotEvaluate(L, Client.level())) {
-        Result.Why = Times.readsConstantData() ? Why : std::nullopt;
-      } else {
-        if (Times.readsConstantData())
-          for (Instruction *I : Times.hiddenBranches())
-            exposeBranch(*I, Loops);
-        Result = planLoop(L, BindingTimes(L, Folder));
-      }
+bool Search::run() {
+  for (uint64_t Traces = 0, Steps = 0;; ++Traces) {
+    if (Traces > limits::Traces || Steps > limits::TracedSteps) {
+      With.Policy.IsPlain = true;
+      With.Policy.EntersMarked = With.Policy.EntersUnmarked = false;
     }
-    // The plain loop that an earlier expansion fell back to would only be
-    // peeled.
-    if (Result.Plan && losesCursor(L, *Result.Plan) &&
-        Expanded.contains(F.getName()))
-      Result = {};
-    if (!Result.Plan) {
-      if (Result.Why)
-        reportLeft(L, *Result.Why);
-      append_range(Pending, L.getSubLoops());
+    FlowGraph Graph(F, Times);
+    Trace Found = trace(Graph, With, [&](const Trace &SoFar) {
+      return !With.Policy.IsPlain &&
+             !Plan(Graph, SoFar, With).objections().empty();
+    });
+    Steps += Found.Steps;
+    if (!With.Policy.IsPlain && Times.update())
       continue;
+    if (!Found.GivenUp.empty()) {
+      Plan Partial(Graph, Found, With);
+      for (BasicBlock *Header : Found.GivenUp)
+        accept({Header,
+                {},
+                Partial.totalsOf(*Graph.loopAt(*Header)).Reads > 0
+                    ? MaybeRefusal(Reason::DoesNotPay)
+                    : std::nullopt});
     }
-    Client.report({startOf(L), F, "has a loop evaluated",
-                   (Twine(Result.Plan->Iterations) + " iterations became " +
-                    Twine(Result.Plan->Remaining) + " instructions")
-                       .str(),
-                   /*IsMissed=*/false});
-    Chosen.emplace_back(&L, std::move(*Result.Plan));
-  }
-  if (!Chosen.empty()) {
+    if (prepare(Found) || !Found.GivenUp.empty())
+      continue;
+
+    Plan Chosen(Graph, Found, With);
+    SmallVector<Plan::Objection, 0> Against =
+        Found.Runaway ? SmallVector<Plan::Objection, 0>{Chosen.objectionTo(
+                            *Found.Runaway, Reason::NeverRepeats)}
+                      : Chosen.objections();
+    for (const Plan::Objection &One : Against)
+      accept(One);
+    if (!Against.empty())
+      continue;
+    assert(!Found.IsStopped && "a trace stops only for an objection");
+    if (With.Client.wantsRemarks(F))
+      for (const Cycle *Loop : Graph.Loops.toplevel_cycles())
+        report(Chosen, *Loop, /*IsNested=*/false);
+    if (With.Policy.IsPlain)
+      reportLeft(F.getEntryBlock().front(), Reason::TooMuchWork);
+    if (!Changed && !Chosen.changesAnything())
+      return false;
     hideArrayLengths(F);
-    Expanded.insert(F.getName());
+    emit(Chosen);
+    return true;
   }
-  // A loop reaches the others only through its exit phis, which stay.
-  for (auto &[L, Plan] : Chosen)
-    emitLoop(*L, Plan, Folder);
-  Client.invalidate(F);
-  return !Chosen.empty();
 }
 
-bool LoopEvaluator::evaluate(Function &F) {
-  if (F.hasOptNone() || F.hasMinSize())
+/// Without any of these, LLVM's own passes fold all that a trace would.
+static bool mayGain(Function &F, const Premises &Given) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  return !BackEdges.empty() || !Given.Arguments.empty() ||
+         any_of(instructions(F), isRealCall);
+}
+
+bool Evaluator::evaluate(Function &F, const Premises &Given) {
+  if (F.hasOptNone() || F.hasMinSize() || !mayGain(F, Given) ||
+      any_of(F, [](BasicBlock &Block) { return Block.hasAddressTaken(); }))
     return false;
-  TimeTraceScope Time("calltailor: evaluate loops", F.getName());
-  unsigned Level = 0;
-  for (; Level < limits::LoopLevels && evaluateOneLevel(F); ++Level)
-    Client.simplify(F, Simplification::Fold);
-  runPass(SimplifyCFGPass(), F, Client.analyses());
-  return Level > 0;
+  // longjmp adds paths that the CFG does not show.
+  if (F.callsFunctionThatReturnsTwice()) {
+    if (!Given.Data.empty() && Reported.insert(F.getName()).second)
+      Client.reportMissed(F, F, "is not evaluated", Reason::ReturnsTwice);
+    return false;
+  }
+  TimeTraceScope Time("calltailor: evaluate", F.getName());
+  if (!Search(F, Given, Client, Gains, Follows, Reported).run())
+    return false;
+  Client.simplify(F, Simplification::Fold);
+  return true;
 }
 
 } // namespace calltailor

@@ -1,7 +1,6 @@
 #include "llvm-passes/evaluate/HiddenBranches.h"
 
 #include "common/Limits.h"
-#include "llvm-passes/evaluate/BindingTimes.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -10,6 +9,29 @@
 using namespace llvm;
 
 namespace calltailor {
+
+/// For an instruction that picks out one bit: its value if that bit is set.
+static ConstantInt *onlyNonZeroValue(const Instruction &I) {
+  auto *Right = isa<BinaryOperator>(I) && I.getType()->isIntegerTy()
+                    ? dyn_cast<ConstantInt>(I.getOperand(1))
+                    : nullptr;
+  if (!Right || Right->getBitWidth() == 1)
+    return nullptr;
+  if (I.getOpcode() == Instruction::And && Right->getValue().isPowerOf2())
+    return Right;
+  if (!Instruction::isShift(I.getOpcode()) ||
+      I.getOpcode() == Instruction::Shl ||
+      !Right->equalsInt(Right->getBitWidth() - 1))
+    return nullptr;
+  return ConstantInt::getSigned(Right->getIntegerType(),
+                                I.getOpcode() == Instruction::LShr ? 1 : -1);
+}
+
+bool mayHideBranch(const Instruction &I) {
+  return onlyNonZeroValue(I) || (isa<ZExtInst, SExtInst, SelectInst>(I) &&
+                                 I.getOperand(0)->getType()->isIntegerTy(1) &&
+                                 !I.getType()->isIntegerTy(1));
+}
 
 /// Whether \p Cursor is sure to be read through or branched on next, so that it
 /// cannot be undefined. Unlike programUndefinedIfPoison, this follows phis.
@@ -36,7 +58,7 @@ static bool mustBeDefined(const Instruction &Cursor) {
   return false;
 }
 
-void exposeBranch(Instruction &I, LoopInfo &Loops) {
+void exposeBranch(Instruction &I) {
   IRBuilder<> Builder(&I);
   Value *Condition = I.getOperand(0);
   Value *IfTrue = onlyNonZeroValue(I);
@@ -55,14 +77,13 @@ void exposeBranch(Instruction &I, LoopInfo &Loops) {
   if (!mustBeDefined(I))
     Condition = Builder.CreateFreeze(Condition);
   BasicBlock *Head = I.getParent();
-  Instruction *Then = SplitBlockAndInsertIfThen(Condition, I.getIterator(),
-                                                /*Unreachable=*/false, nullptr,
-                                                nullptr, &Loops);
+  Instruction *Then = SplitBlockAndInsertIfThen(
+      Condition, I.getIterator(), /*Unreachable=*/false,
+      isa<SelectInst>(I) ? I.getMetadata(LLVMContext::MD_prof) : nullptr);
   PHINode *Phi = PHINode::Create(I.getType(), 2, "", I.getParent()->begin());
   Phi->addIncoming(IfTrue, Then->getParent());
   Phi->addIncoming(IfFalse, Head);
   I.replaceAllUsesWith(Phi);
-  I.eraseFromParent();
 }
 
 } // namespace calltailor

@@ -2,248 +2,310 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
-#include "llvm-passes/support/Constants.h"
+#include "llvm-passes/evaluate/HiddenBranches.h"
+#include "llvm-passes/support/Calls.h"
 
-#include "llvm/ADT/MapVector.h"
-#include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-#include <map>
+#include <set>
 
 using namespace llvm;
 
 namespace calltailor {
-
-Constant *lookUp(Value &V, const ConstantMap &Known) {
-  auto *C = dyn_cast<Constant>(&V);
-  return C ? C : Known.lookup(&V);
-}
-
-Constant *foldWith(Instruction &I, const ConstantMap &Known,
-                   const ConstantFolder &Folder) {
-  if (I.getType()->isVoidTy() || I.isTerminator() || I.isEHPad() ||
-      isa<AllocaInst, PHINode>(I) ||
-      (I.mayWriteToMemory() && !Folder.isStringLength(I)))
-    return nullptr;
-  const DataLayout &Layout = I.getDataLayout();
-  SmallVector<Constant *> Operands;
-  for (Value *Operand : I.operands())
-    Operands.push_back(lookUp(*Operand, Known));
-
-  Constant *Result = nullptr;
-  if (!is_contained(Operands, nullptr)) {
-    Result = Folder.fold(I, Operands);
-  } else if (isa<SelectInst>(I) && isa_and_nonnull<ConstantInt>(Operands[0])) {
-    Result = Operands[Operands[0]->isOneValue() ? 1 : 2];
-  } else if (I.getType()->isIntegerTy(1) &&
-             isa<SelectInst, BinaryOperator>(I)) { // As in "x && false".
-    SmallVector<Value *> Mixed;
-    for (auto [Operand, C] : zip_equal(I.operands(), Operands))
-      Mixed.push_back(C ? C : Operand.get());
-    Result = dyn_cast_or_null<ConstantInt>(
-        simplifyInstructionWithOperands(&I, Mixed, Layout));
-  }
-  if (!Result || (isa<UndefValue>(Result) && !isa<LoadInst>(I)))
-    return nullptr;
-  return canonical(Result, Layout);
-}
-
 namespace {
 
 class Tracer {
 public:
-  Tracer(Loop &L, const BindingTimes &Times, const PhiSet &Tracked)
-      : L(L), Times(Times), Tracked(Tracked) {
-    for (const Loop *Inner : L.getLoopsInPreorder())
-      Headers.insert(Inner->getHeader());
-    findInputs();
-  }
+  Tracer(const FlowGraph &Graph, Evaluation &With)
+      : Graph(Graph), With(With), Now(With.Runner) {}
 
-  Trace run(bool StraightOnly) {
-    enter(*L.getLoopPreheader(), *L.getHeader(), ConstantMap());
-    for (size_t Next = 0;
-         Next < Result.States.size() && Result.Ended == Trace::Ending::Complete;
-         ++Next) {
-      step(Result.States[Next]);
-      Result.Reads = Addresses.size();
-      if (StraightOnly && Result.RunTimeBranches > 0)
-        Result.Ended = Trace::Ending::RunTimeBranch;
-      else if (Result.Iterations > limits::FreeIterations +
-                                       limits::IterationsPerRead * Result.Reads)
-        Result.Ended = Trace::Ending::NeverRepeats;
-      else if (Result.Remaining > limits::EvaluatedSize ||
-               Result.States.size() > limits::EvaluatedStates)
-        Result.Ended = Trace::Ending::TooLarge;
+  Trace run(function_ref<bool(const Trace &)> ShouldStop) {
+    Now.start();
+    step(Result.States.emplace_back(
+        State{&Graph.F.getEntryBlock(), {}, {}, Now.Memory}));
+    for (uint64_t Check = limits::ModestGrowth;
+         !Pending.empty() && !Result.Runaway;) {
+      State &Next = Result.States[std::get<2>(*Pending.begin())];
+      Pending.erase(Pending.begin());
+      Now.resume(Next.Memory);
+      for (auto [Input, Known] :
+           zip_equal(Graph[*Next.Block].Inputs, Next.Inputs))
+        Now.define(*Input.Value, Known);
+      step(Next);
+      if (Size < Check)
+        continue;
+      Check = std::min(2 * Check, Check + limits::EvaluatedSize / 4);
+      if ((Result.IsStopped = ShouldStop(Result)))
+        break;
     }
-    size_t Most = 0;
-    for (auto &[Phi, Values] : ValuesOfPhi)
-      if (Values.size() > Most)
-        std::tie(Result.Busiest, Most) = std::pair(Phi, Values.size());
     return std::move(Result);
   }
 
 private:
-  void findInputs() {
-    for (BasicBlock *Block : L.blocks())
-      append_range(Result.Inputs[Block], make_pointer_range(Block->phis()));
-    for (BasicBlock *Block : L.blocks())
-      for (Instruction &I : *Block)
-        markLive(I);
+  /// What the states of a loop have done so far.
+  struct Signs {
+    bool Reads = false, IndexesLocals = false, Branches = false;
+  };
+
+  /// Earlier iterations come first, so that a loop settles before what follows
+  /// it.
+  void schedule(State &S) {
+    Pending.insert({S.Depth, Graph[*S.Block].Rank, S.Number});
   }
 
-  /// Walks up from each use to the definition.
-  void markLive(Instruction &I) {
-    SmallVector<BasicBlock *> Pending;
-    for (Use &U : I.uses()) {
-      auto *User = cast<Instruction>(U.getUser());
-      auto *Phi = dyn_cast<PHINode>(User);
-      Pending.push_back(Phi ? Phi->getIncomingBlock(U) : User->getParent());
-    }
-    while (!Pending.empty()) {
-      BasicBlock *Block = Pending.pop_back_val();
-      if (Block == I.getParent() || !L.contains(Block))
-        continue;
-      SmallVector<Instruction *> &Inputs = Result.Inputs[Block];
-      if (!Inputs.empty() && Inputs.back() == &I)
-        continue;
-      Inputs.push_back(&I);
-      append_range(Pending, predecessors(Block));
-    }
+  bool counts(const Cycle *Loop) const {
+    return Loop && !With.Policy.Uncounted.contains(Loop->getHeader()) &&
+           !Result.GivenUp.contains(Loop->getHeader());
   }
 
-  State *enter(BasicBlock &From, BasicBlock &To, const ConstantMap &Known) {
-    if (!L.contains(&To))
-      return nullptr;
-    std::vector<Constant *> Inputs;
-    for (Instruction *Input : Result.Inputs[&To]) {
-      auto *Phi = dyn_cast<PHINode>(Input);
-      Constant *C = nullptr;
-      if (!Phi || Phi->getParent() != &To)
-        C = Known.lookup(Input);
-      else if (Tracked.contains(Phi))
-        C = lookUp(*Phi->getIncomingValueForBlock(&From), Known);
-      C = C && !isa<UndefValue>(C) ? canonical(C, To.getDataLayout()) : nullptr;
-      if (C && Phi && Headers.contains(Phi->getParent()))
-        ValuesOfPhi[Phi].insert(C);
-      Inputs.push_back(C);
+  static State::KeyPart keyOf(const AbstractValue &Known) {
+    return Known.isExactAddress() ? State::KeyPart(Known.Object, Known.Low)
+                                  : State::KeyPart(Known.C, 0);
+  }
+
+  /// Gives up a count as soon as it is plain that writing it out will not pay.
+  void checkCount(const State &Header) {
+    const Cycle *Loop = Graph.loopAt(*Header.Block);
+    Signs Seen = LoopSigns.lookup(Loop);
+    uint64_t Most = Seen.Reads ? limits::ReadingIterations
+                    : Seen.IndexesLocals && !Seen.Branches
+                        ? limits::CountedIterations
+                        : 1;
+    if (Header.Iteration > Most && counts(Loop) &&
+        any_of(zip_first(Graph[*Header.Block].Inputs, Header.Key),
+               [&](auto Pair) {
+                 return std::get<0>(Pair).CountsIn == Loop &&
+                        std::get<1>(Pair).first;
+               }))
+      Result.GivenUp.insert(Header.Block);
+  }
+
+  void place(State &New, const State &From) {
+    New.Number = Result.States.size() - 1;
+    New.Depth = From.Depth;
+    New.Header = From.Header;
+    while (New.Header &&
+           !Graph.contains(*Graph.loopAt(*New.Header->Block), *New.Block))
+      New.Header = New.Header->Outer;
+    if (Graph.loopAt(*New.Block)) {
+      const State *Last = std::exchange(New.Header, &New);
+      New.Previous = Last && Last->Block == New.Block ? Last : nullptr;
+      New.Outer = New.Previous ? Last->Outer : Last;
+      New.Iteration = New.Previous ? Last->Iteration + 1 : 0;
+      New.Depth += New.Previous != nullptr;
+      checkCount(New);
     }
-    State *&Found = Seen[{&To, Inputs}];
+    auto &Versions = Result.Versions[New.Block];
+    Versions.push_back(&New);
+    ++Size;
+    if (Versions.size() >
+        limits::FreeIterations + limits::IterationsPerRead * Addresses.size())
+      Result.Runaway = New.Block;
+  }
+
+  State *enter(const State &From, BasicBlock &To) {
+    const FlowGraph::Node &Node = Graph[To];
+    SmallVector<AbstractValue, 0> Inputs;
+    std::vector<State::KeyPart> Key;
+    for (const FlowGraph::Input &Input : Node.Inputs) {
+      auto *Phi = dyn_cast<PHINode>(Input.Value);
+      Inputs.push_back(
+          Now.valueOf(Phi && Phi->getParent() == &To
+                          ? *Phi->getIncomingValueForBlock(From.Block)
+                          : *Input.Value));
+      bool IsKey =
+          !With.Policy.IsPlain && (Input.Steers || counts(Input.CountsIn));
+      Key.push_back(IsKey ? keyOf(Inputs.back()) : State::KeyPart());
+    }
+    for (const BindingTimes::SteeringField *One : Node.KeyFields)
+      Key.push_back(
+          With.Policy.IsPlain
+              ? State::KeyPart()
+              : keyOf(Now.Memory.read(*One->Bytes.Object, One->Bytes.Offset,
+                                      One->Ty, ~AnyStore)));
+    Result.Steps += Key.size() / 4;
+
+    State *&Found = Seen[{&To, Key}];
     if (!Found) {
-      Found = &Result.States.emplace_back(State{&To, std::move(Inputs)});
-      Result.Iterations += Headers.contains(&To);
+      Found = &Result.States.emplace_back(
+          State{&To, std::move(Key), std::move(Inputs), Now.Memory});
+      place(*Found, From);
+      schedule(*Found);
+      return Found;
     }
-    ++Found->IncomingEdges;
+    bool Changed = Found->Memory.meet(Now.Memory);
+    for (auto [Old, New] : zip_equal(Found->Inputs, Inputs)) {
+      bool WillEscape = New.Object && New.Object != Old.Object &&
+                        !Found->Memory.hasEscaped(*New.Object);
+      AbstractValue Both = Found->Memory.meet(Old, New);
+      Changed |=
+          WillEscape || !Both.saysSameAs(Old) || (Both.Cause && !Old.Cause);
+      Old = Both;
+    }
+    if (Changed)
+      schedule(*Found);
     return Found;
   }
 
-  bool isPastTheEnd(Instruction &Load, const ConstantMap &Known) const {
-    const DataLayout &Layout = Load.getDataLayout();
-    Constant *Pointer = lookUp(*Load.getOperand(0), Known);
-    APInt Offset(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0);
-    auto *Data = dyn_cast<GlobalVariable>(
-        Pointer->stripAndAccumulateConstantOffsets(Layout, Offset, true));
-    return Data && Times.Folder.Client.readConstantMemory(*Data) &&
-           Offset.uge(Layout.getTypeAllocSize(Data->getValueType()));
-  }
-
-  void countChoices(Instruction &I, const ConstantMap &Known) {
-    auto IsChosen = [&](Value *V) {
-      return Known.contains(V) && Times.comesFromData(*V);
-    };
-    if (isa<SelectInst>(I)) {
-      Result.Choices +=
-          IsChosen(I.getOperand(0)) && !I.getType()->isIntegerTy(1);
-    } else if (auto *Call = dyn_cast<CallBase>(&I)) {
-      Function *Callee = Call->getCalledFunction();
-      Result.Choices += IsChosen(Call->getCalledOperand()) ||
-                        (Callee && any_of(Callee->args(), [&](Argument &Arg) {
-                           return isDemanded(Arg) &&
-                                  IsChosen(Call->getArgOperand(Arg.getArgNo()));
-                         }));
-    } else if (auto *Element = dyn_cast<GetElementPtrInst>(&I)) {
-      auto *Array = dyn_cast<AllocaInst>(getUnderlyingObject(Element));
-      std::optional<TypeSize> Size =
-          Array ? Array->getAllocationSize(I.getDataLayout()) : std::nullopt;
-      if (!Size || Size->getKnownMinValue() > limits::RegisterArray)
-        return;
-      Result.Choices += any_of(Element->indices(), IsChosen);
-      Result.LocalIndices += any_of(
-          Element->indices(), [&](Value *V) { return Known.contains(V); });
+  void noteChoice(Value &V, State::Result &Ran) {
+    if (AbstractValue Known = Now.valueOf(V);
+        Known.C && Known.FromData && isa<Instruction>(V)) {
+      With.Times.noteChoice(V);
+      ++Ran.Choices;
     }
   }
 
-  static BasicBlock *successorFor(Instruction &End, const ConstantMap &Known) {
+  /// For an instruction that does not fold.
+  void countChoices(Instruction &I, State::Result &Ran) {
+    if (isa<SelectInst>(I) && !I.getType()->isIntegerTy(1)) {
+      noteChoice(*I.getOperand(0), Ran);
+    } else if (auto *Call = dyn_cast<CallBase>(&I); Call && isRealCall(I)) {
+      noteChoice(*Call->getCalledOperand(), Ran);
+      bool MayFork = Call->isIndirectCall() && !Graph.loopOf(*I.getParent());
+      if (MayFork)
+        With.Times.noteTarget(*Call->getCalledOperand());
+      if (Function *Callee = Now.calleeOf(*Call);
+          Callee && callMatches(*Call, *Callee))
+        for (Argument &Formal : make_filter_range(Callee->args(), isDemanded))
+          noteChoice(*Call->getArgOperand(Formal.getArgNo()), Ran);
+    } else if (auto *Element = dyn_cast<GetElementPtrInst>(&I)) {
+      auto *Array = dyn_cast_or_null<AllocaInst>(Now.valueOf(I).Object);
+      if (!Array ||
+          *Array->getAllocationSize(I.getDataLayout()) > limits::RegisterArray)
+        return;
+      for (Value *Index : Element->indices()) {
+        noteChoice(*Index, Ran);
+        Ran.LocalIndices += isa<Instruction>(Index) && Now.valueOf(*Index).C;
+      }
+    }
+  }
+
+  bool hidesBranch(Instruction &I) const {
+    return With.Times.steers(I) && !With.Policy.IsPlain && mayHideBranch(I) &&
+           !I.use_empty() &&
+           (!isa<SelectInst>(I) || (Now.valueOf(*I.getOperand(1)).C &&
+                                    Now.valueOf(*I.getOperand(2)).C));
+  }
+
+  /// Returns false if the rest of the block cannot run, or not yet be known.
+  bool execute(Instruction &I, State::Result &Ran) {
+    ++Result.Steps;
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && isRealCall(I))
+      if (Function *Callee = frameFor(*Call);
+          Callee && !With.Calls.entryOf(*Call, *Callee)) {
+        Result.MissingFrames.insert({Call, Callee});
+        return false;
+      }
+    Machine::Outcome Done = Now.run(I);
+    if (Done.IsUndefined) {
+      Ran.Undefined = &I;
+      return false;
+    }
+    if (Done.Read) {
+      Addresses.insert(Done.Read);
+      ++Ran.Reads;
+    }
+    if (Done.IsFolded || (isa<LoadInst>(I) && Done.Value.isExactAddress())) {
+      Ran.Folds.push_back({&I, Done.Value, Done.End});
+      Ran.FoldsMemory |= isa<LoadInst, CallBase>(I);
+      return true;
+    }
+    if (!Done.Value.isKnown() && hidesBranch(I)) {
+      Result.HiddenBranches.insert(&I);
+      return false;
+    }
+    if (With.Times.isDispatch(I) && !isa<MemTransferInst>(I))
+      Ran.LostAt = Done.Value.Cause;
+    else if (With.Times.losesCursor(I))
+      Ran.LostAt = &I;
+    Ran.Remaining += !isa<BranchInst, SwitchInst, AllocaInst>(I) &&
+                     !isAssumeLikeIntrinsic(&I);
+    countChoices(I, Ran);
+    return true;
+  }
+
+  /// The callee, if this state goes into it.
+  Function *frameFor(CallBase &Call) {
+    Function *Callee = Now.calleeOf(Call);
+    if (!Callee || Callee->isDeclaration() || !callMatches(Call, *Callee) ||
+        !(hasDemand(*Callee) ? With.Policy.EntersMarked
+                             : With.Policy.EntersUnmarked) ||
+        frameNeedOf(Call, *Callee, With.Calls.resultOf(Call), Now, With.Times,
+                    With.Gains) < With.Policy.LeastNeed)
+      return nullptr;
+    return With.Calls.entryOf(Call, *Callee) ||
+                   (With.Client.mayInline(*Callee) &&
+                    With.Calls.mayEnter(Call, *Callee, With.Client.analyses()))
+               ? Callee
+               : nullptr;
+  }
+
+  BasicBlock *successorFor(Instruction &End, State::Result &Ran) {
+    if (CallBase *Call = With.Calls.callAt(End)) {
+      Function *Callee = frameFor(*Call);
+      BasicBlock *Entry =
+          Callee ? With.Calls.entryOf(*Call, *Callee).value_or(nullptr)
+                 : nullptr;
+      if (Entry)
+        noteChoice(*Call->getCalledOperand(), Ran);
+      return Entry ? Entry : End.getSuccessor(0);
+    }
     Value *Condition = conditionOf(End);
     if (!Condition)
       return isa<BranchInst>(End) ? End.getSuccessor(0) : nullptr;
-    auto *Value = dyn_cast_or_null<ConstantInt>(lookUp(*Condition, Known));
+    AbstractValue Known = Now.valueOf(*Condition);
+    auto *Value = dyn_cast_or_null<ConstantInt>(Known.C);
     if (!Value)
       return nullptr;
+    if ((Ran.IsDecidedByData = Known.FromData))
+      With.Times.noteChoice(*Condition);
     if (auto *Switch = dyn_cast<SwitchInst>(&End))
       return Switch->findCaseValue(Value)->getCaseSuccessor();
     return End.getSuccessor(Value->isOne() ? 0 : 1);
   }
 
   void step(State &Here) {
-    ConstantMap Known;
-    for (auto [Input, C] : zip_equal(Result.Inputs[Here.Block], Here.Inputs))
-      if (C)
-        Known[Input] = C;
-    for (Instruction &I : *Here.Block) {
-      if (isa<PHINode, BranchInst, SwitchInst>(I) || isAssumeLikeIntrinsic(&I))
-        continue;
-      Constant *C = foldWith(I, Known, Times.Folder);
-      if (isa<LoadInst>(I) && C && isPastTheEnd(I, Known)) {
-        Here.Undefined = true;
-        return;
-      }
-      if (!C || isa<UndefValue>(C)) {
-        ++Result.Remaining;
-        countChoices(I, Known);
-        continue;
-      }
-      ++Result.Folded;
-      Known[&I] = C;
-      if (isa<LoadInst>(I))
-        Addresses.insert(lookUp(*I.getOperand(0), Known));
-    }
-
+    Size -= Here.Ran.Remaining;
+    State::Result &Ran = Here.Ran = {};
     Instruction &End = *Here.Block->getTerminator();
-    Value *Condition = conditionOf(End);
-    Here.Taken = successorFor(End, Known);
-    if (!Here.Taken) {
-      Result.RunTimeBranches += Condition != nullptr;
-      Result.Remaining += Condition != nullptr;
-      for (BasicBlock *To : successors(Here.Block))
-        Here.Next.push_back(enter(*Here.Block, *To, Known));
+    bool Completes = all_of(*Here.Block, [&](Instruction &I) {
+      return isa<PHINode>(I) || execute(I, Ran);
+    });
+    Size += Ran.Remaining;
+    if (!Completes)
       return;
+    Ran.Taken = successorFor(End, Ran);
+    for (const Cycle *Loop = Graph.loopOf(*Here.Block); Loop;
+         Loop = Loop->getParentCycle()) {
+      Signs &Seen = LoopSigns[Loop];
+      Seen = {Seen.Reads || Ran.Reads > 0,
+              Seen.IndexesLocals || Ran.LocalIndices > 0,
+              Seen.Branches || Here.branchesAtRunTime()};
     }
-    Here.Next.push_back(enter(*Here.Block, *Here.Taken, Known));
-    if (!Condition)
-      return;
-    ++Result.Folded;
-    Result.Choices += Times.comesFromData(*Condition) &&
-                      count_if(successors(Here.Block), [&](BasicBlock *To) {
-                        return L.contains(To);
-                      }) > 1;
+    if (Ran.Taken)
+      return Ran.Next.push_back(enter(Here, *Ran.Taken));
+    for (BasicBlock *To : successors(Here.Block))
+      Ran.Next.push_back(enter(Here, *To));
   }
 
-  Loop &L;
-  const BindingTimes &Times;
-  const PhiSet &Tracked;
+  const FlowGraph &Graph;
+  Evaluation &With;
+  Machine &Now;
   Trace Result;
-  SmallPtrSet<const BasicBlock *, 4> Headers;
-  std::map<std::pair<BasicBlock *, std::vector<Constant *>>, State *> Seen;
+  std::map<std::pair<BasicBlock *, std::vector<State::KeyPart>>, State *> Seen;
+  std::set<std::tuple<unsigned, unsigned, size_t>> Pending;
   DenseSet<Constant *> Addresses;
-  MapVector<PHINode *, DenseSet<Constant *>> ValuesOfPhi;
+  DenseMap<const Cycle *, Signs> LoopSigns;
+  /// The states, and the instructions that remain in them.
+  uint64_t Size = 0;
 };
 
 } // namespace
 
-Trace traceLoop(Loop &L, const BindingTimes &Times, const PhiSet &Tracked,
-                bool StraightOnly) {
-  return Tracer(L, Times, Tracked).run(StraightOnly);
+Trace trace(const FlowGraph &Graph, Evaluation &With,
+            function_ref<bool(const Trace &)> ShouldStop) {
+  return Tracer(Graph, With).run(ShouldStop);
 }
 
 } // namespace calltailor

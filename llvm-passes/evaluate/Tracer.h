@@ -1,73 +1,107 @@
-// Tracer.h: runs a loop on its constants without changing it.
-// A state is a block together with the constants among the values that are live
-// on entry to it. A state that comes round again is reused, which is what
-// iterations the jumps of an interpreted program into branches and loops.
-// Invariant: whenever the loop runs a state's block by way of these edges, the
-// state's constants are the real values.
+// Tracer.h: runs a function on what is known, without changing it.
+// A state is a block with what is known on entry to it. Two ways into a block
+// get one state if they agree on what steers, and the rest is then merged. That
+// turns the jumps of an interpreted program into branches and loops. Invariant:
+// whenever the function runs a state's block by way of these edges, what the
+// state knows is true.
 #pragma once
 
-#include "llvm-passes/evaluate/BindingTimes.h"
+#include "llvm-passes/evaluate/FlowGraph.h"
+#include "llvm-passes/evaluate/FramePolicy.h"
+#include "llvm-passes/evaluate/Frames.h"
 
 #include <deque>
-#include <vector>
 
 namespace calltailor {
 
-using ConstantMap = llvm::DenseMap<const llvm::Value *, llvm::Constant *>;
-
 struct State {
+  /// The value of a steering variable: a constant, or an object and an offset.
+  /// Null if it is unknown.
+  using KeyPart = std::pair<llvm::Value *, int64_t>;
+  struct Fold {
+    llvm::Instruction *At;
+    AbstractValue Value;
+    /// See Machine::Outcome.
+    llvm::Constant *End;
+  };
+
   llvm::BasicBlock *Block;
-  /// One for each input of the block; null where it is known only at run time.
-  std::vector<llvm::Constant *> Inputs;
-  /// One for each successor, or a single one if Taken is set. Null is an exit.
-  llvm::SmallVector<State *, 2> Next{};
-  /// The only successor that can run.
-  llvm::BasicBlock *Taken = nullptr;
-  unsigned IncomingEdges = 0;
-  /// The block reads past the end of the constant data.
-  bool Undefined = false;
+  /// One part for each input and then for each key field of the block.
+  std::vector<KeyPart> Key;
+  llvm::SmallVector<AbstractValue, 0> Inputs;
+  AbstractMemory Memory;
+  size_t Number = 0;
+
+  // How it was first reached.
+  /// The state at the header of its loop, which may be this one.
+  const State *Header = nullptr;
+  /// At a header: the one of the loop around it, and of the iteration before.
+  const State *Outer = nullptr, *Previous = nullptr;
+  /// Iterations so far: of this loop, and of all.
+  unsigned Iteration = 0, Depth = 0;
+
+  /// What running the block has shown.
+  struct Result {
+    /// One for each successor, or a single one if Taken is set.
+    llvm::SmallVector<State *, 2> Next;
+    /// The only successor that can run.
+    llvm::BasicBlock *Taken = nullptr;
+    llvm::SmallVector<Fold, 0> Folds;
+    /// A read past the end of constant data.
+    llvm::Instruction *Undefined = nullptr;
+    /// What keeps a dispatch from folding here.
+    llvm::Instruction *LostAt = nullptr;
+    unsigned Remaining = 0, Reads = 0, LocalIndices = 0;
+    /// Callees, selects and local array slots that constant data chose.
+    unsigned Choices = 0;
+    bool IsDecidedByData = false, FoldsMemory = false;
+  } Ran{};
+
+  bool branchesAtRunTime() const {
+    return !Ran.Taken && !Ran.Undefined && conditionOf(*Block->getTerminator());
+  }
+};
+
+/// What a trace may do. It only ever allows less.
+struct TracePolicy {
+  /// By header: the loops whose counters do not tell states apart.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Uncounted;
+  FrameNeed LeastNeed = FrameNeed::Useful;
+  bool EntersMarked = true, EntersUnmarked = true;
+  /// Nothing tells states apart.
+  bool IsPlain = false;
 };
 
 struct Trace {
-  enum class Ending : uint8_t {
-    Complete,
-    RunTimeBranch,
-    NeverRepeats,
-    TooLarge
-  };
-
-  Ending Ended = Ending::Complete;
-  /// In the order found: the first is the entry, and each other one follows a
-  /// predecessor.
   std::deque<State> States;
-  /// For each block, its phis and then the loop's values that are live into it.
-  llvm::DenseMap<llvm::BasicBlock *, llvm::SmallVector<llvm::Instruction *>>
-      Inputs;
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<const State *, 1>>
+      Versions;
+  /// Instructions that were run, as a measure of time.
+  uint64_t Steps = 0;
 
-  /// States at the header of the loop or of a loop inside it.
-  uint64_t Iterations = 0;
-  /// Instructions that fold away, and that remain.
-  uint64_t Folded = 0, Remaining = 0;
-  /// Distinct addresses of constant data that were read.
-  uint64_t Reads = 0;
-  /// Branches, callees and local array slots that constant data chose.
-  uint64_t Choices = 0;
-  /// Indices into small local arrays that became constant.
-  uint64_t LocalIndices = 0;
-  uint64_t RunTimeBranches = 0;
-  /// The tracked phi that took the most values.
-  llvm::PHINode *Busiest = nullptr;
+  // What keeps it from being a plan.
+  llvm::SmallSetVector<std::pair<llvm::CallBase *, llvm::Function *>, 4>
+      MissingFrames;
+  llvm::SmallSetVector<llvm::Instruction *, 4> HiddenBranches;
+  /// The headers of loops that it has stopped counting on the way.
+  llvm::SmallSetVector<llvm::BasicBlock *, 4> GivenUp;
+  /// A block that got more states than the data read can explain.
+  llvm::BasicBlock *Runaway = nullptr;
+  bool IsStopped = false;
 };
 
-/// Only the phis in \p Tracked carry constants. With \p StraightOnly the trace
-/// ends at the first branch that is decided at run time.
-Trace traceLoop(llvm::Loop &L, const BindingTimes &Times, const PhiSet &Tracked,
-                bool StraightOnly);
+/// The parts of an evaluation that outlast one trace.
+struct Evaluation {
+  Machine &Runner;
+  BindingTimes &Times;
+  Frames &Calls;
+  Payoffs &Gains;
+  Host &Client;
+  TracePolicy Policy;
+};
 
-/// The constant that \p V is in a block with the constants \p Known, or null.
-llvm::Constant *lookUp(llvm::Value &V, const ConstantMap &Known);
-/// The value of \p I, which then need not run. Poison if it cannot have one.
-llvm::Constant *foldWith(llvm::Instruction &I, const ConstantMap &Known,
-                         const ConstantFolder &Folder);
+/// \p ShouldStop is asked each time that the code has doubled.
+Trace trace(const FlowGraph &Graph, Evaluation &With,
+            llvm::function_ref<bool(const Trace &)> ShouldStop);
 
 } // namespace calltailor

@@ -2,6 +2,8 @@
 // last.
 #pragma once
 
+#include "common/IRMarks.h"
+
 #include "llvm-passes/support/Remarks.h"
 
 #include "llvm/IR/Module.h"
@@ -27,7 +29,7 @@ struct Replacement {
     return llvm::ArrayRef(Functions).drop_front();
   }
   /// The attribute of the functions whose calls must reach the original.
-  std::string exemption() const { return "calltailor-within-" + Name; }
+  std::string exemption() const { return (marks::CallsOriginal + Name).str(); }
 };
 
 /// Removes each !implementedby, and returns those that are well formed.

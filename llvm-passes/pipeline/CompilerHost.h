@@ -1,6 +1,7 @@
 // CompilerHost.h: the engine's host within a pipeline of LLVM.
 #pragma once
 
+#include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Host.h"
 #include "llvm-passes/support/PassContext.h"
 
@@ -13,6 +14,9 @@ public:
   llvm::OptimizationLevel level() const override { return Ctx.Level; }
   llvm::FunctionAnalysisManager &analyses() override {
     return Ctx.functionAnalyses();
+  }
+  bool mayInline(const llvm::Function &F) override {
+    return !isProtected(F, Protection::Implementation);
   }
 
 private:

@@ -11,10 +11,36 @@
 #include "llvm-passes/support/Calls.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
 namespace calltailor {
+
+/// ThinLTO imports the constants that a function names, but not those that only
+/// the initializers of this file do.
+static void importData(Function &Caller) {
+  SetVector<Constant *> Reached;
+  for (Instruction &I : instructions(Caller))
+    for (Value *Operand : I.operands())
+      if (isa<GlobalVariable, ConstantExpr>(Operand))
+        Reached.insert(cast<Constant>(Operand));
+  SmallVector<Constant *> Foreign;
+  for (size_t Next = 0, Named = Reached.size(); Next < Reached.size(); ++Next) {
+    auto *Variable = dyn_cast<GlobalVariable>(Reached[Next]);
+    if (Variable && Variable->isConstant() && Variable->isDeclaration() &&
+        Next >= Named)
+      Foreign.push_back(Variable);
+    if (Variable ? !Variable->isConstant()
+                 : isa<GlobalValue, BlockAddress>(Reached[Next]))
+      continue;
+    for (Value *Part : Reached[Next]->operands())
+      if (!isa<ConstantData>(Part))
+        Reached.insert(cast<Constant>(Part));
+  }
+  requestImports(Caller, Foreign);
+}
 
 static void importMarked(ArrayRef<Function *> Marked) {
   MapVector<Function *, DenseSet<GlobalValue::GUID>> Imports;
@@ -28,8 +54,10 @@ static void importMarked(ArrayRef<Function *> Marked) {
     if (NoInline)
       protect(*F, Protection::ThinImport);
   }
-  for (auto &[Caller, Callees] : Imports)
+  for (auto &[Caller, Callees] : Imports) {
     requestImports(*Caller, std::move(Callees));
+    importData(*Caller);
+  }
 }
 
 bool PrepareLinkPass::work(const PassContext &Ctx) {

@@ -304,9 +304,12 @@ SmallVector<Function *> restoreAll(Module &M, Protection Why) {
   if (Why == Protection::Marked) // A call may have another callee by now.
     restoreAll(M, CallProtection::NotForced);
   SmallVector<Function *> Restored;
-  for (Function &F : M)
+  for (Function &F : M) {
     if (restore(F, Why))
       Restored.push_back(&F);
+    if (Why == Protection::Marked) // The evaluator may have inlined one.
+      removeSideEffect(F);
+  }
   return Restored;
 }
 
@@ -319,6 +322,13 @@ void requestImports(Function &Caller, DenseSet<GlobalValue::GUID> Callees) {
   std::optional<Function::ProfileCount> Count = Caller.getEntryCount();
   Caller.setEntryCount(Count ? Count->getCount() : UnknownCount,
                        Function::PCT_Real, &Callees);
+}
+
+// This assumption says nothing, so the link deletes it once it has imported.
+void requestImports(Function &Caller, ArrayRef<Constant *> Data) {
+  IRBuilder<> Builder(&*Caller.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (Constant *Variable : Caller.hasOptNone() ? ArrayRef<Constant *>() : Data)
+    Builder.CreateAlignmentAssumption(Caller.getDataLayout(), Variable, 1);
 }
 
 std::optional<std::string> findProtected(const Module &M, bool MayAwaitImport) {

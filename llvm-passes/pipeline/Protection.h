@@ -58,6 +58,10 @@ void keepAlive(llvm::Module &M, llvm::ArrayRef<llvm::Constant *> Values,
 void requestImports(llvm::Function &Caller,
                     llvm::DenseSet<llvm::GlobalValue::GUID> Callees);
 
+/// The same for constants.
+void requestImports(llvm::Function &Caller,
+                    llvm::ArrayRef<llvm::Constant *> Data);
+
 /// The name of something that is still protected, or nothing.
 std::optional<std::string> findProtected(const llvm::Module &M,
                                          bool MayAwaitImport);

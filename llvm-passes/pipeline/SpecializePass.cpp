@@ -21,6 +21,7 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/InlineAssembly.h"
+#include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -33,7 +34,7 @@ namespace {
 class Rounds {
 public:
   explicit Rounds(const PassContext &Ctx)
-      : Ctx(Ctx), Client(Ctx), Copies(Client, Options::of(Ctx.M).MaxClones),
+      : Ctx(Ctx), Client(Ctx), Copies(Client, Options::of(Ctx.M)),
         Rewriter(Copies) {
     // The linker has already chosen among comdats when it runs the passes.
     if (!Ctx.isLink() && !compat::isGPU(Ctx.M))
@@ -48,11 +49,15 @@ public:
       shareForcedCopies(Ctx.M, Copies);
       Copies.Names.forgetBodies();
       protectForcedCalls(Ctx.M);
+      append_range(Touched, Changed);
       Ctx.reoptimize(std::exchange(Changed, {}));
       restoreAll(Ctx.M, CallProtection::Single);
+      Copies.Gains.forget();
       for (Specialization &Copy : Copies.Table.all())
-        if (Copy.Body && Copy.isCopy() && Copies.evaluateLoops(Copy))
+        if (Copy.Body && Copy.isCopy() && Copies.evaluate(Copy)) {
           Changed.push_back(&Copy.function());
+          Copies.Gains.forget();
+        }
     }
     finish();
   }
@@ -66,7 +71,8 @@ private:
   CompilerHost Client;
   Engine Copies;
   CallRewriter Rewriter;
-  SmallVector<WeakVH> Changed;
+  /// In this round, and in any.
+  SmallVector<WeakVH> Changed, Touched;
 };
 
 } // namespace
@@ -106,7 +112,8 @@ void Rounds::protectCopies() {
     if (!Copy.Body || !hasDemand(Copy.function()))
       continue;
     Kept.push_back(&Copy.function());
-    if (Copy.Known.has(ArgumentFact::Kind::Contents))
+    if (any_of(Copy.Known.facts(),
+               std::mem_fn(&ArgumentFact::describesPointee)))
       protect(Copy.function(), Protection::OpenCopy);
   }
   keepAlive(Ctx.M, Kept, Protection::Marked);
@@ -137,12 +144,16 @@ void Rounds::finish() {
     for (CallBase *Call : directCallsOf(*F))
       Changed.push_back(Call->getFunction());
   }
+  append_range(Touched, Changed);
   catchUpOnOptimization(Ctx, std::move(Changed));
+  if (Ctx.inlines() && !Ctx.hasSequel())
+    for (Function *F : survivors(Touched))
+      cutLongBlocks(*F);
 }
 
 void reportWithoutSpecializing(const PassContext &Ctx) {
   CompilerHost Client(Ctx);
-  Engine Copies(Client, Options::of(Ctx.M).MaxClones);
+  Engine Copies(Client, Options::of(Ctx.M));
   reportCallsLeft(Ctx.M, Copies, Ctx);
 }
 

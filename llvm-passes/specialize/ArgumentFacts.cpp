@@ -2,7 +2,11 @@
 
 #include "common/IRMarks.h"
 #include "common/Limits.h"
+#include "llvm-passes/analysis/ComparedFields.h"
+#include "llvm-passes/specialize/Instantiate.h"
 #include "llvm-passes/support/Calls.h"
+
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -12,13 +16,17 @@ using Range = std::pair<int64_t, int64_t>;
 
 /// The ranges that the callee may read of \p Size bytes, if its pointer is
 /// \p Start bytes into them. Other bytes must not tell two copies apart.
-static SmallVector<Range> rangesRead(const PointerAccesses &Uses, int64_t Start,
-                                     int64_t Size) {
+static SmallVector<Range>
+rangesRead(const PointerAccesses &Uses, int64_t Start, int64_t Size,
+           function_ref<bool(const Access &)> IsWanted = nullptr) {
   SmallVector<Range> Ranges, Merged;
   for (const Access &Read : Uses.Reads)
-    Ranges.emplace_back(Start + Read.begin(), Start + Read.end());
-  if (!Uses.Escapes.empty() ||
-      any_of(Ranges, [&](Range R) { return R.first < 0 || R.second > Size; }))
+    if (!IsWanted || IsWanted(Read))
+      Ranges.emplace_back(Start + Read.begin(),
+                          std::min(Start + Read.end(), Size));
+  if (!Uses.Escapes.empty() || any_of(Ranges, [&](Range R) {
+        return R.first < 0 || R.first >= R.second;
+      }))
     return {{0, Size}};
   sort(Ranges);
   for (Range Next : Ranges)
@@ -36,9 +44,9 @@ static void forgetBlanks(KnownBytes &Bytes, const PointerAccesses &Uses,
   KnownBytes All = Bytes;
   if (Bytes.forgetBlanksOver(limits::BlankBytes))
     for (const Access &Read : Uses.Reads)
-      if (Read.Offset && Read.Size <= limits::BlankBytes)
-        Bytes.write(Start + *Read.Offset,
-                    All.slice(Start + *Read.Offset, Read.Size));
+      if (Read.isExact() && Read.Size <= limits::BlankBytes)
+        Bytes.write(Start + Read.begin(),
+                    All.slice(Start + Read.begin(), Read.Size));
   if (!Bytes.hasValues()) // All the objects that are only blank share one.
     Bytes = All;
 }
@@ -68,9 +76,81 @@ static ArgumentFact asConstantObject(Argument &Formal, const KnownBytes &Bytes,
           Padding + Start, Alignment.Modulus.value()};
 }
 
+/// A field that points to another local object, as a capture by reference does,
+/// may point to a constant one instead if the callee only reads through it.
+static void addCapturedObjects(KnownBytes &Bytes, CallBase &Call, Pointee From,
+                               const PointerAccesses &Uses,
+                               KnownMemory &Known) {
+  const DataLayout &Layout = Call.getDataLayout();
+  for (const Access &Read : Uses.Reads) {
+    if (!Read.Load || !Read.isExact() || Bytes.knows(Read.begin(), Read.Size) ||
+        Read.Load->getType() != PointerType::getUnqual(Call.getContext()))
+      continue;
+    Value *Stored = Known.storedThroughout(
+        Call, {From.Base, From.Offset + Read.begin()}, Read.Load->getType());
+    Pointee Inner = Stored ? pointeeOf(*Stored, Layout) : Pointee{};
+    auto *Slot = dyn_cast_or_null<AllocaInst>(Inner.Base);
+    std::optional<SmallVector<Access>> Loads =
+        Slot ? Uses.loadsOf(Read.begin(), Stored->getType()) : std::nullopt;
+    if (!Loads || Known.sizeOf(*Slot) > limits::OwnObjectSize ||
+        !all_of(*Loads, [&](const Access &One) {
+          return Known.Accesses.of(*One.Load).onlyReads();
+        }))
+      continue;
+    KnownBytes Object = Known.throughout(Call, {Slot, 0}, Known.sizeOf(*Slot));
+    if (Object.hasValues() && Object.knows(0, Object.size()) &&
+        Known.Folder.canInitialize(*Object.toConstant(), *Call.getModule()))
+      Bytes.write(
+          Read.begin(),
+          *replacementFor(*Call.getModule(),
+                          {0, ArgumentFact::Kind::Object, Object.toConstant(),
+                           Inner.Offset, Slot->getAlign().value()}));
+  }
+}
+
+/// For an object that the callee changes or hands on, such as a machine or one
+/// with a vtable. It counts only if it leads to constant data or code.
+static std::optional<ArgumentFact>
+findInitialFact(CallBase &Call, unsigned ArgNo, Pointee From, Argument &Formal,
+                KnownMemory &Known, FactWishes Wishes) {
+  const PointerAccesses &Uses = Known.Accesses.of(Formal);
+  int64_t Size = Known.sizeOf(*From.Base) - From.Offset;
+  if (Formal.hasByValAttr() || Known.neverChanges(*From.Base) ||
+      From.Offset < 0 || Size <= 0 ||
+      (Uses.Escapes.empty() && Uses.Writes.empty()))
+    return std::nullopt;
+  KnownBytes Bytes(Size, Call.getDataLayout(), Call.getContext());
+  for (auto [Begin, End] : rangesRead(Uses, 0, Size, Wishes.IsWanted))
+    Bytes.write(Begin, Known.before(Call, {From.Base, From.Offset + Begin},
+                                    End - Begin));
+  Bytes.forgetSymbolsIf([&](Constant &C) {
+    auto *Variable = dyn_cast<GlobalVariable>(getUnderlyingObject(&C));
+    return Variable && !Variable->isConstant();
+  });
+  if (!Bytes.hasSymbols())
+    return std::nullopt;
+  Bytes.forgetBlanksOver(limits::BlankBytes);
+  bool IsShared =
+      Known.Accesses.of(*From.Base).IsCaptured ||
+      any_of(Call.data_ops(), [&](const Use &Other) {
+        SmallVector<const Value *> Objects;
+        if (Other->getType()->isPointerTy() && Other.getOperandNo() != ArgNo)
+          getUnderlyingObjects(Other, Objects, nullptr, /*MaxLookup=*/0);
+        return any_of(Objects, [&](const Value *One) {
+          return pointeeOf(const_cast<Value &>(*One), Call.getDataLayout())
+                     .Base == From.Base;
+        });
+      });
+  return ArgumentFact{Formal.getArgNo(),
+                      IsShared ? ArgumentFact::Kind::Initial
+                               : ArgumentFact::Kind::Exclusive,
+                      Bytes.toConstant()};
+}
+
 static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
                                                   Argument &Formal,
-                                                  KnownMemory &Known) {
+                                                  KnownMemory &Known,
+                                                  FactWishes Wishes) {
   const DataLayout &Layout = Call.getDataLayout();
   int64_t Size = Known.sizeOf(*From.Base);
   if (From.Offset < 0 || From.Offset > Size || Size > limits::ObjectSize)
@@ -89,7 +169,7 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
 
   // Look at the bytes from the pointer on, or at all if the callee may go back.
   bool MayGoBack = !ByValue && any_of(Uses.Reads, [](const Access &Read) {
-    return Read.Offset.value_or(-1) < 0;
+    return Read.begin() < 0;
   });
   KnownAlignment Alignment = alignmentAt(Formal, From, Known);
   int64_t Start = MayGoBack ? From.Offset : 0;
@@ -98,7 +178,7 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   KnownBytes Bytes(Size, Layout, Call.getContext()), Padded = Bytes;
   Padded.leaveUnset(0, Size);
   SmallVector<Range> Ranges = rangesRead(Uses, Start, Size);
-  for (auto [Begin, End] : Ranges) {
+  for (auto [Begin, End] : rangesRead(Uses, Start, Size, Wishes.IsWanted)) {
     Pointee Part{From.Base, From.Offset + Begin};
     Bytes.write(Begin, ByValue ? Known.before(Call, Part, End - Begin)
                                : Known.throughout(Call, Part, End - Begin));
@@ -106,6 +186,8 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   if (ByValue && !GetsOwnObject)
     for (const Access &Write : Uses.Writes)
       Bytes.forget(Write.begin(), Write.end() - Write.begin());
+  if (Wishes.MayChange && Start == 0 && Uses.Writes.empty())
+    addCapturedObjects(Bytes, Call, From, Uses, Known);
   forgetBlanks(Bytes, Uses, Start);
   if (!Bytes.hasValues())
     return std::nullopt;
@@ -128,7 +210,8 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
 }
 
 std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
-                                     Argument &Formal, KnownMemory &Known) {
+                                     Argument &Formal, KnownMemory &Known,
+                                     FactWishes Wishes) {
   const DataLayout &Layout = Call.getDataLayout();
   Value *Actual = Call.getArgOperand(ArgNo);
   if (Formal.hasSwiftErrorAttr() || isa<UndefValue>(Actual))
@@ -150,9 +233,24 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
                         Bytes.toConstant()};
   }
   Pointee From = pointeeOf(*Actual, Layout);
-  if (Known.sizeOf(*From.Base) == 0)
+  if (Known.sizeOf(*From.Base) > 0) {
+    std::optional<ArgumentFact> Lasting =
+        findObjectFact(Call, From, Formal, Known, Wishes);
+    std::optional<ArgumentFact> Initial =
+        Wishes.MayChange
+            ? findInitialFact(Call, ArgNo, From, Formal, Known, Wishes)
+            : std::nullopt;
+    if (Lasting || Initial)
+      return Initial && !(Lasting && Lasting->C == Initial->C) ? Initial
+                                                               : Lasting;
+  }
+  if (!Wishes.MayChange || Formal.hasByValAttr())
     return std::nullopt;
-  return findObjectFact(Call, From, Formal, Known);
+  KnownBytes Compared = findComparedFields(Call, *Actual, Known.Folder.Client);
+  if (!Compared.hasValues())
+    return std::nullopt;
+  return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::Initial,
+                      Compared.toConstant()};
 }
 
 } // namespace calltailor

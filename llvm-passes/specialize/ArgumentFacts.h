@@ -1,5 +1,5 @@
 // ArgumentFacts.h: what a copy may assume about an argument of a call.
-// Nothing here changes the IR.
+// Nothing here changes a function.
 #pragma once
 
 #include "llvm-passes/analysis/KnownMemory.h"
@@ -7,10 +7,18 @@
 
 namespace calltailor {
 
+struct FactWishes {
+  /// Whether the bytes that a read finds are worth knowing. By default all are.
+  llvm::function_ref<bool(const Access &)> IsWanted = nullptr;
+  /// Whether bytes that may change during the call are of use, as they are only
+  /// to the evaluator.
+  bool MayChange = false;
+};
+
 /// \p Formal is the parameter, in the body to be copied, that receives argument
 /// \p ArgNo of \p Call.
 std::optional<ArgumentFact> findFact(llvm::CallBase &Call, unsigned ArgNo,
-                                     llvm::Argument &Formal,
-                                     KnownMemory &Known);
+                                     llvm::Argument &Formal, KnownMemory &Known,
+                                     FactWishes Wishes = {});
 
 } // namespace calltailor

@@ -82,6 +82,9 @@ MaybeRefusal Budget::admit(const CopySet &Set, const Specialization *Requester,
                         none_of(Set.Original->args(), [](Argument &Arg) {
                           return demandOf(Arg) == Demand::Required;
                         }));
+  if (!hasDemand(*Set.Original) &&
+      Followed.Size > limits::FollowedSizePerClone * MaxClones + Direct.Size)
+    Why = Refusal(Reason::ModuleBudget, utostr(Followed.Copies));
   if ((Spent.RanOutAt > 0 || (Why && Spent.Recursive.Copies > 0) ||
        Spent.Recursive.Size > limits::RecursiveSizePerClone * MaxClones) &&
       isRecursive(Set, Requester)) {
@@ -103,7 +106,9 @@ void Budget::charge(const Specialization &Copy, Purpose For) {
                   Copy.Set->Source->getInstructionCount() /
                       limits::CopiedPerCharged};
   New.ChargedTo.push_back(&Spent.All);
-  if (!isDerived(Copy.Requester))
+  if (Copy.Requester && !hasDemand(*Copy.Set->Original))
+    New.ChargedTo.push_back(&Followed);
+  else if (!isDerived(Copy.Requester))
     New.ChargedTo.push_back(&Direct);
   else if (hasMultiplied(Spent))
     New.ChargedTo.push_back(&Derived);

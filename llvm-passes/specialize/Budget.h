@@ -74,8 +74,9 @@ private:
   std::map<uint64_t, Account> ByOrigin;
   llvm::DenseMap<const CopySet *, Account *> Accounts;
   llvm::DenseMap<const Specialization *, Receipt> Receipts;
-  /// In the module: what calls in the source asked for, and what copies did.
-  Amount Direct, Derived;
+  /// In the module: what calls in the source asked for, what copies did, and
+  /// the copies of functions that have no mark.
+  Amount Direct, Derived, Followed;
 };
 
 } // namespace calltailor

@@ -7,6 +7,7 @@
 #include "llvm-passes/specialize/ValueLists.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/VariableArguments.h"
 
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 
@@ -34,6 +35,7 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
     }
     GaveBack = dropSurplusCopies();
     sendCalls();
+    Copies.Gains.forget();
     for (Specialization *Copy : NewCopies.takeVector())
       if (Copy->Body)
         Callers.push_back(&Copy->function());
@@ -44,21 +46,24 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
   return std::exchange(Changed, {});
 }
 
-/// The key of the copy that \p Call can go to, if it says more than its
-/// callee's.
-static std::optional<Key> keyFor(CallBase &Call, const Specialization &Callee,
-                                 const Specialization *Caller,
-                                 KnownMemory &Memory) {
-  if (Callee.Set->Refused || !callMatches(Call, Callee.function()))
-    return std::nullopt;
-  Key Known = Callee.Known;
-  Known.KeepsSignature = Call.isMustTailCall();
+/// Adds what \p Call knows of the demanded arguments. Returns whether that is
+/// more than its callee's key says.
+static bool addDemandedFacts(CallBase &Call, const Specialization &Callee,
+                             const Specialization *Caller, KnownMemory &Memory,
+                             Key &Known) {
+  Function &Source = *Callee.Set->Source;
+  // In a recursion, an object that changes would do so without end.
+  FactWishes Wishes;
+  Wishes.MayChange = Memory.Folder.Client.level() != OptimizationLevel::O0 &&
+                     !Source.hasOptNone() && !Source.hasMinSize() &&
+                     !(Caller && Caller->Set == Callee.Set);
   bool Grew = false;
   for (auto [ArgNo, Position] : enumerate(Callee.originalPositions())) {
     if (!isDemanded(*Callee.function().getArg(ArgNo)))
       continue;
-    Argument &Formal = *Callee.Set->Source->getArg(Position);
-    std::optional<ArgumentFact> Fact = findFact(Call, ArgNo, Formal, Memory);
+    Argument &Formal = *Source.getArg(Position);
+    std::optional<ArgumentFact> Fact =
+        findFact(Call, ArgNo, Formal, Memory, Wishes);
     if (!Fact && !Known.find(Position) && Caller &&
         hasFailedTest(*Call.getArgOperand(ArgNo), Formal, *Caller))
       Fact = ArgumentFact{Position, ArgumentFact::Kind::Unlisted};
@@ -67,7 +72,38 @@ static std::optional<Key> keyFor(CallBase &Call, const Specialization &Callee,
       Grew = true;
     }
   }
-  return Grew ? std::optional(Known) : std::nullopt;
+  return Grew;
+}
+
+/// The key of the copy of \p Target that \p Call can go to, if there is a
+/// better one.
+std::optional<Key> CallRewriter::keyFor(CallBase &Call, Function &Target,
+                                        const Specialization *Caller,
+                                        KnownMemory &Memory,
+                                        const Follower *Follows) {
+  Key Known;
+  bool Grew = false, IsCallback = directCallee(Call) != &Target;
+  if (hasDemand(Target) && !IsCallback) {
+    Specialization &Callee = Copies.identify(Target);
+    if (Callee.Set->Refused || !callMatches(Call, Target))
+      return std::nullopt;
+    Known = Callee.Known;
+    Grew = addDemandedFacts(Call, Callee, Caller, Memory, Known);
+    // What follows must leave the budget to the marks.
+    if (Copies.Allowance.room(*Callee.Set) <=
+        Copies.Allowance.MaxClones / 4 * 3)
+      Follows = nullptr;
+  }
+  Grew |= Follows && Follows->addFacts(Call, Target, Known, /*HasReason=*/Grew);
+  if (!Grew || Copies.identify(Target).Set->Refused)
+    return std::nullopt;
+  const CopySet &Set = *Copies.identify(Target).Set;
+  Known.KeepsSignature = Call.isMustTailCall() || IsCallback;
+  if (Target.isVarArg() && !Copies.identify(Target).isCopy() &&
+      !Known.KeepsSignature && !Set.HasMustTail && !Target.hasOptNone() &&
+      Copies.Client.level() != OptimizationLevel::O0)
+    Known.VariableTypes = variableTypesOf(Call, Target);
+  return Known;
 }
 
 void CallRewriter::findLinksIn(Function &F) {
@@ -79,19 +115,29 @@ void CallRewriter::findLinksIn(Function &F) {
   };
   Host &Client = Copies.Client;
   Specialization *Caller = Copies.Table.lookUp(F);
+  bool MayFollow =
+      Copies.Follows && Caller && !F.hasOptNone() && !F.hasMinSize() &&
+      any_of(Caller->Known.facts(),
+             [](const ArgumentFact &Fact) { return Fact.C != nullptr; });
   std::optional<KnownMemory> Memory;
+  std::optional<Follower> Follows;
   SmallVector<Request, 0> Requests;
   for (CallBase *Call : realCallsIn(F)) {
     Function *Target = directCallee(*Call);
-    if (!Target || !hasDemand(*Target))
+    if (!Target || !(MayFollow || hasDemand(*Target)))
       continue;
     if (!Memory)
       Memory.emplace(F, ConstantFolder(F, Client),
                      Caller ? Caller->argumentContents() : ArgumentContents());
-    Specialization &Callee = Copies.identify(*Target);
-    std::optional<Key> Known = keyFor(*Call, Callee, Caller, *Memory);
+    if (MayFollow && !Follows)
+      Follows.emplace(Copies, *Caller, *Memory);
+    Function *Followed = MayFollow ? Follows->targetOf(*Call) : nullptr;
+    Target = Followed ? Followed : Target;
+    std::optional<Key> Known =
+        keyFor(*Call, *Target, Caller, *Memory, Followed ? &*Follows : nullptr);
     if (!Known) {
-      visit(*Target);
+      if (hasDemand(*Target))
+        visit(*Target);
       continue;
     }
     std::optional<uint64_t> Count;
@@ -99,7 +145,8 @@ void CallRewriter::findLinksIn(Function &F) {
       Count = Client.analyses()
                   .getResult<BlockFrequencyAnalysis>(F)
                   .getBlockProfileCount(Call->getParent());
-    Requests.push_back({Call, &Callee, std::move(*Known), Count.value_or(0)});
+    Requests.push_back({Call, &Copies.identify(*Target), std::move(*Known),
+                        Count.value_or(0)});
   }
 
   for (Request &R : Requests)
@@ -119,7 +166,7 @@ Specialization *CallRewriter::request(Specialization &From, const Key &Known,
     return nullptr;
   }
   if (Got.IsNew) {
-    if (From.Set->Copies.size() == 1)
+    if (From.Set->Copies.size() == 1 && !Copies.Follows)
       reportStoppedConstants(*Got.Copy, Copies.Client);
     NewCopies.insert(Got.Copy);
     Changed.push_back(&Got.Copy->function());
@@ -179,6 +226,10 @@ void CallRewriter::sendCalls() {
 void CallRewriter::send(CallBase &Call, const Specialization &From,
                         Specialization &To) {
   reportSpecialized(Call, To, Copies.Client);
+  if (directCallee(Call) != &From.function()) { // It is called back.
+    Call.replaceUsesOfWith(&From.function(), &To.function());
+    return;
+  }
   SmallVector<unsigned> Kept;
   for (auto [ArgNo, Position] : enumerate(From.originalPositions()))
     if (To.Known.passes(Position))
@@ -215,25 +266,33 @@ bool CallRewriter::testValueLists(Specialization &Tester) {
     F.setMetadata(marks::ValueLists, nullptr);
   }
 
-  SmallVector<ListOutcome, 0> Outcomes = buildListTest(Tester, Plan);
-  Copies.Client.invalidate(F);
-  // The profile does not say which values came, so each gets an equal share.
-  std::optional<Function::ProfileCount> Entries = F.getEntryCount();
-  for (const ListOutcome &One : Outcomes) {
+  for (const ListTest::List &One : Plan.Lists)
+    if (!One.Values.empty())
+      Tester.Tested.push_back(One.Position);
+  // The copies are made first, since making one may look into the tester.
+  std::map<Key, Specialization *> Targets;
+  for (const ListOutcome &One : outcomesOf(Tester, Plan)) {
     // The copies stand in the tester's place, so they are no recursion.
     Specialization *Copy =
         request(Tester, One.Known, Tester.Requester, One.For);
-    if (!Copy)
-      Copy = request(Tester, unlistedKey(Tester, Plan), Tester.Requester,
-                     Purpose::Fallback);
-    if (std::optional<Function::ProfileCount> Own =
-            Copy->function().getEntryCount();
-        Own && Entries)
-      Copy->function().setEntryCount(
-          Own->getCount() + divideCeil(Entries->getCount(), Outcomes.size()));
-    send(*One.Call, Tester, *Copy);
-    Links[&F].push_back({nullptr, &Tester, Copy, 0});
+    Targets[One.Known] = Copy ? Copy
+                              : request(Tester, unlistedKey(Tester, Plan),
+                                        Tester.Requester, Purpose::Fallback);
   }
+  // The profile does not say which values came, so each gets an equal share.
+  std::optional<Function::ProfileCount> Entries = F.getEntryCount();
+  for (auto &[Call, Known] : buildListTest(Tester, Plan)) {
+    Specialization &Copy = *Targets.at(Known);
+    if (std::optional<Function::ProfileCount> Own =
+            Copy.function().getEntryCount();
+        Own && Entries)
+      Copy.function().setEntryCount(
+          Own->getCount() + divideCeil(Entries->getCount(), Targets.size()));
+    send(*Call, Tester, Copy);
+    Links[&F].push_back({nullptr, &Tester, &Copy, 0});
+  }
+  Copies.Client.invalidate(F);
+  Copies.Gains.forget();
   return true;
 }
 

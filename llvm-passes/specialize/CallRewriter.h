@@ -4,7 +4,7 @@
 // link. No module pass runs here.
 #pragma once
 
-#include "llvm-passes/specialize/Engine.h"
+#include "llvm-passes/specialize/Follow.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -30,6 +30,9 @@ private:
   };
 
   void visit(llvm::Function &F);
+  std::optional<Key> keyFor(llvm::CallBase &Call, llvm::Function &Target,
+                            const Specialization *Caller, KnownMemory &Memory,
+                            const Follower *Follows);
   void findLinksIn(llvm::Function &F);
   bool testValueLists(Specialization &Tester);
   Specialization *request(Specialization &From, const Key &Known,

@@ -8,7 +8,9 @@ namespace calltailor {
 
 SmallVector<unsigned> Specialization::originalPositions() const {
   SmallVector<unsigned> Positions;
-  for (unsigned ArgNo : seq<unsigned>(Set->ParameterCount))
+  for (unsigned ArgNo : seq<unsigned>(
+           Set->ParameterCount +
+           (Known.VariableTypes ? Known.VariableTypes->getNumElements() : 0)))
     if (Known.passes(ArgNo))
       Positions.push_back(ArgNo);
   return Positions;
@@ -19,9 +21,13 @@ ArgumentContents Specialization::argumentContents() const {
   SmallVector<unsigned> Positions = originalPositions();
   for (auto [Arg, Position] : zip_equal(function().args(), Positions))
     if (const ArgumentFact *Fact = Known.find(Position);
-        Fact && Fact->Is == ArgumentFact::Kind::Contents)
+        Fact && Fact->describesPointee())
       Contents[&Arg] = {
-          Fact->C, KnownAlignment{Align(Fact->Alignment)}.plus(Fact->Offset)};
+          Fact->C, KnownAlignment{Align(Fact->Alignment)}.plus(Fact->Offset),
+          Fact->Is == ArgumentFact::Kind::Contents ? Lasting::Throughout
+          : Fact->Is == ArgumentFact::Kind::Exclusive
+              ? Lasting::UntilWrittenHere
+              : Lasting::UntilAnyWrite};
   return Contents;
 }
 

@@ -36,6 +36,10 @@ struct Specialization {
   Key Known;
   /// The specialization whose body first called this one.
   const Specialization *Requester = nullptr;
+  /// The positions whose value lists its body tests.
+  llvm::SmallVector<unsigned, 0> Tested{};
+  /// The constant data that the key has brought into the body.
+  llvm::SmallVector<llvm::WeakVH, 0> Data{};
 
   llvm::Function &function() const { return *llvm::cast<llvm::Function>(Body); }
   bool isCopy() const { return !Known.facts().empty(); }

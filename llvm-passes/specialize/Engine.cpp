@@ -6,6 +6,8 @@
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/StackFrame.h"
 
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -31,7 +33,8 @@ Engine::Result Engine::specialize(Function &F, Key Known,
     return {nullptr, false, Set.Refused};
   // musttail needs matching prototypes. Clang has placed variable arguments
   // for the registers that the fixed ones leave, and va_arg expects them there.
-  Known.KeepsSignature |= Set.HasMustTail || F.isVarArg();
+  Known.KeepsSignature |=
+      Set.HasMustTail || (Set.Original->isVarArg() && !Known.VariableTypes);
   if (auto Found = Set.Copies.find(Known);
       Found != Set.Copies.end() && Found->second->Body)
     return {Found->second};
@@ -60,6 +63,31 @@ Engine::Result Engine::specialize(Function &F, Key Known,
   return {&Copy, /*IsNew=*/true};
 }
 
+static SetVector<Value *> constantDataIn(Function &F, Host &Client) {
+  SetVector<Value *> Found;
+  for (Instruction &I : instructions(F))
+    for (Value *Operand : I.operands())
+      if (auto *Global =
+              isa<Constant>(Operand)
+                  ? dyn_cast<GlobalVariable>(getUnderlyingObject(Operand))
+                  : nullptr;
+          Global && Client.readConstantMemory(*Global))
+        Found.insert(Global);
+  return Found;
+}
+
+static SmallVector<WeakVH, 0> dataBroughtInto(const Specialization &Copy,
+                                              Host &Client) {
+  SetVector<Value *> Data = constantDataIn(Copy.function(), Client);
+  if (!Data.empty())
+    Data.set_subtract(constantDataIn(*Copy.Set->Source, Client));
+  for (const ArgumentFact &Fact : Copy.Known.facts())
+    if (Fact.Is == ArgumentFact::Kind::Value &&
+        isa<GlobalVariable>(getUnderlyingObject(Fact.C)))
+      Data.insert(getUnderlyingObject(Fact.C));
+  return {Data.begin(), Data.end()};
+}
+
 void Engine::simplify(Specialization &Copy) {
   Function &F = Copy.function();
   ArgumentContents Contents = Copy.argumentContents();
@@ -72,13 +100,24 @@ void Engine::simplify(Specialization &Copy) {
   ConstantFolder(F, Client).splitMultiplyAdds(F);
   Client.simplify(F, Simplification::Propagate);
   for (Argument &Arg : F.args())
-    if (Constant *Bytes = Contents.lookup(&Arg).Bytes)
+    if (Constant *Bytes = Contents.lookup(&Arg).Bytes;
+        Bytes && Contents[&Arg].Holds == Lasting::Throughout)
       foldLoadsThrough(Arg, *Bytes, ConstantFolder(F, Client));
   if (revealSmallArrayLengths(F))
     Client.simplify(F, Simplification::Propagate);
-  Loops.evaluate(F);
+  Copy.Data = dataBroughtInto(Copy, Client);
+  // InstCombine may hide that a loop reads constant data, or may reveal it.
+  if (evaluate(Copy))
+    return;
   Client.simplify(F, Simplification::Fold);
-  Loops.evaluate(F);
+  evaluate(Copy);
+}
+
+bool Engine::evaluate(Specialization &Copy) {
+  Premises Given{Copy.argumentContents(), {}};
+  for (Value *Data : Copy.Data)
+    Given.Data.insert(Data);
+  return Loops.evaluate(Copy.function(), Given);
 }
 
 } // namespace calltailor

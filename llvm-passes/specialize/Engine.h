@@ -7,6 +7,7 @@
 // original does. The engine changes no caller and runs no module pass.
 #pragma once
 
+#include "common/Options.h"
 #include "llvm-passes/evaluate/Evaluate.h"
 #include "llvm-passes/specialize/Budget.h"
 #include "llvm-passes/specialize/CopyNames.h"
@@ -15,8 +16,10 @@ namespace calltailor {
 
 class Engine {
 public:
-  Engine(Host &Client, unsigned MaxClones)
-      : Client(Client), Allowance(MaxClones), Loops(Client) {}
+  Engine(Host &Client, const Options &Given)
+      : Client(Client), Allowance(Given.MaxClones), Gains(Client),
+        Follows(Given.Follows && Client.level() != llvm::OptimizationLevel::O0),
+        Loops(Client, Gains, Follows) {}
 
   struct Result {
     /// Null after a refusal.
@@ -34,21 +37,23 @@ public:
   /// What \p F is. A function that is not in the table becomes an original.
   Specialization &identify(llvm::Function &F);
 
-  /// Evaluates the loops that inlining has brought together with their data.
-  /// Returns whether there were any.
-  bool evaluateLoops(Specialization &Copy) {
-    return Loops.evaluate(Copy.function());
-  }
+  /// Evaluates what inlining has brought together with its data. Returns
+  /// whether
+  /// \p Copy has changed.
+  bool evaluate(Specialization &Copy);
 
   Host &Client;
   CopyTable Table;
   CopyNames Names;
   Budget Allowance;
+  Payoffs Gains;
+  /// Whether constants follow into callees that have no mark.
+  const bool Follows;
 
 private:
   void simplify(Specialization &Copy);
 
-  LoopEvaluator Loops;
+  Evaluator Loops;
 };
 
 } // namespace calltailor

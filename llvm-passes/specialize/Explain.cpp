@@ -88,6 +88,23 @@ static bool linkMayHelp(CallBase &Call, Value *Actual, bool IsConstant) {
   return Source && isDemanded(*Source);
 }
 
+/// Whether a run-time argument is as the user expects it: a value list tests
+/// it, or it is in a general body whose callers have all got copies.
+static bool isQuiet(CallBase &Call, Value &Actual, Engine &Copies) {
+  const Specialization &Callee = Copies.identify(*directCallee(Call));
+  for (auto [Position, Passed] :
+       zip_first(Callee.originalPositions(), Call.args()))
+    if (Passed == &Actual && is_contained(Callee.Tested, Position))
+      return true;
+  Function &Body = *Call.getFunction();
+  const Specialization *Caller = Copies.Table.lookUp(Body);
+  Argument *Source = sourceParameter(Actual);
+  return Caller && !Caller->isCopy() && !Caller->Set->Copies.empty() &&
+         Source && isDemanded(*Source) &&
+         all_of(directCallsOf(Body),
+                [&](CallBase *Other) { return Other->getFunction() == &Body; });
+}
+
 static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
                        const PipelineContext &Where) {
   Function &F = *directCallee(Call);
@@ -115,7 +132,9 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
     else if (Must && !(LinkMayHelp && Where.isPreLink()))
       Reporter::error(Call, Subject + " must be specialized, but " + Why.text(),
                       /*InCompiler=*/!Where.isLink());
-    else if (!is_contained(Said, Why.text()))
+    else if (!is_contained(Said, Why.text()) &&
+             !(Actual && !IsConstant && !Refused &&
+               isQuiet(Call, *Actual, Copies)))
       Copies.Client.reportMissed(Call, F, "not specialized", Why);
     Said.push_back(Why.text());
   };

@@ -3,7 +3,9 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/specialize/ConstantObjects.h"
 #include "llvm-passes/specialize/PackedFields.h"
+#include "llvm-passes/support/LabelTables.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/VariableArguments.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -72,6 +74,7 @@ Function &instantiate(Function &Source, const Key &Known, const Twine &Name,
     if (!Known.passes(Fact.ArgNo))
       Map[Source.getArg(Fact.ArgNo)] = replacementFor(M, Fact);
   Function *Copy = makeLocalCopy(Source, Name, Map);
+  replaceIndirectBranches(*Copy, Map);
   Copy->setMetadata(marks::ValueLists, nullptr);
   Copy->removeFnAttr(marks::Internalize);
   if (Copy->getEntryCount())
@@ -92,7 +95,9 @@ Function &instantiate(Function &Source, const Key &Known, const Twine &Name,
     else if (Fact.Is == ArgumentFact::Kind::OwnContents)
       localize(*Arg, Fact, Folder);
   }
-  return *Copy;
+  return Known.VariableTypes
+             ? fixVariableArguments(*Copy, Source, *Known.VariableTypes)
+             : *Copy;
 }
 
 } // namespace calltailor

@@ -10,10 +10,6 @@ const ArgumentFact *Key::find(unsigned ArgNo) const {
   return Found == Facts.end() ? nullptr : Found;
 }
 
-bool Key::has(ArgumentFact::Kind Is) const {
-  return any_of(Facts, [&](const ArgumentFact &Fact) { return Fact.Is == Is; });
-}
-
 Key &Key::add(const ArgumentFact &New) {
   erase_if(Facts,
            [&](const ArgumentFact &Old) { return Old.ArgNo == New.ArgNo; });
@@ -30,6 +26,8 @@ Fingerprint Key::fingerprint(const DataLayout &Layout) const {
   Fingerprint Whole;
   raw_string_ostream Text(Whole.Text);
   Text << KeepsSignature;
+  if (VariableTypes)
+    Text << *VariableTypes;
   for (const ArgumentFact &Fact : Facts) {
     Text << ';' << Fact.ArgNo << ':' << static_cast<int>(Fact.Is) << ':'
          << Fact.Offset << ':' << Fact.Alignment;

@@ -20,6 +20,11 @@ struct ArgumentFact {
     /// The argument is still passed, and points to the bytes C. Its address is
     /// Offset plus a multiple of Alignment.
     Contents,
+    /// The argument is still passed, and points to bytes that start out as C.
+    /// Only through it can they change.
+    Exclusive,
+    /// The same, but any write may change them.
+    Initial,
     /// The argument is a small object that is passed by value and starts out as
     /// the bytes C. The copy may write to it.
     OwnContents,
@@ -39,6 +44,10 @@ struct ArgumentFact {
   bool replacesArgument() const {
     return Is == Kind::Value || Is == Kind::Object;
   }
+  /// Whether the copy may have folded reads that its source would make.
+  bool describesPointee() const {
+    return Is == Kind::Contents || Is == Kind::Exclusive || Is == Kind::Initial;
+  }
   bool operator<(const ArgumentFact &Other) const {
     return std::tie(ArgNo, Is, C, Offset, Alignment) <
            std::tie(Other.ArgNo, Other.Is, Other.C, Other.Offset,
@@ -51,7 +60,6 @@ public:
   /// Sorted by argument, with at most one for each.
   llvm::ArrayRef<ArgumentFact> facts() const { return Facts; }
   const ArgumentFact *find(unsigned ArgNo) const;
-  bool has(ArgumentFact::Kind Is) const;
   /// Replaces an earlier fact about the same argument.
   Key &add(const ArgumentFact &New);
 
@@ -59,12 +67,14 @@ public:
   Fingerprint fingerprint(const llvm::DataLayout &Layout) const;
 
   bool operator<(const Key &Other) const {
-    return std::tie(Facts, KeepsSignature) <
-           std::tie(Other.Facts, Other.KeepsSignature);
+    return std::tie(Facts, KeepsSignature, VariableTypes) <
+           std::tie(Other.Facts, Other.KeepsSignature, Other.VariableTypes);
   }
 
   /// The replaced arguments are still passed, and ignored.
   bool KeepsSignature = false;
+  /// If set, the copy takes variable arguments of these types as fixed ones.
+  llvm::StructType *VariableTypes = nullptr;
 
 private:
   llvm::SmallVector<ArgumentFact, 4> Facts;

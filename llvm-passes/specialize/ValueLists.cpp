@@ -83,6 +83,33 @@ Key unlistedKey(const Specialization &Tester, const ListTest &Plan) {
   return Known;
 }
 
+SmallVector<ListOutcome, 0> outcomesOf(const Specialization &Tester,
+                                       const ListTest &Plan) {
+  const Key Unlisted = unlistedKey(Tester, Plan);
+  SmallVector<ListOutcome, 0> Outcomes{{Unlisted, Purpose::Listed}};
+  bool MayMiss = false;
+  for (const ListTest::List &One : Plan.Lists) {
+    if (One.Values.empty())
+      continue;
+    MayMiss |= !listsEveryValue(One);
+    for (const ListOutcome &SoFar : std::exchange(Outcomes, {})) {
+      for (Constant *Value : One.Values)
+        Outcomes.push_back(
+            {Key(SoFar.Known)
+                 .add({One.Position, ArgumentFact::Kind::Value, Value}),
+             SoFar.For});
+      if (Plan.TestsEachAlone && !listsEveryValue(One))
+        Outcomes.push_back({SoFar.Known, Purpose::Mixed});
+    }
+  }
+  if (MayMiss && !Plan.TestsEachAlone)
+    Outcomes.push_back({Unlisted, Purpose::Fallback});
+  else if (!(Outcomes.back().Known < Unlisted) &&
+           !(Unlisted < Outcomes.back().Known))
+    Outcomes.back().For = Purpose::Fallback;
+  return Outcomes;
+}
+
 namespace {
 
 class TestBuilder {
@@ -90,8 +117,8 @@ public:
   TestBuilder(const Specialization &Tester, const ListTest &Plan)
       : Tester(Tester), Plan(Plan), F(Tester.function()) {}
 
-  SmallVector<ListOutcome, 0> run() {
-    test(*clearBody(F), Plan.Lists, unlistedKey(Tester, Plan), true);
+  SmallVector<std::pair<CallInst *, Key>, 0> run() {
+    test(*clearBody(F), Plan.Lists, unlistedKey(Tester, Plan));
     return std::move(Outcomes);
   }
 
@@ -100,33 +127,27 @@ private:
     return *BasicBlock::Create(F.getContext(), Name, &F);
   }
 
-  void finish(BasicBlock &Block, const Key &Known, bool IsListed) {
-    bool AnyHit = any_of(Plan.Lists, [&](const ListTest::List &One) {
-      return Known.find(One.Position)->Is == ArgumentFact::Kind::Value;
-    });
-    Outcomes.push_back({forwardTo(F, Block), Known,
-                        IsListed ? Purpose::Listed
-                        : AnyHit ? Purpose::Mixed
-                                 : Purpose::Fallback});
+  void finish(BasicBlock &Block, const Key &Known) {
+    Outcomes.emplace_back(forwardTo(F, Block), Known);
     if (Tester.Set->HasMustTail)
-      Outcomes.back().Call->setTailCallKind(CallInst::TCK_MustTail);
+      Outcomes.back().first->setTailCallKind(CallInst::TCK_MustTail);
   }
 
   BasicBlock &missed() {
     if (!Missed) {
       Missed = &addBlock("unlisted");
-      finish(*Missed, unlistedKey(Tester, Plan), /*IsListed=*/false);
+      finish(*Missed, unlistedKey(Tester, Plan));
     }
     return *Missed;
   }
 
-  void test(BasicBlock &Block, ArrayRef<ListTest::List> Lists, const Key &Known,
-            bool IsListed) {
+  void test(BasicBlock &Block, ArrayRef<ListTest::List> Lists,
+            const Key &Known) {
     if (Lists.empty())
-      return finish(Block, Known, IsListed);
+      return finish(Block, Known);
     const ListTest::List &First = Lists.front();
     if (First.Values.empty())
-      return test(Block, Lists.drop_front(), Known, IsListed);
+      return test(Block, Lists.drop_front(), Known);
     IRBuilder<> Builder(&Block);
     // The body may have ignored an undefined argument; a branch on it may not.
     Value *Tested = Builder.CreateFreeze(First.Tested);
@@ -134,16 +155,15 @@ private:
       Key Found = Known;
       Found.add({First.Position, ArgumentFact::Kind::Value, Value});
       if (Value == First.Values.back() && listsEveryValue(First))
-        return test(*Builder.GetInsertBlock(), Lists.drop_front(), Found,
-                    IsListed);
+        return test(*Builder.GetInsertBlock(), Lists.drop_front(), Found);
       BasicBlock &Listed = addBlock("listed"), &Other = addBlock("other");
       Builder.CreateCondBr(Builder.CreateICmpEQ(Tested, Value), &Listed,
                            &Other);
-      test(Listed, Lists.drop_front(), Found, IsListed);
+      test(Listed, Lists.drop_front(), Found);
       Builder.SetInsertPoint(&Other);
     }
     if (Plan.TestsEachAlone)
-      test(*Builder.GetInsertBlock(), Lists.drop_front(), Known, false);
+      test(*Builder.GetInsertBlock(), Lists.drop_front(), Known);
     else
       Builder.CreateBr(&missed());
   }
@@ -152,13 +172,13 @@ private:
   const ListTest &Plan;
   Function &F;
   BasicBlock *Missed = nullptr;
-  SmallVector<ListOutcome, 0> Outcomes;
+  SmallVector<std::pair<CallInst *, Key>, 0> Outcomes;
 };
 
 } // namespace
 
-SmallVector<ListOutcome, 0> buildListTest(const Specialization &Tester,
-                                          const ListTest &Plan) {
+SmallVector<std::pair<CallInst *, Key>, 0>
+buildListTest(const Specialization &Tester, const ListTest &Plan) {
   return TestBuilder(Tester, Plan).run();
 }
 

@@ -37,14 +37,15 @@ struct ListTest {
 ListTest planListTest(const Specialization &Tester, uint64_t Room);
 
 struct ListOutcome {
-  /// A call of the tester itself, which the caller must redirect.
-  llvm::CallInst *Call;
   Key Known;
   Purpose For;
 };
-/// Makes the body of \p Tester the test.
-llvm::SmallVector<ListOutcome, 0> buildListTest(const Specialization &Tester,
-                                                const ListTest &Plan);
+llvm::SmallVector<ListOutcome, 0> outcomesOf(const Specialization &Tester,
+                                             const ListTest &Plan);
+/// Makes the body of \p Tester the test. Each outcome is a call of the tester
+/// itself, which the caller must redirect.
+llvm::SmallVector<std::pair<llvm::CallInst *, Key>, 0>
+buildListTest(const Specialization &Tester, const ListTest &Plan);
 /// What holds of the arguments of \p Tester if nothing comes of the test.
 Key unlistedKey(const Specialization &Tester, const ListTest &Plan);
 

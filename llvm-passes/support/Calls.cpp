@@ -1,5 +1,6 @@
 #include "llvm-passes/support/Calls.h"
 
+#include "llvm/IR/AbstractCallSite.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/InstIterator.h"
@@ -31,6 +32,30 @@ SmallVector<CallBase *> directCallsOf(Function &F) {
         Names.push_back(Alias);
     }
   return Calls;
+}
+
+Argument *callbackParameter(const CallBase &Call, unsigned ArgNo) {
+  // These return only when all calls of the callback have. A thread's start,
+  // which has the same metadata, does not.
+  const Function *Broker = Call.getCalledFunction();
+  if (!Broker || !Broker->isDeclaration() ||
+      !is_contained({"__kmpc_fork_call", "__kmpc_fork_teams"},
+                    Broker->getName()))
+    return nullptr;
+  SmallVector<const Use *> Callbacks;
+  AbstractCallSite::getCallbackUses(Call, Callbacks);
+  if (Callbacks.size() != 1)
+    return nullptr;
+  AbstractCallSite Site(Callbacks.front());
+  Function *Callback = Site ? Site.getCalledFunction() : nullptr;
+  if (!Callback || !Callback->hasLocalLinkage() ||
+      Callback->arg_size() != Site.getNumArgOperands())
+    return nullptr;
+  for (Argument &Formal : Callback->args())
+    if (Site.getCallArgOperandNo(Formal) == static_cast<int>(ArgNo) &&
+        Formal.getType() == Call.getArgOperand(ArgNo)->getType())
+      return &Formal;
+  return nullptr;
 }
 
 bool callMatches(const CallBase &Call, const Function &Callee) {

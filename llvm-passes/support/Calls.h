@@ -10,6 +10,10 @@ namespace calltailor {
 llvm::Function *directCallee(const llvm::CallBase &Call);
 /// The calls for which directCallee gives \p F.
 llvm::SmallVector<llvm::CallBase *> directCallsOf(llvm::Function &F);
+/// The parameter of a local function that gets argument \p ArgNo of \p Call, if
+/// the callee only hands it to that function, as the OpenMP runtime does to a
+/// region.
+llvm::Argument *callbackParameter(const llvm::CallBase &Call, unsigned ArgNo);
 bool callMatches(const llvm::CallBase &Call, const llvm::Function &Callee);
 
 /// Whether \p I is a call, and neither an intrinsic nor inline assembly.

@@ -2,6 +2,7 @@
 
 #include "common/IRMarks.h"
 #include "llvm-passes/support/InlineAssembly.h"
+#include "llvm-passes/support/LabelTables.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -22,7 +23,7 @@ static bool isInterruptHandler(const Function &F) {
          F.hasFnAttribute("signal");
 }
 
-MaybeRefusal whyNotCopy(const Function &F) {
+static MaybeRefusal whyNotClone(const Function &F, bool ReplacesLabels) {
   if (F.isDeclaration())
     return Reason::NoBody;
   if (F.hasFnAttribute(Attribute::Naked))
@@ -31,9 +32,12 @@ MaybeRefusal whyNotCopy(const Function &F) {
     return Reason::Coroutine;
   if (F.hasFnAttribute(Attribute::NoDuplicate))
     return Reason::NoDuplicate;
+  // The copy would jump into its original.
+  if (any_of(F,
+             [](const BasicBlock &Block) { return Block.hasAddressTaken(); }) &&
+      !(ReplacesLabels && jumpsOnlyByTables(F)))
+    return Reason::LabelAddress;
   for (const BasicBlock &Block : F) {
-    if (Block.hasAddressTaken()) // The copy would jump into its original.
-      return Reason::LabelAddress;
     for (const Instruction &I : Block) {
       const auto *Call = dyn_cast<CallBase>(&I);
       if (!Call)
@@ -49,7 +53,11 @@ MaybeRefusal whyNotCopy(const Function &F) {
   return std::nullopt;
 }
 
-MaybeRefusal whyNotCallCopy(const Function &F) {
+MaybeRefusal whyNotCopy(const Function &F) {
+  return whyNotClone(F, /*ReplacesLabels=*/false);
+}
+
+static MaybeRefusal whyNotBypassSymbol(const Function &F) {
   if (F.isInterposable()) // A copy would ignore the linker's choice.
     return Reason::Interposable;
   if (F.hasFnAttribute(Attribute::HybridPatchable) ||
@@ -59,7 +67,12 @@ MaybeRefusal whyNotCallCopy(const Function &F) {
     return Reason::Patchable;
   if (isInterruptHandler(F))
     return Reason::InterruptHandler;
-  return whyNotCopy(F);
+  return std::nullopt;
+}
+
+MaybeRefusal whyNotCallCopy(const Function &F) {
+  MaybeRefusal Why = whyNotBypassSymbol(F);
+  return Why ? Why : whyNotCopy(F);
 }
 
 static bool hasArgumentsInPlace(const Function &F) {
@@ -75,7 +88,8 @@ MaybeRefusal whyNotSpecialize(const Function &F) {
     return Reason::Kernel;
   if (hasArgumentsInPlace(F))
     return Reason::ArgumentsInPlace;
-  return whyNotCallCopy(F);
+  MaybeRefusal Why = whyNotBypassSymbol(F);
+  return Why ? Why : whyNotClone(F, /*ReplacesLabels=*/true);
 }
 
 MaybeRefusal whyNotForward(const Function &F) {

@@ -11,7 +11,8 @@ namespace calltailor {
 MaybeRefusal whyNotCopy(const llvm::Function &F);
 /// Why calls of \p F may not go to a copy, if they may not.
 MaybeRefusal whyNotCallCopy(const llvm::Function &F);
-/// The same for a copy that takes other arguments.
+/// The same for a copy that takes other arguments, and gets a switch for each
+/// computed goto.
 MaybeRefusal whyNotSpecialize(const llvm::Function &F);
 /// Why the body of \p F cannot be a call that hands its arguments on.
 MaybeRefusal whyNotForward(const llvm::Function &F);

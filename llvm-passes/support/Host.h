@@ -23,6 +23,8 @@ public:
   }
   /// Gives \p F its body if that can be had, and returns whether it has one.
   virtual bool supplyBody(llvm::Function &F) { return !F.isDeclaration(); }
+  /// Whether the engine may put the body of a function in place of a call.
+  virtual bool mayInline(const llvm::Function &) { return true; }
   /// What \p Variable holds for as long as any copy runs, or null.
   virtual llvm::Constant *readConstantMemory(llvm::GlobalVariable &Variable) {
     return Variable.isConstant() && Variable.hasDefinitiveInitializer()

@@ -32,8 +32,10 @@ bool Reporter::wantsRemarks(const Function &F) const {
 
 template <class Diagnostic>
 static void emitAs(const char *PassName, const Remark &R) {
-  Diagnostic Message = R.At.Inst ? Diagnostic(PassName, R.Outcome, R.At.Inst)
-                                 : Diagnostic(PassName, R.Outcome, R.At.Within);
+  Diagnostic Message = R.At.Inst
+                           ? Diagnostic(PassName, R.Outcome, R.At.Location,
+                                        R.At.Inst->getParent())
+                           : Diagnostic(PassName, R.Outcome, R.At.Within);
   Message << "'" << ore::NV("Function", displayName(R.Subject)) << "' "
           << R.Outcome << ": " << ore::NV("Detail", R.Detail);
   if (R.At.Within->isDeclaration())

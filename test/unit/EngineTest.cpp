@@ -39,7 +39,7 @@ static Key withValue(unsigned ArgNo, Constant *Value, Key Known = {}) {
 
 TEST(Engine, SpecializesOneFunctionAndChangesNoCaller) {
   ParsedModule Parsed(Source);
-  Engine Copies(Parsed, 10);
+  Engine Copies(Parsed, {10});
   Function &Sum = Parsed.function("sum");
   Key Known = withValue(0, Parsed.M->getNamedGlobal("text"),
                         withValue(1, Parsed.integer(32, 2)));
@@ -58,7 +58,7 @@ TEST(Engine, SpecializesOneFunctionAndChangesNoCaller) {
 
 TEST(Engine, RefusesWithAReason) {
   ParsedModule Parsed(Source);
-  Engine Copies(Parsed, 1);
+  Engine Copies(Parsed, {1});
   auto Ask = [&](StringRef Name, unsigned ArgNo, unsigned Value) {
     return Copies
         .specialize(Parsed.function(Name),
@@ -72,7 +72,7 @@ TEST(Engine, RefusesWithAReason) {
 
 TEST(Engine, AnotherEngineContinuesAStoredBudget) {
   ParsedModule Parsed(Source);
-  Engine Compile(Parsed, 2), Link(Parsed, 2);
+  Engine Compile(Parsed, {2}), Link(Parsed, {2});
   Key Known = withValue(1, Parsed.integer(32, 1));
   Specialization &Copy =
       *Compile.specialize(Parsed.function("sum"), Known).Copy;

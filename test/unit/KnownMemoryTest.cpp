@@ -31,7 +31,7 @@ TEST(PointerAccesses, FollowsOffsetsIntoCallees) {
               All.Escapes.empty());
   EXPECT_EQ(All.Writes[0].begin(), 12);
   EXPECT_EQ(All.Writes[0].end(), 14);
-  EXPECT_FALSE(All.Reads[0].Offset);
+  EXPECT_FALSE(All.Reads[0].isExact());
   EXPECT_EQ(Cache.of(*Parsed.function("f").getArg(1)).Escapes.size(), 1U);
 }
 

@@ -1,0 +1,18 @@
+// CharacterClasses.h: <ctype.h> on constant characters, as calls or as glibc's
+// tables. Invariant: only what no locale changes is folded. That is all about
+// digits, the letters a to z and the six blanks, and that nothing else is a
+// digit.
+#pragma once
+
+#include "llvm/IR/Instruction.h"
+
+namespace calltailor {
+
+/// The value of \p I, if it ends such a test or conversion. \p Path gets the
+/// instructions between it and the character.
+llvm::Constant *foldCharacterClass(
+    llvm::Instruction &I,
+    llvm::function_ref<llvm::Constant *(llvm::Value &)> ConstantOf,
+    llvm::SmallVectorImpl<llvm::Instruction *> &Path);
+
+} // namespace calltailor

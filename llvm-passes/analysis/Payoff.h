@@ -1,0 +1,37 @@
+// Payoff.h: how much work a function would lose if a value were constant.
+// It counts what the value steers, by how often that runs: branches, loops,
+// divisions, sizes, indirect calls and reads of constant data. These are
+// guesses.
+#pragma once
+
+#include "llvm-passes/support/Host.h"
+
+namespace calltailor {
+
+/// Valid until a function that was asked about changes.
+class Payoffs {
+public:
+  explicit Payoffs(Host &Client) : Client(Client) {}
+
+  /// The instructions that one call of its function saves. With \p IsData, what
+  /// \p V points to is constant too.
+  double of(llvm::Value &V, bool IsData);
+  /// Whether that is enough to copy the function for \p Formal.
+  bool pays(llvm::Argument &Formal, bool IsData) {
+    return isWorthACopy(of(Formal, IsData), *Formal.getParent());
+  }
+  static bool isWorthACopy(double Saved, const llvm::Function &F);
+
+  /// Whether \p C points to constant memory.
+  bool isData(llvm::Constant &C) const;
+  void forget() { Saved.clear(); }
+
+private:
+  double savedAt(llvm::Use &U, bool IsData);
+
+  Host &Client;
+  llvm::DenseMap<std::pair<llvm::Value *, unsigned>, double> Saved;
+  unsigned Depth = 0;
+};
+
+} // namespace calltailor

@@ -1,0 +1,50 @@
+// AbstractValue.h: what the evaluator knows of one value.
+#pragma once
+
+#include "common/Limits.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instruction.h"
+
+namespace calltailor {
+
+/// A constant, an address in an object whose contents are followed, or unknown.
+struct AbstractValue {
+  static constexpr int64_t Unbounded = limits::AccessExtent;
+
+  static AbstractValue unknown(llvm::Instruction *Cause) {
+    AbstractValue Result;
+    Result.Cause = Cause;
+    return Result;
+  }
+  static AbstractValue constant(llvm::Constant *C, bool FromData = false) {
+    AbstractValue Result;
+    Result.C = C;
+    Result.FromData = FromData;
+    return Result;
+  }
+  static AbstractValue address(llvm::Value &Object) {
+    AbstractValue Result;
+    Result.Object = &Object;
+    return Result;
+  }
+
+  bool isExactAddress() const { return Object && Low == High; }
+  bool isKnown() const { return C || isExactAddress(); }
+  bool saysSameAs(const AbstractValue &Other) const {
+    return C == Other.C && Object == Other.Object && Low == Other.Low &&
+           High == Other.High;
+  }
+
+  llvm::Constant *C = nullptr;
+  /// An alloca or an argument, and the least and greatest offset into it.
+  llvm::Value *Object = nullptr;
+  int64_t Low = 0, High = 0;
+  /// What made it unknown, for a remark.
+  llvm::Instruction *Cause = nullptr;
+  /// Whether it points to constant data or was computed from such data. This
+  /// guides decisions, and nothing that must be right depends on it.
+  bool FromData = false;
+};
+
+} // namespace calltailor

@@ -1,0 +1,126 @@
+#include "llvm-passes/evaluate/Frames.h"
+
+#include "common/IRMarks.h"
+#include "common/Limits.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/StackFrame.h"
+#include "llvm-passes/support/VariableArguments.h"
+
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// noinline is no obstacle: it is about code size, and here the callee would
+/// take the caller's constants with it.
+static bool isSuitable(Function &Caller, Function &Callee,
+                       FunctionAnalysisManager &Analyses) {
+  if (&Callee == &Caller || whyNotCallCopy(Callee) || whyNotForward(Callee) ||
+      Callee.hasOptNone() || Callee.hasFnAttribute(marks::Coroutine) ||
+      Callee.callsFunctionThatReturnsTwice() || hasMustTailCall(Callee) ||
+      Callee.getSection() != Caller.getSection() ||
+      Callee.nullPointerIsDefined() != Caller.nullPointerIsDefined())
+    return false;
+  uint64_t Frame = frameSize(Callee);
+  return Frame <= Caller.getFnAttributeAsParsedInteger(
+                      InlineConstants::MaxInlineStackSizeAttributeName,
+                      limits::EnteredFrame) &&
+         AttributeFuncs::areInlineCompatible(Caller, Callee) &&
+         Analyses.getResult<TargetIRAnalysis>(Callee).areInlineCompatible(
+             &Caller, &Callee) &&
+         all_of(Callee.getAttributes().getFnAttrs(), [&](Attribute One) {
+           return !One.isStringAttribute() ||
+                  !(One.getKindAsString().starts_with("no-builtin") ||
+                    One.getKindAsString().starts_with(marks::CallsOriginal)) ||
+                  Caller.hasFnAttribute(One.getKindAsString());
+         });
+}
+
+bool Frames::mayEnter(CallBase &Call, Function &Callee,
+                      FunctionAnalysisManager &Analyses) {
+  auto [Entry, IsNew] = Suitable.try_emplace(&Callee);
+  if (IsNew)
+    Entry->second = isSuitable(F, Callee, Analyses);
+  return Entry->second && callMatches(Call, Callee) && !Call.isMustTailCall() &&
+         !isa<CallBrInst>(Call) && !Call.hasOperandBundles() &&
+         Depths.lookup(&Call) < limits::FrameDepth &&
+         Added + Callee.getInstructionCount() < limits::EnteredSize;
+}
+
+Frames::Site Frames::makeSite(CallBase &Call) {
+  BasicBlock &Head = *Call.getParent();
+  BasicBlock *Plain = Head.splitBasicBlock(Call.getIterator());
+  Site New;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
+    New.After = BasicBlock::Create(F.getContext(), "", &F);
+    BranchInst::Create(Invoke->getNormalDest(), New.After);
+    Invoke->getNormalDest()->replacePhiUsesWith(Plain, New.After);
+    Invoke->setNormalDest(New.After);
+  } else {
+    New.After = Plain->splitBasicBlock(std::next(Call.getIterator()));
+  }
+  if (!Call.getType()->isVoidTy()) {
+    New.Result = PHINode::Create(Call.getType(), 2, "", New.After->begin());
+    Call.replaceAllUsesWith(New.Result);
+    New.Result->addIncoming(&Call, Plain);
+  }
+  Head.getTerminator()->eraseFromParent();
+  IRBuilder<> Builder(&Head);
+  New.Choice = Builder.CreateSwitch(Builder.getInt32(0), Plain);
+  Calls[New.Choice] = &Call;
+  return New;
+}
+
+void Frames::add(CallBase &Call, Function &Callee, Function &Body) {
+  if (!Sites.contains(&Call))
+    Sites[&Call] = makeSite(Call);
+  Site &Here = Sites[&Call];
+  BasicBlock *Entry = BasicBlock::Create(F.getContext(), "", &F, Here.After);
+  IRBuilder<> Builder(Entry);
+  auto *Direct = cast<CallBase>(Call.clone());
+  Direct->insertInto(Entry, Entry->end());
+  Direct->setCalledOperand(&Body);
+  if (auto *Invoke = dyn_cast<InvokeInst>(Direct))
+    for (PHINode &Phi : Invoke->getUnwindDest()->phis())
+      Phi.addIncoming(Phi.getIncomingValueForBlock(Call.getParent()), Entry);
+  else
+    Builder.CreateBr(Here.After);
+  if (Here.Result)
+    Here.Result->addIncoming(Direct, Entry);
+  Here.Choice->addCase(Builder.getInt32(Here.Choice->getNumCases() + 1), Entry);
+
+  InlineFunctionInfo Info;
+  Info.UpdateProfile = false;
+  bool Inlined =
+      InlineFunction(*Direct, Info, /*MergeAttributes=*/true).isSuccess();
+  Here.Entries[&Callee] = Inlined ? Entry : nullptr;
+  Added += Body.getInstructionCount();
+  unsigned Depth = Depths.lookup(&Call) + 1;
+  for (CallBase *Inner : Info.InlinedCallSites)
+    Depths[Inner] = Depth;
+  lowerVaListCopies(F);
+}
+
+std::optional<BasicBlock *> Frames::entryOf(CallBase &Call,
+                                            Function &Callee) const {
+  auto Here = Sites.find(&Call);
+  if (Here == Sites.end() || !Here->second.Entries.contains(&Callee))
+    return std::nullopt;
+  return Here->second.Entries.lookup(&Callee);
+}
+
+Value &Frames::resultOf(CallBase &Call) const {
+  auto Here = Sites.find(&Call);
+  return Here != Sites.end() && Here->second.Result
+             ? *cast<Value>(Here->second.Result)
+             : Call;
+}
+
+} // namespace calltailor

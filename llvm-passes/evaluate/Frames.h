@@ -1,0 +1,56 @@
+// Frames.h: lets a trace go into a callee. LLVM's inliner puts the callee's
+// body beside the call, behind a switch that each state decides for itself:
+//
+//   r = call f(p)       =>       switch 0 { default: r = call f(p)
+//                                           case 1:  r = the body of f }
+//
+// Invariant: either way does the same, if the call goes to that callee. The
+// emitter keeps only the ways that some state takes.
+#pragma once
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/Instructions.h"
+
+namespace calltailor {
+
+class Frames {
+public:
+  explicit Frames(llvm::Function &F) : F(F) {}
+
+  /// Whether the body of \p Callee can stand for \p Call, and there is room.
+  bool mayEnter(llvm::CallBase &Call, llvm::Function &Callee,
+                llvm::FunctionAnalysisManager &Analyses);
+  /// Adds the way through \p Body for the calls of \p Callee at \p Call.
+  void add(llvm::CallBase &Call, llvm::Function &Callee, llvm::Function &Body);
+
+  /// The call whose ways \p Terminator chooses between, or null.
+  llvm::CallBase *callAt(const llvm::Instruction &Terminator) const {
+    return Calls.lookup(&Terminator);
+  }
+  /// Where the frame of \p Callee starts: nothing if it was not tried, and null
+  /// if that failed.
+  std::optional<llvm::BasicBlock *> entryOf(llvm::CallBase &Call,
+                                            llvm::Function &Callee) const;
+  /// The value that the rest of the function gets from \p Call.
+  llvm::Value &resultOf(llvm::CallBase &Call) const;
+  bool empty() const { return Sites.empty(); }
+
+private:
+  struct Site {
+    llvm::SwitchInst *Choice = nullptr;
+    llvm::BasicBlock *After = nullptr;
+    llvm::PHINode *Result = nullptr;
+    llvm::SmallDenseMap<llvm::Function *, llvm::BasicBlock *, 2> Entries;
+  };
+  Site makeSite(llvm::CallBase &Call);
+
+  llvm::Function &F;
+  llvm::DenseMap<llvm::CallBase *, Site> Sites;
+  llvm::DenseMap<const llvm::Instruction *, llvm::CallBase *> Calls;
+  /// How many frames deep each call lies.
+  llvm::DenseMap<llvm::CallBase *, unsigned> Depths;
+  llvm::DenseMap<llvm::Function *, bool> Suitable;
+  uint64_t Added = 0;
+};
+
+} // namespace calltailor

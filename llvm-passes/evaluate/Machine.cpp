@@ -1,0 +1,467 @@
+#include "llvm-passes/evaluate/Machine.h"
+
+#include "llvm-passes/analysis/CharacterClasses.h"
+#include "llvm-passes/analysis/TextFunctions.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Constants.h"
+
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+constexpr int64_t Unbounded = AbstractValue::Unbounded;
+
+Machine::Machine(Function &F, const Premises &Given, BindingTimes &Times,
+                 Host &Client)
+    : Memory(F.getDataLayout()), F(F), Layout(F.getDataLayout()), Given(Given),
+      Times(Times), Folder(F, Client),
+      TypeAliases(Client.analyses().getResult<TargetLibraryAnalysis>(F)) {
+  TypeAliases.addAAResult(Client.analyses().getResult<TypeBasedAA>(F));
+}
+
+void Machine::start() {
+  IsInEntry = true;
+  FromEntry.clear();
+  Values.clear();
+  Memory = AbstractMemory(Layout);
+  for (Argument &Arg : F.args()) {
+    PointeeFacts Facts = Given.Arguments.lookup(&Arg);
+    if (!Facts.Bytes)
+      continue;
+    FromEntry[&Arg] = AbstractValue::address(Arg);
+    int64_t Offset = 0;
+    for (unsigned Index : seq(Facts.Bytes->getType()->getStructNumElements())) {
+      Constant *Part = Facts.Bytes->getAggregateElement(Index);
+      int64_t Size = storeSize(Part->getType(), Layout);
+      if (!isa<UndefValue>(Part))
+        Memory.write(Arg, {Offset, Size,
+                           AbstractValue::constant(Part, /*FromData=*/true), 0,
+                           /*IsFixed=*/Facts.Holds == Lasting::Throughout});
+      Offset += Size;
+    }
+    if (Facts.Holds != Lasting::UntilWrittenHere)
+      Memory.escape(FromEntry[&Arg]);
+  }
+}
+
+void Machine::resume(const AbstractMemory &Then) {
+  IsInEntry = false;
+  Values.clear();
+  Memory = Then;
+}
+
+void Machine::define(Instruction &I, const AbstractValue &Known) {
+  (IsInEntry ? FromEntry : Values)[&I] = Known;
+  if (Known.isKnown() && Known.FromData)
+    Times.noteFolded(I);
+}
+
+AbstractValue Machine::withOrigin(Constant *C, bool FromData) const {
+  if (!C || isa<UndefValue>(C))
+    return {};
+  return AbstractValue::constant(
+      C, FromData || (C->getType()->isPointerTy() &&
+                      Given.Data.contains(getUnderlyingObject(C))));
+}
+
+AbstractValue Machine::valueOf(Value &V) const {
+  if (auto *C = dyn_cast<Constant>(&V))
+    return withOrigin(isa<ConstantExpr>(C) ? canonical(C, Layout) : C, false);
+  auto Found = Values.find(&V);
+  return Found != Values.end() ? Found->second : FromEntry.lookup(&V);
+}
+
+Function *Machine::calleeOf(CallBase &Call) const {
+  Function *Direct = directCallee(Call);
+  return Direct
+             ? Direct
+             : dyn_cast_or_null<Function>(valueOf(*Call.getCalledOperand()).C);
+}
+
+StoreTypes Machine::typeOf(Instruction &Store) {
+  MDNode *Tag = Store.getMetadata(LLVMContext::MD_tbaa);
+  size_t Index = find(StoreTags, Tag) - StoreTags.begin();
+  if (!Tag || Index == std::numeric_limits<StoreTypes>::digits)
+    return AnyStore;
+  if (Index == StoreTags.size())
+    StoreTags.push_back(Tag);
+  return StoreTypes(1) << Index;
+}
+
+StoreTypes Machine::harmlessTo(LoadInst &Load) {
+  StoreTypes Harmless = 0;
+  MemoryLocation Read = MemoryLocation::get(&Load), Written = Read;
+  Written.Ptr = PoisonValue::get(Read.Ptr->getType());
+  for (auto [Index, Tag] : enumerate(StoreTags)) {
+    Written.AATags.TBAA = Tag;
+    Harmless |= StoreTypes(TypeAliases.isNoAlias(Read, Written)) << Index;
+  }
+  return Harmless;
+}
+
+/// For an instruction that may do anything with its operands.
+AbstractValue Machine::giveUp(Instruction &I) {
+  Instruction *Cause = nullptr;
+  for (Value *Operand : I.operands()) {
+    AbstractValue Known = valueOf(*Operand);
+    Memory.escape(Known);
+    Cause = Cause ? Cause : Known.Cause;
+  }
+  if (I.mayWriteToMemory())
+    Memory.clobberEscaped(AnyStore, I);
+  return AbstractValue::unknown(Cause && !isa<CallBase>(I) ? Cause : &I);
+}
+
+static bool isPastTheEnd(Constant &Pointer, const DataLayout &Layout,
+                         Host &Client) {
+  APInt Offset(Layout.getIndexTypeSizeInBits(Pointer.getType()), 0);
+  auto *Data = dyn_cast<GlobalVariable>(
+      Pointer.stripAndAccumulateConstantOffsets(Layout, Offset, true));
+  return Data && Client.readConstantMemory(*Data) &&
+         Offset.uge(Layout.getTypeAllocSize(Data->getValueType()));
+}
+
+Machine::Outcome Machine::foldConstants(Instruction &I) {
+  SmallVector<Constant *, 4> Operands;
+  bool FromData = false;
+  for (Value *Operand : I.operands()) {
+    AbstractValue Known = valueOf(*Operand);
+    Operands.push_back(Known.C);
+    FromData |= Known.FromData;
+  }
+  Outcome Result;
+  Constant *C = nullptr;
+  if (auto *Call = dyn_cast<CallInst>(&I); Call && !isa<IntrinsicInst>(I)) {
+    if (std::optional<TextResult> Found =
+            foldTextFunction(*Call, Operands, Folder)) {
+      C = Found->Value;
+      Result.End = Found->End ? canonical(Found->End, Layout) : nullptr;
+      Result.Read = Operands[0];
+    }
+  } else if (I.getOpcode() == Instruction::And) {
+    C = foldAlignmentTest(Operands[0], Operands[1], Layout);
+  }
+  if (SmallVector<Instruction *> Path; !C) {
+    C = foldCharacterClass(I, [&](Value &V) { return valueOf(V).C; }, Path);
+    FromData |= C != nullptr;
+    for (Instruction *Step : C ? ArrayRef(Path) : ArrayRef<Instruction *>())
+      Times.noteFolded(*Step);
+  }
+  if (!C && !is_contained(Operands, nullptr) && !I.mayWriteToMemory()) {
+    C = Folder.fold(I, Operands);
+    Result.Read = C && isa<LoadInst>(I) ? Operands[0] : nullptr;
+  } else if (!C && I.getType()->isIntegerTy() &&
+             isa<SelectInst, BinaryOperator>(I) &&
+             any_of(Operands, [](Constant *One) {
+               return One && (One->isNullValue() || One->isAllOnesValue());
+             })) { // As in "x && false".
+    SmallVector<Value *> Mixed;
+    for (auto [Operand, Known] : zip_equal(I.operands(), Operands))
+      Mixed.push_back(Known ? Known : Operand.get());
+    C = dyn_cast_or_null<ConstantInt>(
+        simplifyInstructionWithOperands(&I, Mixed, Layout));
+  }
+  if (C && isa<ConstantExpr>(C))
+    C = canMoveToCopy(*C) ? canonical(C, Layout) : nullptr;
+  Result.Value = withOrigin(C, FromData || Result.Read);
+  Result.IsFolded = Result.Value.C != nullptr;
+  return Result.IsFolded ? Result : Outcome();
+}
+
+AbstractValue Machine::compareAddresses(ICmpInst &I) {
+  AbstractValue A = valueOf(*I.getOperand(0)), B = valueOf(*I.getOperand(1));
+  auto IsInside = [&](const AbstractValue &Address) {
+    auto *Slot = dyn_cast_or_null<AllocaInst>(Address.Object);
+    return Slot && Address.isExactAddress() && Address.Low >= 0 &&
+           static_cast<uint64_t>(Address.Low) <=
+               *Slot->getAllocationSize(Layout);
+  };
+  std::optional<bool> Holds;
+  if (A.Object == B.Object && IsInside(A) && IsInside(B) && !I.isSigned())
+    Holds =
+        ICmpInst::compare(APInt(64, A.Low), APInt(64, B.Low), I.getPredicate());
+  else if (IsInside(A) && B.C && isa<ConstantPointerNull>(B.C) &&
+           I.isEquality() &&
+           !NullPointerIsDefined(&F, B.C->getType()->getPointerAddressSpace()))
+    Holds = I.getPredicate() == ICmpInst::ICMP_NE;
+  return Holds ? AbstractValue::constant(
+                     ConstantInt::getBool(I.getContext(), *Holds),
+                     A.FromData || B.FromData)
+               : AbstractValue::unknown(&I);
+}
+
+/// For an instruction that keeps track of the addresses among its operands.
+std::optional<AbstractValue> Machine::computeAddress(Instruction &I) {
+  if (I.getType()->isVectorTy() || I.getNumOperands() == 0)
+    return std::nullopt;
+  AbstractValue First = valueOf(*I.getOperand(0));
+  if (auto *Compare = dyn_cast<ICmpInst>(&I))
+    return compareAddresses(*Compare);
+  if (isa<SelectInst>(I)) {
+    AbstractValue Either =
+        Memory.meet(valueOf(*I.getOperand(1)), valueOf(*I.getOperand(2)));
+    Either.Cause = Either.Cause ? Either.Cause : &I;
+    return Either;
+  }
+  if (!First.Object)
+    return std::nullopt;
+  if (isa<FreezeInst, AddrSpaceCastInst>(I) && First.isExactAddress())
+    return First;
+  if (isa<PtrToIntInst>(I) &&
+      I.getOperand(0)->getType() == First.Object->getType() &&
+      I.getType() == Layout.getIntPtrType(First.Object->getType()))
+    return First;
+  if (I.getOpcode() == Instruction::Sub) {
+    AbstractValue Second = valueOf(*I.getOperand(1));
+    if (First.Object != Second.Object)
+      return std::nullopt;
+    return First.isKnown() && Second.isKnown()
+               ? AbstractValue::constant(
+                     ConstantInt::getSigned(I.getType(),
+                                            First.Low - Second.Low),
+                     First.FromData || Second.FromData)
+               : AbstractValue::unknown(&I);
+  }
+  auto *Element = dyn_cast<GEPOperator>(&I);
+  if (!Element)
+    return std::nullopt;
+  for (Value *Index : Element->indices()) {
+    AbstractValue Known = valueOf(*Index);
+    Memory.escape(Known);
+    First.FromData |= Known.FromData;
+    First.Cause = First.Cause ? First.Cause : Known.Cause;
+  }
+  OffsetRange Moved = OffsetRange{First.Low, First.High}.plus(
+      *Element, Layout, [&](Value &Index) { return valueOf(Index).C; });
+  First.Low = Moved.Low;
+  First.High = Moved.High;
+  return First;
+}
+
+Machine::Outcome Machine::load(LoadInst &I) {
+  AbstractValue From = valueOf(*I.getPointerOperand());
+  if (!From.Object) {
+    if (From.C && isPastTheEnd(*From.C, Layout, Folder.Client))
+      return {{}, nullptr, false, nullptr, /*IsUndefined=*/true};
+    Outcome Result = foldConstants(I);
+    if (!Result.IsFolded)
+      Result.Value.Cause = From.Cause && Times.isRead(I) ? From.Cause : &I;
+    return Result;
+  }
+  int64_t Size = storeSize(I.getType(), Layout);
+  AbstractValue Found;
+  if (From.isExactAddress() && Size > 0) {
+    Times.noteLoad(I, {From.Object, From.Low, Size});
+    bool IsSuspect =
+        any_of(Memory.cellsIn(*From.Object, From.Low, From.Low + Size),
+               [](const Cell &One) { return One.Overwritten != 0; });
+    Found = Memory.read(*From.Object, From.Low, I.getType(),
+                        IsSuspect ? harmlessTo(I) : 0);
+    if (Found.C)
+      Found = withOrigin(canonical(Found.C, Layout), Found.FromData);
+  }
+  if (!Found.C && !Found.Object) {
+    Memory.escapeContents(*From.Object, From.Low,
+                          Size > 0 ? From.High + Size : Unbounded);
+    Instruction *Cause =
+        From.isExactAddress() ? Memory.lastClobber(*From.Object) : From.Cause;
+    Found = AbstractValue::unknown(Cause ? Cause : &I);
+  }
+  return {Found, nullptr, /*IsFolded=*/Found.C != nullptr};
+}
+
+/// A \p Size of 0 is unknown.
+void Machine::store(Instruction &I, Value &Pointer, int64_t Size,
+                    const AbstractValue &Stored, StoreTypes Type) {
+  AbstractValue To = valueOf(Pointer);
+  if (!To.Object) {
+    Memory.escape(Stored);
+    return Memory.clobberEscaped(
+        Type, I, /*OnlyArguments=*/
+        isa<GlobalVariable>(getUnderlyingObject(To.C ? To.C : &Pointer)));
+  }
+  if (isa<Argument>(To.Object) && Memory.hasEscaped(*To.Object))
+    Memory.clobberEscaped(Type, I, /*OnlyArguments=*/true);
+  if (!To.isExactAddress() || Size == 0) {
+    Memory.escape(Stored);
+    return Memory.clobber(*To.Object, To.Low,
+                          Size > 0 ? To.High + Size : Unbounded, Type, I);
+  }
+  Times.noteStore(I, {To.Object, To.Low, Size});
+  Memory.write(*To.Object, {To.Low, Size,
+                            Stored.C || Stored.Object
+                                ? Stored
+                                : AbstractValue::unknown(
+                                      Stored.Cause ? Stored.Cause : &I)});
+}
+
+static int64_t lengthOf(const AbstractValue &Length) {
+  auto *Bytes = dyn_cast_or_null<ConstantInt>(Length.C);
+  return Bytes && Bytes->getValue().ult(Unbounded) ? Bytes->getSExtValue() : 0;
+}
+
+void Machine::copy(MemTransferInst &I) {
+  AbstractValue To = valueOf(*I.getRawDest()),
+                From = valueOf(*I.getRawSource());
+  int64_t Size = lengthOf(valueOf(*I.getLength()));
+  if (Size > 0 && To.isExactAddress() && From.isExactAddress() &&
+      isa<AllocaInst>(To.Object)) {
+    Times.noteStore(I, {To.Object, To.Low, Size},
+                    Field{From.Object, From.Low, Size});
+    return Memory.copy(*To.Object, To.Low, *From.Object, From.Low, Size, I);
+  }
+  if (From.Object)
+    Memory.escapeContents(*From.Object, From.Low,
+                          Size > 0 ? From.High + Size : Unbounded);
+  AbstractValue Copied;
+  if (From.C && To.isExactAddress() && Size > 0 && Size <= limits::BlankBytes) {
+    Pointee Source = pointeeOf(*From.C, Layout);
+    auto *Global = dyn_cast<GlobalVariable>(Source.Base);
+    if (Constant *Contents =
+            Global ? Folder.Client.readConstantMemory(*Global) : nullptr) {
+      KnownBytes Bytes(Size, Layout, I.getContext());
+      Bytes.write(-Source.Offset, *Contents);
+      Copied = AbstractValue::constant(Bytes.toConstant(), From.FromData);
+      if (From.FromData)
+        Times.noteRead(I);
+    }
+  }
+  store(I, *I.getRawDest(), Size, Copied, AnyStore);
+}
+
+void Machine::fill(MemSetInst &I) {
+  int64_t Size = lengthOf(valueOf(*I.getLength()));
+  auto *Byte = dyn_cast_or_null<ConstantInt>(valueOf(*I.getValue()).C);
+  AbstractValue Filled;
+  if (Byte && Byte->isZero() && Size > 0)
+    Filled.C = Constant::getNullValue(ArrayType::get(Byte->getType(), Size));
+  else if (Byte && Size > 0 && Size <= limits::BlankBytes)
+    Filled.C = ConstantDataArray::getString(
+        I.getContext(),
+        std::string(Size, static_cast<char>(Byte->getZExtValue())),
+        /*AddNull=*/false);
+  store(I, *I.getRawDest(), Size, Filled, AnyStore);
+}
+
+PointerAccesses Machine::accessesOf(CallBase &Call, unsigned ArgNo) {
+  Function *Callee = calleeOf(Call);
+  return Accesses.ofArgument(Call, ArgNo, Callee == &F ? nullptr : Callee);
+}
+
+Machine::Outcome Machine::call(CallBase &Call) {
+  if (Outcome Result = isa<CallInst>(Call) && !Call.isMustTailCall() &&
+                               !Call.getType()->isVoidTy()
+                           ? foldConstants(Call)
+                           : Outcome();
+      Result.IsFolded) {
+    if (Result.End)
+      store(Call, *Call.getArgOperand(1),
+            storeSize(Result.End->getType(), Layout),
+            AbstractValue::constant(Result.End, /*FromData=*/true), AnyStore);
+    return Result;
+  }
+  // All reads come first, since a write may lose an address that was read.
+  SmallVector<std::pair<AbstractValue, PointerAccesses>, 2> Passed;
+  for (Use &Operand : Call.operands()) {
+    AbstractValue Address = valueOf(*Operand);
+    if (!Address.Object)
+      continue;
+    if (!Call.isArgOperand(&Operand) || !Operand->getType()->isPointerTy()) {
+      Memory.escape(Address);
+      continue;
+    }
+    PointerAccesses Uses = accessesOf(Call, Call.getArgOperandNo(&Operand));
+    if (!Uses.Escapes.empty()) {
+      if (AbstractValue Held =
+              Memory.read(*Address.Object, Address.Low, Operand->getType(), 0);
+          Held.C && Given.Data.contains(getUnderlyingObject(Held.C)))
+        Times.noteLoss(Call);
+      Memory.escape(Address);
+      Uses.Writes = {{&Call}};
+    }
+    for (const Access &Read : Uses.Reads)
+      Memory.escapeContents(*Address.Object, Address.Low + Read.begin(),
+                            Address.High + Read.end());
+    Passed.emplace_back(Address, std::move(Uses));
+  }
+  if (!Call.onlyReadsMemory() && !Call.onlyAccessesInaccessibleMemory()) {
+    for (auto &[Address, Uses] : Passed)
+      for (const Access &Write : Uses.Writes)
+        Memory.clobber(*Address.Object, Address.Low + Write.begin(),
+                       Address.High + Write.end(), AnyStore, Call);
+    Memory.clobberEscaped(AnyStore, Call);
+  }
+  return {AbstractValue::unknown(&Call)};
+}
+
+Machine::Outcome Machine::compute(Instruction &I) {
+  if (auto *Slot = dyn_cast<AllocaInst>(&I))
+    return {Slot->isStaticAlloca() &&
+                    storeSize(Slot->getAllocatedType(), Layout) > 0 &&
+                    !Slot->isSwiftError()
+                ? AbstractValue::address(I)
+                : AbstractValue::unknown(&I)};
+  if (I.isVolatile() || I.isAtomic())
+    return {giveUp(I)};
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    return load(*Load);
+  if (auto *Store = dyn_cast<StoreInst>(&I)) {
+    Value &Stored = *Store->getValueOperand();
+    AbstractValue Known = valueOf(Stored);
+    if (Known.Object && Stored.getType()->isPointerTy() &&
+        Stored.getType() != Known.Object->getType()) {
+      Memory.escape(Known);
+      Known = {};
+    }
+    store(I, *Store->getPointerOperand(), storeSize(Stored.getType(), Layout),
+          Known, typeOf(I));
+  } else if (auto *Copy = dyn_cast<MemTransferInst>(&I)) {
+    copy(*Copy);
+  } else if (auto *Fill = dyn_cast<MemSetInst>(&I)) {
+    fill(*Fill);
+  } else if (I.isLifetimeStartOrEnd()) {
+    if (AbstractValue Slot = valueOf(*cast<CallBase>(I).args().end()[-1]);
+        Slot.Object)
+      Memory.clear(*Slot.Object);
+  } else if (I.getType()->isVoidTy() && isAssumeLikeIntrinsic(&I)) {
+    return {};
+  } else if (auto *Call = dyn_cast<CallBase>(&I)) {
+    return call(*Call);
+  } else if (I.getType()->isVoidTy() || I.isTerminator() || I.isEHPad()) {
+    giveUp(I);
+    return {AbstractValue::unknown(&I)};
+  } else {
+    AbstractValue Condition =
+        isa<SelectInst>(I) ? valueOf(*I.getOperand(0)) : AbstractValue();
+    if (isa_and_nonnull<ConstantInt>(Condition.C) &&
+        !Condition.C->getType()->isVectorTy()) {
+      AbstractValue Picked =
+          valueOf(*I.getOperand(Condition.C->isOneValue() ? 1 : 2));
+      Picked.FromData |= Condition.FromData && Picked.isKnown();
+      return {Picked, nullptr, /*IsFolded=*/Picked.C != nullptr};
+    }
+    if (Outcome Result = foldConstants(I); Result.IsFolded)
+      return Result;
+    std::optional<AbstractValue> Address = computeAddress(I);
+    return {Address ? *Address : giveUp(I), nullptr,
+            /*IsFolded=*/Address && Address->C};
+  }
+  return {};
+}
+
+Machine::Outcome Machine::run(Instruction &I) {
+  Outcome Result = compute(I);
+  if (Result.Read)
+    Times.noteRead(I);
+  if (!I.getType()->isVoidTy())
+    define(I, Result.Value);
+  return Result;
+}
+
+} // namespace calltailor

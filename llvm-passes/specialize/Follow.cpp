@@ -1,0 +1,135 @@
+#include "llvm-passes/specialize/Follow.h"
+
+#include "common/Limits.h"
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/specialize/ArgumentFacts.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/DeadFunctions.h"
+
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+Follower::Follower(Engine &Copies, const Specialization &Caller,
+                   KnownMemory &Memory)
+    : Copies(Copies), Caller(Caller), Memory(Memory) {
+  // A block's frequency would call most of a long interpreted program cold.
+  Function &F = Caller.function();
+  auto &Odds = Copies.Client.analyses().getResult<BranchProbabilityAnalysis>(F);
+  for (SmallVector<const BasicBlock *> Pending{&F.getEntryBlock()};
+       !Pending.empty();) {
+    const BasicBlock *Block = Pending.pop_back_val();
+    if (!Warm.insert(Block).second)
+      continue;
+    for (auto [Index, Next] : enumerate(successors(Block)))
+      if (Odds.getEdgeProbability(Block, Index) * succ_size(Block) >
+          BranchProbability(1, limits::ColdEdge))
+        Pending.push_back(Next);
+  }
+}
+
+/// The parameter of \p Target that gets argument \p ArgNo of \p Call, or null.
+static Argument *parameterFor(CallBase &Call, unsigned ArgNo,
+                              Function &Target) {
+  if (directCallee(Call) != &Target)
+    return callbackParameter(Call, ArgNo);
+  return ArgNo < Target.arg_size() ? Target.getArg(ArgNo) : nullptr;
+}
+
+Function *Follower::targetOf(CallBase &Call) const {
+  Function *Target = directCallee(Call);
+  if (!Target || !callMatches(Call, *Target) ||
+      !Warm.contains(Call.getParent()) || Call.hasFnAttr(Attribute::Cold) ||
+      Call.doesNotReturn())
+    return nullptr;
+  for (unsigned ArgNo : seq(Call.arg_size()))
+    if (Argument *Formal = callbackParameter(Call, ArgNo))
+      Target = Formal->getParent();
+  // A copy has already got what followed, and its callers may have dropped
+  // stores.
+  const Specialization *Known = Copies.Table.lookUp(*Target);
+  return Target->isDeclaration() || Target->hasOptNone() ||
+                 Target->hasMinSize() || !Copies.Client.mayInline(*Target) ||
+                 (Known && Known->isCopy())
+             ? nullptr
+             : Target;
+}
+
+/// Whether all calls outside copies pass a constant, so that no mark is behind
+/// it.
+bool Follower::isLiteral(Argument &Formal) const {
+  bool IsCalled = false;
+  for (Use &U : Formal.getParent()->uses()) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    if (isKeepAliveUse(*U.getUser()))
+      continue;
+    if (!Call || !Call->isCallee(&U) || Formal.getArgNo() >= Call->arg_size())
+      return false;
+    if (const Specialization *From = Copies.Table.lookUp(*Call->getFunction());
+        From && From->isCopy())
+      continue;
+    if (!isa<Constant>(Call->getArgOperand(Formal.getArgNo())))
+      return false;
+    IsCalled = true;
+  }
+  return IsCalled;
+}
+
+std::optional<ArgumentFact> Follower::factFor(CallBase &Call, unsigned ArgNo,
+                                              Argument &Formal) const {
+  Payoffs &Gains = Copies.Gains;
+  Constant *C = Formal.hasByValAttr()
+                    ? nullptr
+                    : Memory.constantOf(*Call.getArgOperand(ArgNo));
+  if (C && C->getType()->isPointerTy() && !C->isNullValue() &&
+      !isa<Function>(C) && !Gains.isData(*C))
+    return std::nullopt;
+  if ((!C && !Formal.getType()->isPointerTy()) ||
+      !Gains.pays(Formal, !C || Gains.isData(*C)))
+    return std::nullopt;
+  auto Steers = [&](const Access &Read) {
+    return !Read.Load || Gains.of(*Read.Load, /*IsData=*/true) > 0;
+  };
+  std::optional<ArgumentFact> Fact =
+      findFact(Call, ArgNo, Formal, Memory, {Steers, /*MayChange=*/true});
+  // A test in a copy is no sign that the field has to do with the mark.
+  return Fact && Fact->Is == ArgumentFact::Kind::Initial ? std::nullopt : Fact;
+}
+
+bool Follower::addFacts(CallBase &Call, Function &Target, Key &Known,
+                        bool HasReason) const {
+  const Specialization *Entered =
+      Caller.Set->Original == &Target ? &Caller : Caller.Requester;
+  while (Entered && Entered->Set->Original != &Target)
+    Entered = Entered->Requester;
+  const Specialization *Callee = Copies.Table.lookUp(Target);
+  Function &Source = Callee ? *Callee->Set->Source : Target;
+  SmallVector<ArgumentFact> Facts;
+  for (unsigned ArgNo : seq(Call.arg_size())) {
+    Argument *Formal = parameterFor(Call, ArgNo, Target);
+    std::optional<ArgumentFact> Fact =
+        Formal && !isDemanded(*Formal)
+            ? factFor(Call, ArgNo, *Source.getArg(Formal->getArgNo()))
+            : std::nullopt;
+    if (!Fact)
+      continue;
+    // In a recursion, what changes is more often a count than a cursor.
+    const ArgumentFact *Before =
+        Entered ? Entered->Known.find(Fact->ArgNo) : nullptr;
+    if (Entered && !(Before && Before->C == Fact->C) &&
+        !(Fact->Is == ArgumentFact::Kind::Value &&
+          Copies.Gains.isData(*Fact->C)))
+      continue;
+    Facts.push_back(*Fact);
+    HasReason |= !isLiteral(*Formal);
+  }
+  if (!HasReason)
+    return false;
+  for (const ArgumentFact &Fact : Facts)
+    Known.add(Fact);
+  return !Facts.empty();
+}
+
+} // namespace calltailor

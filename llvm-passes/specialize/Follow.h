@@ -1,0 +1,34 @@
+// Follow.h: decides which constants follow from a copy into unmarked
+// parameters. One follows where it removes work, unless the call is cold or the
+// constant stood in the source all along. Nothing here changes a function.
+#pragma once
+
+#include "llvm-passes/specialize/Engine.h"
+
+namespace calltailor {
+
+/// Valid until the copy changes.
+class Follower {
+public:
+  Follower(Engine &Copies, const Specialization &Caller, KnownMemory &Memory);
+
+  /// The function that \p Call runs, if a constant may follow into it. That may
+  /// be an OpenMP region, which the runtime calls back.
+  llvm::Function *targetOf(llvm::CallBase &Call) const;
+  /// Adds to \p Known what follows into \p Target. Returns whether anything
+  /// does.
+  bool addFacts(llvm::CallBase &Call, llvm::Function &Target, Key &Known,
+                bool HasReason) const;
+
+private:
+  std::optional<ArgumentFact> factFor(llvm::CallBase &Call, unsigned ArgNo,
+                                      llvm::Argument &Formal) const;
+  bool isLiteral(llvm::Argument &Formal) const;
+
+  Engine &Copies;
+  const Specialization &Caller;
+  KnownMemory &Memory;
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 32> Warm;
+};
+
+} // namespace calltailor
