@@ -46,6 +46,8 @@ constexpr int64_t BlankBytes = 1024;
 constexpr int64_t AccessExtent = int64_t(1) << 40;
 /// Accesses that are taken over from one callee. They multiply along a chain.
 constexpr unsigned AccessesPerCallee = 4096;
+/// Reads of one object that are each compared with all the others.
+constexpr unsigned TypedReads = 512;
 /// The depth of calls through which a pointer is followed.
 constexpr unsigned AccessCallDepth = 16;
 /// The stack slots of unoptimized code through which a pointer is followed.
@@ -84,7 +86,7 @@ constexpr uint64_t ModestGrowth = 4000, RemainingPerSaved = 8;
 constexpr uint64_t Traces = 500, TracedSteps = 30000000;
 /// The callees that one function takes in: their depth, their instructions in
 /// all, and the stack of each.
-constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 8192;
+constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 32768;
 /// The alignment that constant data may get, so that a test of it folds.
 constexpr uint64_t RaisedAlignment = 64;
 /// A constant follows into a callee if each instruction that a call saves pays

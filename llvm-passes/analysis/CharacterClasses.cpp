@@ -62,6 +62,12 @@ static StringRef libraryNameOf(Value &V) {
              : "";
 }
 
+bool isCharacterTable(Value &Pointer) {
+  Value *Source = nullptr;
+  return match(&Pointer, m_Load(m_Value(Source))) &&
+         libraryNameOf(*Source).starts_with("__ctype_");
+}
+
 /// The character for which \p V is loaded from the table that glibc's function
 /// \p Table gives.
 static std::optional<int64_t> indexInto(StringRef Table, Value &V,

@@ -15,4 +15,7 @@ llvm::Constant *foldCharacterClass(
     llvm::function_ref<llvm::Constant *(llvm::Value &)> ConstantOf,
     llvm::SmallVectorImpl<llvm::Instruction *> &Path);
 
+/// Whether \p Pointer is one of glibc's tables.
+bool isCharacterTable(llvm::Value &Pointer);
+
 } // namespace calltailor

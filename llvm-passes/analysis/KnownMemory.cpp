@@ -1,6 +1,7 @@
 #include "llvm-passes/analysis/KnownMemory.h"
 
 #include "common/Limits.h"
+#include "llvm-passes/analysis/TypeAliasing.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -148,8 +149,8 @@ KnownBytes KnownMemory::writtenBy(const Access &Write, int64_t Begin,
 }
 
 SmallVector<ReachingWrites::Span>
-KnownMemory::lastWrites(ReachingWrites::Moment Then, Pointee From,
-                        int64_t Size) {
+KnownMemory::lastWrites(ReachingWrites::Moment Then, Pointee From, int64_t Size,
+                        MDNode *Type) {
   const PointerAccesses &All = Accesses.of(*From.Base);
   // longjmp adds paths that the CFG does not show. A slot that is written
   // once, such as that of a parameter, has the same value on all of them.
@@ -157,8 +158,13 @@ KnownMemory::lastWrites(ReachingWrites::Moment Then, Pointee From,
                         !isa<AllocaInst>(From.Base))) ||
       !dominators().isReachableFromEntry(Then.At.getParent()))
     return {};
+  auto Counts = [&](const Access &Write) {
+    return Write.isExact() || typesMayAlias(Type, Write.Type, F, Folder.Client);
+  };
   ReachingWrites &Reaching =
-      Writes.try_emplace(From.Base, All, sizeOf(*From.Base), dominators())
+      Writes
+          .try_emplace({From.Base, Type}, All, sizeOf(*From.Base), dominators(),
+                       Counts)
           .first->second;
   if (Reaching.hasEscaped(Then))
     return {};
@@ -185,7 +191,7 @@ Value *KnownMemory::storedThroughout(CallBase &Call, Pointee Field, Type *Ty) {
 }
 
 KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
-                                int64_t Size) {
+                                int64_t Size, MDNode *Type) {
   KnownBytes Bytes(Size, Layout, F.getContext());
   int64_t Whole = sizeOf(*From.Base);
   if (From.Offset < 0 || From.Offset + Size > Whole || Size == 0 ||
@@ -203,7 +209,7 @@ KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
   SaveAndRestore Deeper(Depth, Depth + 1);
   if (NestedReplays > limits::NestedReplays)
     return Bytes;
-  for (auto [Begin, End, Write] : lastWrites(Then, From, Size))
+  for (auto [Begin, End, Write] : lastWrites(Then, From, Size, Type))
     if (Write)
       Bytes.write(Begin - From.Offset, writtenBy(*Write, Begin, End - Begin));
     else if (OnEntry.Bytes)

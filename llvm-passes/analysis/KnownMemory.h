@@ -49,13 +49,16 @@ public:
   /// The size of an object whose contents may be known, or 0.
   int64_t sizeOf(llvm::Value &Base) const;
   KnownAlignment alignmentOf(Pointee From) const;
-  /// The \p Size bytes at \p From just before \p At runs.
-  KnownBytes before(llvm::Instruction &At, Pointee From, int64_t Size) {
-    return bytesAt({At, /*IsAfter=*/false}, From, Size);
+  /// The \p Size bytes at \p From just before \p At runs. With \p Type, they
+  /// are right only for loads with that !tbaa.
+  KnownBytes before(llvm::Instruction &At, Pointee From, int64_t Size,
+                    llvm::MDNode *Type = nullptr) {
+    return bytesAt({At, /*IsAfter=*/false}, From, Size, Type);
   }
   /// Those of them that also keep their value while \p Call runs.
-  KnownBytes throughout(llvm::CallBase &Call, Pointee From, int64_t Size) {
-    return bytesAt({Call, /*IsAfter=*/true}, From, Size);
+  KnownBytes throughout(llvm::CallBase &Call, Pointee From, int64_t Size,
+                        llvm::MDNode *Type = nullptr) {
+    return bytesAt({Call, /*IsAfter=*/true}, From, Size, Type);
   }
 
   /// The value whose store has set a field for as long as \p Call runs, or
@@ -73,9 +76,11 @@ public:
 
 private:
   llvm::Constant *compute(llvm::Instruction &I);
-  KnownBytes bytesAt(ReachingWrites::Moment Then, Pointee From, int64_t Size);
+  KnownBytes bytesAt(ReachingWrites::Moment Then, Pointee From, int64_t Size,
+                     llvm::MDNode *Type);
   llvm::SmallVector<ReachingWrites::Span>
-  lastWrites(ReachingWrites::Moment Then, Pointee From, int64_t Size);
+  lastWrites(ReachingWrites::Moment Then, Pointee From, int64_t Size,
+             llvm::MDNode *Type = nullptr);
   KnownBytes writtenBy(const Access &Write, int64_t Begin, int64_t Size);
   llvm::DominatorTree &dominators();
 
@@ -84,7 +89,7 @@ private:
   ArgumentContents Arguments;
   bool ReturnsTwice;
   std::optional<llvm::DominatorTree> Dominators;
-  std::map<llvm::Value *, ReachingWrites> Writes;
+  std::map<std::pair<llvm::Value *, llvm::MDNode *>, ReachingWrites> Writes;
   llvm::DenseMap<llvm::Value *, llvm::Constant *> Computed;
   unsigned Depth = 0, NestedReplays = 0;
 };

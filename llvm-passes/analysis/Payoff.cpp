@@ -1,6 +1,7 @@
 #include "llvm-passes/analysis/Payoff.h"
 
 #include "common/Limits.h"
+#include "llvm-passes/analysis/CharacterClasses.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/support/Calls.h"
 
@@ -65,7 +66,8 @@ static Value *followerOf(Use &U, const SetVector<Value *> &Known, bool IsData,
     return nullptr;
   bool Follows =
       isa<PHINode>(I) || all_of(I.operands(), IsKnown) ||
-      (isa<GetElementPtrInst>(I) && U.getOperandNo() == 0) ||
+      (isa<GetElementPtrInst>(I) &&
+       (U.getOperandNo() == 0 || isCharacterTable(*I.getOperand(0)))) ||
       (isa<SelectInst>(I) && U.getOperandNo() > 0) ||
       (I.getType()->isIntegerTy(1) && !isa<CmpInst>(I)) ||
       (isa<ICmpInst>(I) && isCounter(*I.getOperand(1 - U.getOperandNo())));

@@ -103,9 +103,11 @@ private:
   void record(SmallVector<Access> &List, Instruction &At, int64_t Size) {
     if (At.isVolatile() || At.isAtomic())
       return visitInstruction(At);
-    List.push_back({&At, position(),
-                    Size > 0 && Size < limits::AccessExtent ? Size : 0,
-                    dyn_cast<LoadInst>(&At)});
+    List.push_back(
+        {&At, position(), Size > 0 && Size < limits::AccessExtent ? Size : 0,
+         dyn_cast<LoadInst>(&At),
+         isa<LoadInst, StoreInst>(At) ? At.getMetadata(LLVMContext::MD_tbaa)
+                                      : nullptr});
   }
 
   void followAnywhere(Instruction &Derived) {
@@ -220,7 +222,8 @@ private:
                       {Add(Here.Low, One.Start.Low, -limits::AccessExtent),
                        Add(Here.High, One.Start.High, limits::AccessExtent)},
                       One.Size,
-                      One.Load});
+                      One.Load,
+                      One.Type});
     };
     Append(Uses.Reads, Inner.Reads);
     Append(Uses.Writes, Inner.Writes);

@@ -20,6 +20,8 @@ struct Access {
   int64_t Size = 0;
   /// The load itself, which may be in a callee.
   llvm::LoadInst *Load = nullptr;
+  /// The !tbaa of the load or store.
+  llvm::MDNode *Type = nullptr;
 
   bool isExact() const { return Start.Low == Start.High && Size > 0; }
   int64_t begin() const { return Start.Low; }

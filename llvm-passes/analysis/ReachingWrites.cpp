@@ -11,7 +11,8 @@ static bool hasHappened(const Instruction &I, ReachingWrites::Moment Then) {
 }
 
 ReachingWrites::ReachingWrites(const PointerAccesses &All, int64_t Size,
-                               DominatorTree &Tree)
+                               DominatorTree &Tree,
+                               function_ref<bool(const Access &)> Counts)
     : Tree(Tree), Parts{{0, {}}, {Size, {}}} {
   Tree.updateDFSNumbers();
   auto Bounds = [&](const Access &Write) {
@@ -23,7 +24,8 @@ ReachingWrites::ReachingWrites(const PointerAccesses &All, int64_t Size,
     Parts.try_emplace(Bounds(Write).second);
   }
   for (const Access &Write : All.Writes)
-    if (const DomTreeNode *Node = Tree.getNode(Write.At->getParent()))
+    if (const DomTreeNode *Node = Tree.getNode(Write.At->getParent());
+        Node && Counts(Write))
       for (auto Next = Parts.find(Bounds(Write).first);
            Next->first < Bounds(Write).second; ++Next)
         Next->second.Definitions.push_back({Node, &Write});

@@ -12,8 +12,10 @@ namespace calltailor {
 
 class ReachingWrites {
 public:
+  /// Only the writes for which \p Counts holds are looked at.
   ReachingWrites(const PointerAccesses &All, int64_t Size,
-                 llvm::DominatorTree &Tree);
+                 llvm::DominatorTree &Tree,
+                 llvm::function_ref<bool(const Access &)> Counts);
 
   /// Just before or just after an instruction that can be reached.
   struct Moment {

@@ -2,11 +2,11 @@
 
 #include "llvm-passes/analysis/CharacterClasses.h"
 #include "llvm-passes/analysis/TextFunctions.h"
+#include "llvm-passes/analysis/TypeAliasing.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Constants.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
-#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -20,10 +20,7 @@ constexpr int64_t Unbounded = AbstractValue::Unbounded;
 Machine::Machine(Function &F, const Premises &Given, BindingTimes &Times,
                  Host &Client)
     : Memory(F.getDataLayout()), F(F), Layout(F.getDataLayout()), Given(Given),
-      Times(Times), Folder(F, Client),
-      TypeAliases(Client.analyses().getResult<TargetLibraryAnalysis>(F)) {
-  TypeAliases.addAAResult(Client.analyses().getResult<TypeBasedAA>(F));
-}
+      Times(Times), Folder(F, Client) {}
 
 void Machine::start() {
   IsInEntry = true;
@@ -96,12 +93,10 @@ StoreTypes Machine::typeOf(Instruction &Store) {
 
 StoreTypes Machine::harmlessTo(LoadInst &Load) {
   StoreTypes Harmless = 0;
-  MemoryLocation Read = MemoryLocation::get(&Load), Written = Read;
-  Written.Ptr = PoisonValue::get(Read.Ptr->getType());
-  for (auto [Index, Tag] : enumerate(StoreTags)) {
-    Written.AATags.TBAA = Tag;
-    Harmless |= StoreTypes(TypeAliases.isNoAlias(Read, Written)) << Index;
-  }
+  for (auto [Index, Tag] : enumerate(StoreTags))
+    if (!typesMayAlias(Load.getMetadata(LLVMContext::MD_tbaa), Tag, F,
+                       Folder.Client))
+      Harmless |= StoreTypes(1) << Index;
   return Harmless;
 }
 

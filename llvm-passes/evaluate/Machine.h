@@ -7,7 +7,7 @@
 #include "llvm-passes/evaluate/AbstractMemory.h"
 #include "llvm-passes/evaluate/BindingTimes.h"
 
-#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 namespace calltailor {
 
@@ -72,8 +72,6 @@ private:
   BindingTimes &Times;
   const ConstantFolder Folder;
   PointerAccessCache Accesses;
-  /// Only the rules of types, which hold between any two iterations.
-  llvm::AAResults TypeAliases;
   llvm::SmallVector<llvm::MDNode *> StoreTags;
   llvm::DenseMap<llvm::Value *, AbstractValue> FromEntry, Values;
   bool IsInEntry = true;

@@ -50,6 +50,8 @@ bool ProtectPass::work(const PassContext &Ctx) {
   }
   if (IsBeforeInliner && Ctx.inlines())
     protectForcedCalls(Ctx.M);
+  if (IsBeforeInliner && Ctx.Phase == LTOPhase::ThinLink)
+    protectImports(Ctx.M);
   return true;
 }
 

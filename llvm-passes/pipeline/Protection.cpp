@@ -299,7 +299,28 @@ void keepAlive(Module &M, ArrayRef<Constant *> Values, Protection Why) {
   appendToCompilerUsed(M, Keeper);
 }
 
+void protectImports(Module &M) {
+  for (Function &F : M)
+    if (F.hasAvailableExternallyLinkage())
+      protect(F, Protection::UntilSpecializer);
+  for (GlobalVariable &Data : M.globals())
+    if (Data.hasAvailableExternallyLinkage() && Data.isConstant()) {
+      Data.addAttribute(Record);
+      Data.setLinkage(GlobalValue::LinkOnceODRLinkage);
+    }
+}
+
+static void restoreImport(GlobalVariable &Data) {
+  if (!Data.hasAttribute(Record))
+    return;
+  Data.setAttributes(
+      Data.getAttributes().removeAttribute(Data.getContext(), Record));
+  Data.setLinkage(GlobalValue::AvailableExternallyLinkage);
+}
+
 SmallVector<Function *> restoreAll(Module &M, Protection Why) {
+  if (Why == Protection::UntilSpecializer)
+    for_each(M.globals(), restoreImport);
   eraseKeeper(M, Why);
   if (Why == Protection::Marked) // A call may have another callee by now.
     restoreAll(M, CallProtection::NotForced);

@@ -49,6 +49,10 @@ bool isForced(const llvm::CallBase &Call);
 
 /// Whether anything in \p M is kept alive for \p Why.
 bool keepsAlive(const llvm::Module &M, Protection Why);
+/// Gives what ThinLTO has imported the protection UntilSpecializer: the
+/// functions into which a constant may follow, and the constants.
+void protectImports(llvm::Module &M);
+
 /// Keeps \p Values in the module. A kept function counts as called from unknown
 /// places, so its signature, convention and view of its arguments stay.
 void keepAlive(llvm::Module &M, llvm::ArrayRef<llvm::Constant *> Values,

@@ -3,6 +3,7 @@
 #include "common/IRMarks.h"
 #include "common/Limits.h"
 #include "llvm-passes/analysis/ComparedFields.h"
+#include "llvm-passes/analysis/TypeAliasing.h"
 #include "llvm-passes/specialize/Instantiate.h"
 #include "llvm-passes/support/Calls.h"
 
@@ -74,6 +75,33 @@ static ArgumentFact asConstantObject(Argument &Formal, const KnownBytes &Bytes,
   Padded.write(Padding, Bytes);
   return {Formal.getArgNo(), ArgumentFact::Kind::Object, Padded.toConstant(),
           Padding + Start, Alignment.Modulus.value()};
+}
+
+/// A write at a run-time index may seem to hit any field. It misses one that is
+/// only ever loaded as another type.
+static void addTypedFields(KnownBytes &Bytes, CallBase &Call, Pointee From,
+                           const PointerAccesses &Uses, KnownMemory &Known,
+                           FactWishes Wishes, int64_t Start) {
+  if (all_of(Uses.Writes, std::mem_fn(&Access::isExact)) ||
+      Uses.Reads.size() > limits::TypedReads)
+    return;
+  for (const Access &Read : Uses.Reads) {
+    auto Agrees = [&](const Access &Other) {
+      return Other.end() <= Read.begin() || Other.begin() >= Read.end() ||
+             Other.Type == Read.Type ||
+             (!Other.isExact() &&
+              !typesMayAlias(Other.Type, Read.Type, *Call.getFunction(),
+                             Known.Folder.Client));
+    };
+    if (Read.Type && Read.isExact() &&
+        !Bytes.knows(Start + Read.begin(), Read.Size) &&
+        (!Wishes.IsWanted || Wishes.IsWanted(Read)) &&
+        all_of(Uses.Reads, Agrees))
+      Bytes.write(Start + Read.begin(),
+                  Known.throughout(Call,
+                                   {From.Base, From.Offset + Read.begin()},
+                                   Read.Size, Read.Type));
+  }
 }
 
 /// A field that points to another local object, as a capture by reference does,
@@ -186,6 +214,9 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   if (ByValue && !GetsOwnObject)
     for (const Access &Write : Uses.Writes)
       Bytes.forget(Write.begin(), Write.end() - Write.begin());
+  if (!ByValue)
+    addTypedFields(Bytes, Call, {From.Base, From.Offset + Start}, Uses, Known,
+                   Wishes, Start);
   if (Wishes.MayChange && Start == 0 && Uses.Writes.empty())
     addCapturedObjects(Bytes, Call, From, Uses, Known);
   forgetBlanks(Bytes, Uses, Start);
@@ -199,7 +230,9 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
       !Padded.forgetBlanksOver(limits::BlankBytes) && Padded.knows(0, Size) &&
       Known.Folder.canInitialize(*Padded.toConstant(), *Call.getModule()))
     return asConstantObject(Formal, Padded, Start, Alignment);
-  if (Start != 0) // Contents cannot describe bytes before the pointer.
+  // Contents cannot describe bytes before the pointer.
+  Bytes = Bytes.slice(Start, Size - Start);
+  if (!Bytes.hasValues())
     return std::nullopt;
   if (GetsOwnObject)
     return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::OwnContents,

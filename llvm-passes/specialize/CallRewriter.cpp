@@ -89,6 +89,8 @@ std::optional<Key> CallRewriter::keyFor(CallBase &Call, Function &Target,
       return std::nullopt;
     Known = Callee.Known;
     Grew = addDemandedFacts(Call, Callee, Caller, Memory, Known);
+    if (Grew && Copies.Follows && !Callee.isCopy() && !Target.hasOptNone())
+      addEndsOfData(Call, *Callee.Set->Source, Known, Memory, Copies.Gains);
     // What follows must leave the budget to the marks.
     if (Copies.Allowance.room(*Callee.Set) <=
         Copies.Allowance.MaxClones / 4 * 3)

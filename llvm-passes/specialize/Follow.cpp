@@ -7,6 +7,7 @@
 #include "llvm-passes/support/DeadFunctions.h"
 
 #include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
 
@@ -130,6 +131,42 @@ bool Follower::addFacts(CallBase &Call, Function &Target, Key &Known,
   for (const ArgumentFact &Fact : Facts)
     Known.add(Fact);
   return !Facts.empty();
+}
+
+void addEndsOfData(CallBase &Call, Function &Source, Key &Known,
+                   KnownMemory &Memory, Payoffs &Gains) {
+  SmallPtrSet<const Value *, 2> Data;
+  for (const ArgumentFact &Fact : Known.facts())
+    if (Fact.Is == ArgumentFact::Kind::Value && Gains.isData(*Fact.C))
+      Data.insert(getUnderlyingObject(Fact.C));
+  auto IsEnd = [&](Constant *C) {
+    return C && Data.contains(getUnderlyingObject(C));
+  };
+  for (Argument &Formal : Source.args()) {
+    if (Data.empty() || Known.find(Formal.getArgNo()) ||
+        !Formal.getType()->isPointerTy())
+      continue;
+    auto MayBeEnd = [](const Access &Read) {
+      return Read.Load && Read.isExact() && Read.Load->getType()->isPointerTy();
+    };
+    std::optional<ArgumentFact> Fact =
+        findFact(Call, Formal.getArgNo(), Formal, Memory, {MayBeEnd});
+    if (Fact && Fact->Is == ArgumentFact::Kind::Value && IsEnd(Fact->C))
+      Known.add(*Fact);
+    if (!Fact || Fact->Is != ArgumentFact::Kind::Contents)
+      continue;
+    KnownBytes Ends(storeSize(Fact->C->getType(), Call.getDataLayout()),
+                    Call.getDataLayout(), Call.getContext());
+    int64_t Offset = 0;
+    for (Value *Part : Fact->C->operands()) {
+      if (IsEnd(cast<Constant>(Part)))
+        Ends.write(Offset, *cast<Constant>(Part));
+      Offset += storeSize(Part->getType(), Call.getDataLayout());
+    }
+    Fact->C = Ends.toConstant();
+    if (Ends.hasValues())
+      Known.add(*Fact);
+  }
 }
 
 } // namespace calltailor

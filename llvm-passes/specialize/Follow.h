@@ -31,4 +31,10 @@ private:
   llvm::SmallPtrSet<const llvm::BasicBlock *, 32> Warm;
 };
 
+/// At any call of a marked function, the end of the marked data belongs to it:
+/// an unmarked argument, or a field that it points to, that points into the
+/// same data.
+void addEndsOfData(llvm::CallBase &Call, llvm::Function &Source, Key &Known,
+                   KnownMemory &Memory, Payoffs &Gains);
+
 } // namespace calltailor

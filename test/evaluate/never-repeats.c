@@ -4,7 +4,7 @@
 #include "expect.h"
 
 NOINLINE static long cycle([[always_specialize]] const char *pattern, long turns) {
-  long sum = 0;
+  long sum = OPAQUE(0);
   for (long i = 0; i < turns; ++i)
     sum = pattern[i % 3] == '+' ? sum + i : sum ^ 1;
   return sum;

@@ -16,7 +16,7 @@ NOINLINE static void jumps([[always_specialize]] const char *text) {
   }
 }
 
-// CHECK-DAG: 'twice' keeps a loop over constant data: its function calls setjmp
+// CHECK-DAG: 'twice' is not evaluated: it calls setjmp
 jmp_buf again;
 NOINLINE static void twice([[always_specialize]] const char *text) {
   for (setjmp(again); *text; ++text)
@@ -52,6 +52,6 @@ NOINLINE static void overruns([[always_specialize]] const char *text) {
 }
 
 void all(void) {
-  jumps("a#b"), twice("a#b"), waits("a#b"), overruns("a#b"), huge(table), reads(table);
-  jumps("c#"), twice("c#"), waits("c#"), overruns("c#");
+  jumps("a#b"), twice("a#b"), waits("a#b#"), overruns("a#b"), huge(table), reads(table);
+  jumps("c#"), twice("c#"), waits("#c#"), overruns("c#");
 }

@@ -1,5 +1,5 @@
 // A missed remark names the unmarked parameter at which a constant was lost; records carry it too.
-// RUN: %cc -O2 -c %s -o %t.o -Rpass-missed=calltailor -foptimization-record-file=%t.yaml 2>&1 | FileCheck %s
+// RUN: %cc -O2 %arg-follow=off -c %s -o %t.o -Rpass-missed=calltailor -foptimization-record-file=%t.yaml 2>&1 | FileCheck %s
 // RUN: FileCheck %s --check-prefix=RECORD < %t.yaml
 // RECORD: Pass: calltailor-specialize
 // RECORD: Function: {{ *}}outer
