@@ -41,6 +41,7 @@ class Usage:
 
 @dataclass
 class Result:
+    program: Path
     build: Usage
     text_bytes: int
     seconds: float = float("inf")
@@ -71,7 +72,7 @@ def text_bytes(program: Path) -> int:
 def race(tools: Tools, builds: dict[str, Command]) -> dict[str, Result]:
     """Builds programs that print a checksum and their time, and runs them in turns, so that noise hits all alike."""
     programs = {name: tools.scratch / f"program{index}" for index, name in enumerate(builds)}
-    results = {name: Result(usage_of([*command, "-o", programs[name]]), text_bytes(programs[name]))
+    results = {name: Result(programs[name], usage_of([*command, "-o", programs[name]]), text_bytes(programs[name]))
                for name, command in builds.items()}
     checksums = {}
     for _ in range(tools.rounds):

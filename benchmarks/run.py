@@ -6,11 +6,12 @@ from pathlib import Path
 
 import cost
 import device
+import real
 import speed
 from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
-    speed.workloads, speed.libraries, speed.examples, speed.demo, device.gpu,
+    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, device.gpu,
     cost.scaling, cost.overhead, cost.suggest, cost.internalize]}
 
 

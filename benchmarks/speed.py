@@ -89,11 +89,12 @@ def examples(tools: Tools) -> None:
 
 
 def demo(tools: Tools) -> None:
-    tga = HERE / "libraries/tga.c"
-    shown: list[tuple[str, Path, list[str]]] = [
-        ("A bytecode interpreter with one mark", ROOT / "examples/interpreter.c", []),
-        ("stb_image_write, unedited", tga, [f"-fplugin-arg-calltailor-marks={tga.with_suffix('.marks')}"])]
-    for title, source, flags in shown:
+    shown = {"A bytecode interpreter with one mark": ROOT / "examples/interpreter.c",
+             "stb_image_write, unedited": HERE / "libraries/tga.c",
+             "stb_sprintf, unedited": HERE / "real/stb-sprintf.c"}
+    for title, source in shown.items():
+        marks = source.with_suffix(".marks")
+        flags = [f"-fplugin-arg-calltailor-marks={marks}"] if marks.exists() else []
         print(f"\n{title} ({source.relative_to(ROOT)})")
         marked: Command = [*tools.cc, source, tools.load, *flags]
         remarks = subprocess.run([*marked, "-c", "-o/dev/null", "-Rpass=calltailor"], capture_output=True, text=True,
