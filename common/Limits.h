@@ -83,7 +83,7 @@ constexpr uint64_t EvaluatedSize = 500000, EvaluatedStates = 1000000;
 /// save one instruction for every few that it still runs.
 constexpr uint64_t ModestGrowth = 4000, RemainingPerSaved = 8;
 /// The traces of one function, and the instructions that they run in all.
-constexpr uint64_t Traces = 500, TracedSteps = 30000000;
+constexpr uint64_t Traces = 500, TracedSteps = 8000000;
 /// The callees that one function takes in: their depth, their instructions in
 /// all, and the stack of each.
 constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 32768;

@@ -214,8 +214,10 @@ static AbstractValue meetValues(const AbstractValue &A, const AbstractValue &B,
     Lost.append({A, B});
     return AbstractValue::unknown(Both.Cause);
   }
-  Both.Low = B.Low < A.Low ? -Unbounded : A.Low;
-  Both.High = B.High > A.High ? Unbounded : A.High;
+  if (B.Low < A.Low)
+    Both.Low = B.Low >= 0 ? 0 : -Unbounded;
+  if (B.High > A.High)
+    Both.High = B.High <= A.objectSize() ? A.objectSize() : Unbounded;
   return Both;
 }
 

@@ -63,8 +63,8 @@ public:
   /// Something that is not followed has read these bytes.
   void escapeContents(llvm::Value &Object, int64_t Begin, int64_t End);
 
-  /// What holds of both. A bound of an offset that differs is given up, so that
-  /// meeting again and again ends.
+  /// What holds of both. A bound of an offset that differs goes to the end of
+  /// the object and then goes away, so that meeting again and again ends.
   AbstractValue meet(const AbstractValue &A, const AbstractValue &B);
   /// Keeps what \p Other agrees with. Returns whether that is less than before.
   bool meet(const AbstractMemory &Other);

@@ -4,7 +4,7 @@
 #include "common/Limits.h"
 
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Instructions.h"
 
 namespace calltailor {
 
@@ -31,6 +31,15 @@ struct AbstractValue {
 
   bool isExactAddress() const { return Object && Low == High; }
   bool isKnown() const { return C || isExactAddress(); }
+  /// The size of a local object, or -1.
+  int64_t objectSize() const {
+    auto *Slot = llvm::dyn_cast_or_null<llvm::AllocaInst>(Object);
+    return Slot ? static_cast<int64_t>(
+                      *Slot->getAllocationSize(Slot->getDataLayout()))
+                : -1;
+  }
+  /// The end of the object counts.
+  bool isInsideObject() const { return Low >= 0 && High <= objectSize(); }
   bool saysSameAs(const AbstractValue &Other) const {
     return C == Other.C && Object == Other.Object && Low == Other.Low &&
            High == Other.High;

@@ -188,9 +188,12 @@ private:
   void emitFolded(const State::Fold &Folded, BasicBlock &Block) {
     Instruction &I = *Folded.At;
     Value *Known = materialize(Folded.Value, I.getType());
-    if (!Known) {
-      copy(I, Block);
-      return;
+    if (!Known)
+      Known = &copy(I, Block);
+    if (Folded.Bound > 0) {
+      Known = BinaryOperator::CreateAnd(
+          Known, ConstantInt::get(I.getType(), NextPowerOf2(Folded.Bound) - 1));
+      append(*cast<Instruction>(Known), Block);
     }
     define(I, *Known);
     if (!Folded.End)

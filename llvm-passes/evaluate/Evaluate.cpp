@@ -5,6 +5,7 @@
 #include "llvm-passes/evaluate/HiddenBranches.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/StackFrame.h"
+#include "llvm-passes/support/VariableArguments.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -51,7 +52,9 @@ bool Search::prepare(const Trace &Found) {
   for (Instruction *Choice : Found.HiddenBranches)
     exposeBranch(*Choice);
   for (auto [Call, Callee] : Found.MissingFrames)
-    Calls.add(*Call, *Callee, *Callee);
+    Calls.add(*Call, *Callee);
+  if (!Found.MissingFrames.empty())
+    lowerVaListCopies(F);
   bool Missed = !Found.HiddenBranches.empty() || !Found.MissingFrames.empty();
   if (Missed)
     Times.update();
@@ -122,12 +125,20 @@ bool Search::run() {
       With.Policy.IsPlain = true;
       With.Policy.EntersMarked = With.Policy.EntersUnmarked = false;
     }
+    if (Steps > limits::TracedSteps / 8)
+      With.Policy.LeastNeed = FrameNeed::Steering;
     FlowGraph Graph(F, Times);
     Trace Found = trace(Graph, With, [&](const Trace &SoFar) {
       return !With.Policy.IsPlain &&
              !Plan(Graph, SoFar, With).objections().empty();
     });
-    Steps += Found.Steps;
+    Steps += Found.Steps + F.getInstructionCount();
+    if (getenv("CT"))
+      errs() << F.getName() << " trace " << Traces << " states "
+             << Found.States.size() << " frames " << Found.MissingFrames.size()
+             << " hidden " << Found.HiddenBranches.size() << " given "
+             << Found.GivenUp.size() << " run " << !!Found.Runaway << " stop "
+             << Found.IsStopped << "\n"; // DEBUG
     if (!With.Policy.IsPlain && Times.update())
       continue;
     if (!Found.GivenUp.empty()) {

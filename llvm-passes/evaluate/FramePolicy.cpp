@@ -36,14 +36,32 @@ static bool holdsData(Value &Object, const AbstractMemory &Memory) {
                 [](const Cell &One) { return One.Value.FromData; });
 }
 
+/// Whether the callee indexes a local array that could live in registers.
+static bool indexesSmallArray(CallBase &Call, unsigned ArgNo, Machine &Now) {
+  Value &Actual = *Call.getArgOperand(ArgNo);
+  auto *Array = dyn_cast_or_null<AllocaInst>(Now.valueOf(Actual).Object);
+  if (!Array || !Actual.getType()->isPointerTy() ||
+      Now.Memory.hasEscaped(*Array) ||
+      *Array->getAllocationSize(Call.getDataLayout()) > limits::RegisterArray)
+    return false;
+  PointerAccesses Uses = Now.accessesOf(Call, ArgNo);
+  return Uses.Escapes.empty() && any_of(Uses.Reads, [](const Access &Read) {
+           return Read.Load && !Read.isExact();
+         });
+}
+
 FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Value &Result,
                       Machine &Now, const BindingTimes &Times, Payoffs &Gains) {
   bool GetsData = false, UsesData = false, AllConstant = true;
+  bool MeetsDemand = hasDemand(Callee), IndexesArray = false;
   bool RisksCursor = false, RisksObject = false;
   for (Argument &Formal : Callee.args()) {
     AbstractValue Actual = Now.valueOf(*Call.getArgOperand(Formal.getArgNo()));
     if (!Actual.C && demandOf(Formal) == Demand::Required && !Actual.Object)
       return FrameNeed::None; // The call must stay, to be judged.
+    MeetsDemand &= Actual.C || !isDemanded(Formal);
+    IndexesArray |=
+        hasDemand(Callee) && indexesSmallArray(Call, Formal.getArgNo(), Now);
     AllConstant &= Actual.C != nullptr;
     bool IsData = Actual.C
                       ? Actual.FromData
@@ -72,6 +90,9 @@ FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Value &Result,
   if (HasCursor &&
       (RisksCursor || (Times.steers(Result) && (GetsData || AllConstant))))
     return FrameNeed::Steering;
+  if (MeetsDemand && IndexesArray &&
+      Callee.getInstructionCount() <= limits::CountedSize / 4)
+    return FrameNeed::Useful;
   return UsesData && (RisksObject || (AllConstant && !Result.use_empty()))
              ? FrameNeed::Useful
              : FrameNeed::None;

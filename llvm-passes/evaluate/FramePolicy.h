@@ -11,7 +11,7 @@ enum class FrameNeed : uint8_t {
   None,
   /// The callee would make of constant data something that the caller uses.
   Useful,
-  /// The cursor would be lost.
+  /// The cursor would be lost. This outweighs noinline.
   Steering,
 };
 

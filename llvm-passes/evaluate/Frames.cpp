@@ -5,7 +5,6 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/StackFrame.h"
-#include "llvm-passes/support/VariableArguments.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -18,8 +17,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// noinline is no obstacle: it is about code size, and here the callee would
-/// take the caller's constants with it.
 static bool isSuitable(Function &Caller, Function &Callee,
                        FunctionAnalysisManager &Analyses) {
   if (&Callee == &Caller || whyNotCallCopy(Callee) || whyNotForward(Callee) ||
@@ -50,7 +47,7 @@ bool Frames::mayEnter(CallBase &Call, Function &Callee,
     Entry->second = isSuitable(F, Callee, Analyses);
   return Entry->second && callMatches(Call, Callee) && !Call.isMustTailCall() &&
          !isa<CallBrInst>(Call) && !Call.hasOperandBundles() &&
-         Depths.lookup(&Call) < limits::FrameDepth &&
+         Stacks.lookup(&Call).size() < limits::FrameDepth &&
          Added + Callee.getInstructionCount() < limits::EnteredSize;
 }
 
@@ -78,7 +75,7 @@ Frames::Site Frames::makeSite(CallBase &Call) {
   return New;
 }
 
-void Frames::add(CallBase &Call, Function &Callee, Function &Body) {
+void Frames::add(CallBase &Call, Function &Callee) {
   if (!Sites.contains(&Call))
     Sites[&Call] = makeSite(Call);
   Site &Here = Sites[&Call];
@@ -86,7 +83,7 @@ void Frames::add(CallBase &Call, Function &Callee, Function &Body) {
   IRBuilder<> Builder(Entry);
   auto *Direct = cast<CallBase>(Call.clone());
   Direct->insertInto(Entry, Entry->end());
-  Direct->setCalledOperand(&Body);
+  Direct->setCalledOperand(&Callee);
   if (auto *Invoke = dyn_cast<InvokeInst>(Direct))
     for (PHINode &Phi : Invoke->getUnwindDest()->phis())
       Phi.addIncoming(Phi.getIncomingValueForBlock(Call.getParent()), Entry);
@@ -101,11 +98,11 @@ void Frames::add(CallBase &Call, Function &Callee, Function &Body) {
   bool Inlined =
       InlineFunction(*Direct, Info, /*MergeAttributes=*/true).isSuccess();
   Here.Entries[&Callee] = Inlined ? Entry : nullptr;
-  Added += Body.getInstructionCount();
-  unsigned Depth = Depths.lookup(&Call) + 1;
+  Added += Callee.getInstructionCount();
+  SmallVector<Function *, 4> Stack = Stacks.lookup(&Call);
+  Stack.push_back(&Callee);
   for (CallBase *Inner : Info.InlinedCallSites)
-    Depths[Inner] = Depth;
-  lowerVaListCopies(F);
+    Stacks[Inner] = Stack;
 }
 
 std::optional<BasicBlock *> Frames::entryOf(CallBase &Call,

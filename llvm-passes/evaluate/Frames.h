@@ -20,8 +20,8 @@ public:
   /// Whether the body of \p Callee can stand for \p Call, and there is room.
   bool mayEnter(llvm::CallBase &Call, llvm::Function &Callee,
                 llvm::FunctionAnalysisManager &Analyses);
-  /// Adds the way through \p Body for the calls of \p Callee at \p Call.
-  void add(llvm::CallBase &Call, llvm::Function &Callee, llvm::Function &Body);
+  /// Adds the way through the body of \p Callee.
+  void add(llvm::CallBase &Call, llvm::Function &Callee);
 
   /// The call whose ways \p Terminator chooses between, or null.
   llvm::CallBase *callAt(const llvm::Instruction &Terminator) const {
@@ -33,6 +33,9 @@ public:
                                             llvm::Function &Callee) const;
   /// The value that the rest of the function gets from \p Call.
   llvm::Value &resultOf(llvm::CallBase &Call) const;
+  bool isWithin(llvm::CallBase &Call, llvm::Function &Callee) const {
+    return llvm::is_contained(Stacks.lookup(&Call), &Callee);
+  }
   bool empty() const { return Sites.empty(); }
 
 private:
@@ -47,8 +50,9 @@ private:
   llvm::Function &F;
   llvm::DenseMap<llvm::CallBase *, Site> Sites;
   llvm::DenseMap<const llvm::Instruction *, llvm::CallBase *> Calls;
-  /// How many frames deep each call lies.
-  llvm::DenseMap<llvm::CallBase *, unsigned> Depths;
+  /// The callees in whose frames each call lies.
+  llvm::DenseMap<llvm::CallBase *, llvm::SmallVector<llvm::Function *, 4>>
+      Stacks;
   llvm::DenseMap<llvm::Function *, bool> Suitable;
   uint64_t Added = 0;
 };

@@ -171,11 +171,8 @@ Machine::Outcome Machine::foldConstants(Instruction &I) {
 
 AbstractValue Machine::compareAddresses(ICmpInst &I) {
   AbstractValue A = valueOf(*I.getOperand(0)), B = valueOf(*I.getOperand(1));
-  auto IsInside = [&](const AbstractValue &Address) {
-    auto *Slot = dyn_cast_or_null<AllocaInst>(Address.Object);
-    return Slot && Address.isExactAddress() && Address.Low >= 0 &&
-           static_cast<uint64_t>(Address.Low) <=
-               *Slot->getAllocationSize(Layout);
+  auto IsInside = [](const AbstractValue &Address) {
+    return Address.isExactAddress() && Address.isInsideObject();
   };
   std::optional<bool> Holds;
   if (A.Object == B.Object && IsInside(A) && IsInside(B) && !I.isSigned())
@@ -234,6 +231,10 @@ std::optional<AbstractValue> Machine::computeAddress(Instruction &I) {
   }
   OffsetRange Moved = OffsetRange{First.Low, First.High}.plus(
       *Element, Layout, [&](Value &Index) { return valueOf(Index).C; });
+  if (Element->isInBounds() && First.isInsideObject() && Moved.High >= 0 &&
+      Moved.Low <= First.objectSize())
+    Moved = {std::max<int64_t>(Moved.Low, 0),
+             std::min(Moved.High, First.objectSize())};
   First.Low = Moved.Low;
   First.High = Moved.High;
   return First;
@@ -450,10 +451,23 @@ Machine::Outcome Machine::compute(Instruction &I) {
   return {};
 }
 
+/// LLVM does not see that the length of a part of a local buffer is small, and
+/// keeps all tests of it for overflow.
+static uint64_t distanceBound(const AbstractValue &End,
+                              const AbstractValue &Begin) {
+  return End.Object == Begin.Object && End.isInsideObject() &&
+                 Begin.isInsideObject() && End.Low >= Begin.High
+             ? End.High - Begin.Low
+             : 0;
+}
+
 Machine::Outcome Machine::run(Instruction &I) {
   Outcome Result = compute(I);
   if (Result.Read)
     Times.noteRead(I);
+  if (I.getOpcode() == Instruction::Sub && !Result.IsFolded)
+    Result.Bound =
+        distanceBound(valueOf(*I.getOperand(0)), valueOf(*I.getOperand(1)));
   if (!I.getType()->isVoidTy())
     define(I, Result.Value);
   return Result;

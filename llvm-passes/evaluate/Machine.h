@@ -39,6 +39,8 @@ public:
     llvm::Constant *End = nullptr;
     /// It reads past the end of constant data.
     bool IsUndefined = false;
+    /// If not 0, the value is unknown but not above this.
+    uint64_t Bound = 0;
   };
   Outcome run(llvm::Instruction &I);
 

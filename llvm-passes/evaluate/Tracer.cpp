@@ -192,10 +192,11 @@ private:
   bool execute(Instruction &I, State::Result &Ran) {
     ++Result.Steps;
     if (auto *Call = dyn_cast<CallBase>(&I); Call && isRealCall(I))
-      if (Function *Callee = frameFor(*Call);
+      if (auto [Callee, Need] = frameFor(*Call);
           Callee && !With.Calls.entryOf(*Call, *Callee)) {
         Result.MissingFrames.insert({Call, Callee});
-        return false;
+        // This trace will be repeated, so it may skip the call to find more.
+        return Need != FrameNeed::Steering;
       }
     Machine::Outcome Done = Now.run(I);
     if (Done.IsUndefined) {
@@ -211,6 +212,8 @@ private:
       Ran.FoldsMemory |= isa<LoadInst, CallBase>(I);
       return true;
     }
+    if (Done.Bound > 0)
+      Ran.Folds.push_back({&I, Done.Value, nullptr, Done.Bound});
     if (!Done.Value.isKnown() && hidesBranch(I)) {
       Result.HiddenBranches.insert(&I);
       return false;
@@ -226,24 +229,30 @@ private:
   }
 
   /// The callee, if this state goes into it.
-  Function *frameFor(CallBase &Call) {
+  std::pair<Function *, FrameNeed> frameFor(CallBase &Call) {
     Function *Callee = Now.calleeOf(Call);
     if (!Callee || Callee->isDeclaration() || !callMatches(Call, *Callee) ||
         !(hasDemand(*Callee) ? With.Policy.EntersMarked
-                             : With.Policy.EntersUnmarked) ||
-        frameNeedOf(Call, *Callee, With.Calls.resultOf(Call), Now, With.Times,
-                    With.Gains) < With.Policy.LeastNeed)
-      return nullptr;
-    return With.Calls.entryOf(Call, *Callee) ||
-                   (With.Client.mayInline(*Callee) &&
-                    With.Calls.mayEnter(Call, *Callee, With.Client.analyses()))
-               ? Callee
-               : nullptr;
+                             : With.Policy.EntersUnmarked))
+      return {};
+    FrameNeed Need = frameNeedOf(Call, *Callee, With.Calls.resultOf(Call), Now,
+                                 With.Times, With.Gains);
+    if (Need < With.Policy.LeastNeed ||
+        (Need == FrameNeed::Useful &&
+         (With.Calls.isWithin(Call, *Callee) ||
+          With.Client.isNoInline(*Callee) ||
+          Call.getAttributes().hasFnAttr(Attribute::NoInline))))
+      return {};
+    bool IsPossible =
+        With.Calls.entryOf(Call, *Callee) ||
+        (With.Client.mayInline(*Callee) &&
+         With.Calls.mayEnter(Call, *Callee, With.Client.analyses()));
+    return {IsPossible ? Callee : nullptr, Need};
   }
 
   BasicBlock *successorFor(Instruction &End, State::Result &Ran) {
     if (CallBase *Call = With.Calls.callAt(End)) {
-      Function *Callee = frameFor(*Call);
+      Function *Callee = frameFor(*Call).first;
       BasicBlock *Entry =
           Callee ? With.Calls.entryOf(*Call, *Callee).value_or(nullptr)
                  : nullptr;

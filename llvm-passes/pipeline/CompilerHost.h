@@ -18,6 +18,9 @@ public:
   bool mayInline(const llvm::Function &F) override {
     return !isProtected(F, Protection::Implementation);
   }
+  bool isNoInline(const llvm::Function &F) override {
+    return hasOwnNoInline(F);
+  }
 
 private:
   const PassContext &Ctx;

@@ -231,6 +231,11 @@ bool isProtected(const Function &F, Protection Why) {
   return is_contained(recordOf(F), nameOf(Why));
 }
 
+bool hasOwnNoInline(const Function &F) {
+  return F.hasFnAttribute(Attribute::NoInline) &&
+         !is_contained(recordOf(F), "+noinline");
+}
+
 void protect(Function &F, Protection Why) {
   if (isProtected(F, Why))
     return;

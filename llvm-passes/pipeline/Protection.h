@@ -29,6 +29,8 @@ enum class Protection : uint8_t {
 
 void protect(llvm::Function &F, Protection Why);
 bool isProtected(const llvm::Function &F, Protection Why);
+/// Whether \p F has noinline once nothing is protected.
+bool hasOwnNoInline(const llvm::Function &F);
 /// Returns whether \p F had that protection.
 bool restore(llvm::Function &F, Protection Why);
 /// Also ends what keepAlive does for \p Why. Returns the functions that had it.

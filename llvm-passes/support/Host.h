@@ -25,6 +25,10 @@ public:
   virtual bool supplyBody(llvm::Function &F) { return !F.isDeclaration(); }
   /// Whether the engine may put the body of a function in place of a call.
   virtual bool mayInline(const llvm::Function &) { return true; }
+  /// Whether the user has asked that \p F be not inlined.
+  virtual bool isNoInline(const llvm::Function &F) {
+    return F.hasFnAttribute(llvm::Attribute::NoInline);
+  }
   /// What \p Variable holds for as long as any copy runs, or null.
   virtual llvm::Constant *readConstantMemory(llvm::GlobalVariable &Variable) {
     return Variable.isConstant() && Variable.hasDefinitiveInitializer()
