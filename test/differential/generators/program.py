@@ -80,3 +80,13 @@ def block(head, lines):
 
 def one_file(rng, parts):
     return Program([Source("case.c", PRELUDE + "\n".join(parts) + "\n", compile_flags(rng))])
+
+
+def one_cxx_file(rng, parts):
+    return Program([Source("case.cpp", PRELUDE + "\n".join(parts) + "\n", compile_flags(rng))], ["-lstdc++"])
+
+
+def main_function(statements):
+    """The statements fold their results into h, which is printed after each."""
+    return block("int main(void)", ["unsigned h = OPAQUE(1u);", *(f'{statement}\nprintf("%u\\n", h);'
+                                                                  for statement in statements), "return 0;"])
