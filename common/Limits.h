@@ -46,8 +46,6 @@ constexpr int64_t BlankBytes = 1024;
 constexpr int64_t AccessExtent = int64_t(1) << 40;
 /// Accesses that are taken over from one callee. They multiply along a chain.
 constexpr unsigned AccessesPerCallee = 4096;
-/// Reads of one object that are each compared with all the others.
-constexpr unsigned TypedReads = 512;
 /// The depth of calls through which a pointer is followed.
 constexpr unsigned AccessCallDepth = 16;
 /// The stack slots of unoptimized code through which a pointer is followed.

@@ -25,6 +25,33 @@ KnownMemory::KnownMemory(Function &F, ConstantFolder Folder,
       this->Arguments.erase(&Arg);
 }
 
+bool PointeeFacts::holdFor(MDNode *LoadType, Function &F, Host &Client) const {
+  return !IgnoredStores ||
+         none_of(IgnoredStores->operands(), [&](const MDOperand &Store) {
+           return typesMayAlias(LoadType, cast<MDNode>(Store), F, Client);
+         });
+}
+
+bool KnownMemory::isWholeObject(Value &Base) const {
+  PointeeFacts Facts = Arguments.lookup(dyn_cast<Argument>(&Base));
+  return Facts.Bytes && Facts.Holds == Lasting::Throughout &&
+         !Facts.IgnoredStores &&
+         KnownBytes(*Facts.Bytes, Layout).knows(0, sizeOf(Base));
+}
+
+SmallSetVector<Metadata *, 4> KnownMemory::doubtfulStores(Value &Base) {
+  auto [Entry, IsNew] = Doubtful.try_emplace(&Base);
+  if (MDNode *Earlier =
+          IsNew ? Arguments.lookup(dyn_cast<Argument>(&Base)).IgnoredStores
+                : nullptr)
+    Entry->second.insert(Earlier->op_begin(), Earlier->op_end());
+  if (IsNew && !neverChanges(Base))
+    for (const Access &Write : Accesses.of(Base).Writes)
+      if (!Write.isExact() && Write.Type)
+        Entry->second.insert(Write.Type);
+  return Entry->second;
+}
+
 DominatorTree &KnownMemory::dominators() {
   if (!Dominators)
     Dominators.emplace(F);
@@ -198,6 +225,8 @@ KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
       Depth >= limits::ValueDepth)
     return Bytes;
   PointeeFacts OnEntry = Arguments.lookup(dyn_cast<Argument>(From.Base));
+  if (!OnEntry.holdFor(Type, F, Folder.Client))
+    return Bytes;
   if (!isa<AllocaInst>(From.Base) && OnEntry.Holds == Lasting::Throughout) {
     auto *Global = dyn_cast<GlobalVariable>(From.Base);
     Bytes.write(-From.Offset, Global

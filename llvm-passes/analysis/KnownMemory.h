@@ -6,6 +6,8 @@
 #include "llvm-passes/analysis/KnownBytes.h"
 #include "llvm-passes/analysis/ReachingWrites.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace calltailor {
 
 /// An address is Remainder plus some multiple of Modulus.
@@ -31,6 +33,11 @@ struct PointeeFacts {
   llvm::Constant *Bytes = nullptr;
   KnownAlignment Alignment;
   Lasting Holds = Lasting::Throughout;
+  /// If set, a list of !tbaa tags. The bytes are right only for loads that
+  /// stores of these types cannot change.
+  llvm::MDNode *IgnoredStores = nullptr;
+
+  bool holdFor(llvm::MDNode *LoadType, llvm::Function &F, Host &Client) const;
 };
 using ArgumentContents = llvm::SmallDenseMap<llvm::Argument *, PointeeFacts>;
 
@@ -65,6 +72,10 @@ public:
   /// null.
   llvm::Value *storedThroughout(llvm::CallBase &Call, Pointee Field,
                                 llvm::Type *Ty);
+  /// Whether every byte behind a pointer argument is known and never changes.
+  bool isWholeObject(llvm::Value &Base) const;
+  /// The !tbaa tags of the stores to \p Base whose place is not known.
+  llvm::SmallSetVector<llvm::Metadata *, 4> doubtfulStores(llvm::Value &Base);
   bool neverChanges(llvm::Value &Base) const {
     return !llvm::isa<llvm::AllocaInst>(Base) &&
            Arguments.lookup(llvm::dyn_cast<llvm::Argument>(&Base)).Holds ==
@@ -89,6 +100,8 @@ private:
   ArgumentContents Arguments;
   bool ReturnsTwice;
   std::optional<llvm::DominatorTree> Dominators;
+  llvm::DenseMap<llvm::Value *, llvm::SmallSetVector<llvm::Metadata *, 4>>
+      Doubtful;
   std::map<std::pair<llvm::Value *, llvm::MDNode *>, ReachingWrites> Writes;
   llvm::DenseMap<llvm::Value *, llvm::Constant *> Computed;
   unsigned Depth = 0, NestedReplays = 0;

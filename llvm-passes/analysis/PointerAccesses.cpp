@@ -85,6 +85,25 @@ public:
     if (PassedOnShifted)
       for (Access &Any : concat<Access>(Uses.Reads, Uses.Writes))
         Any.Start = {};
+    // A pointer to the object itself, such as that to the top of its own stack,
+    // escapes only when it is read.
+    for (int64_t Field : OwnFields) {
+      Uses.IsCaptured = true;
+      for (const Access &Read : Uses.Reads)
+        if (Read.begin() < Field + DL.getPointerTypeSize(Base.getType()) &&
+            Read.end() > Field)
+          Uses.Escapes.push_back(Read.At);
+    }
+    // A call of the function itself does all that the function does.
+    const SmallVector<Access> Writes = Uses.Writes;
+    for (Instruction *Call : SelfCalls) {
+      for (Access Write : Writes) {
+        Write.At = Call;
+        Uses.Writes.push_back(Write);
+      }
+      if (!Uses.Escapes.empty())
+        Uses.Escapes.push_back(Call);
+    }
     return std::move(Uses);
   }
 
@@ -160,6 +179,9 @@ private:
   /// followed through each load of that field, if nothing else reads the field.
   void visitCapture(StoreInst &I) {
     Pointee Field = pointeeOf(*I.getPointerOperand(), DL);
+    if (I.isSimple() && Field.Base == &Base && isa<AllocaInst>(Base) &&
+        U->get()->getType() == Base.getType())
+      return OwnFields.push_back(Field.Offset);
     if (!I.isSimple() || !isa<AllocaInst>(Field.Base) ||
         !Cache.mayStart(*Field.Base))
       return visitInstruction(I);
@@ -190,6 +212,8 @@ private:
   }
 
   void visitIntrinsicInst(IntrinsicInst &I) {
+    if (I.getIntrinsicID() == Intrinsic::lifetime_start && U->get() == &Base)
+      Uses.Starts.push_back(&I);
     if (!I.isLifetimeStartOrEnd() && !I.isDroppable())
       visitCallBase(I);
   }
@@ -200,6 +224,7 @@ private:
     unsigned ArgNo = Call.getArgOperandNo(U);
     Function *Callee = directCallee(Call);
     if (isAnalyzable(Call, ArgNo, Callee) && Callee->getArg(ArgNo) == &Base) {
+      SelfCalls.push_back(&Call);
       PassedOnShifted |= position().Low != 0 || position().High != 0;
       Uses.NeedsIdentity |= !isExact(*Callee);
       return;
@@ -238,6 +263,8 @@ private:
   PointerAccesses Uses;
   /// For the derived pointers that have no one offset.
   DenseMap<Value *, OffsetRange> Ranges;
+  SmallVector<Instruction *> SelfCalls;
+  SmallVector<int64_t> OwnFields;
   /// The function calls itself with the pointer moved, so no offset is fixed.
   bool PassedOnShifted = false;
 };

@@ -33,6 +33,8 @@ struct Access {
 struct PointerAccesses {
   llvm::SmallVector<Access> Reads, Writes;
   llvm::SmallVector<llvm::Instruction *> Escapes;
+  /// Where the life of a local object starts anew.
+  llvm::SmallVector<llvm::Instruction *, 1> Starts;
   /// Whether equal bytes at another address could make a difference.
   bool NeedsIdentity = false;
   /// Whether the pointer is put in another object, through which it is

@@ -10,10 +10,51 @@ static bool hasHappened(const Instruction &I, ReachingWrites::Moment Then) {
   return &I == &Then.At ? Then.IsAfter : I.comesBefore(&Then.At);
 }
 
+ReachingWrites::Escapes::Escapes(ArrayRef<Instruction *> Escaping,
+                                 ArrayRef<Instruction *> Ending,
+                                 const DominatorTree &Tree) {
+  for (Instruction *I : Escaping)
+    if (Tree.isReachableFromEntry(I->getParent()))
+      Changes[I->getParent()].emplace_back(I, true);
+  for (Instruction *I : Changes.empty() ? ArrayRef<Instruction *>() : Ending)
+    Changes[I->getParent()].emplace_back(I, false);
+  SmallVector<const BasicBlock *> Pending;
+  for (auto &[Block, Within] : Changes) {
+    sort(Within,
+         [](auto &A, auto &B) { return A.first->comesBefore(B.first); });
+    if (Within.back().second)
+      append_range(Pending, successors(Block));
+  }
+  while (!Pending.empty())
+    if (const BasicBlock *Block = Pending.pop_back_val();
+        OnEntry.insert(Block).second && !Changes.contains(Block))
+      append_range(Pending, successors(Block));
+}
+
+bool ReachingWrites::Escapes::holdAt(Moment Then) const {
+  auto Found = Changes.find(Then.At.getParent());
+  if (Found != Changes.end())
+    if (const auto *Next = partition_point(
+            Found->second,
+            [&](auto &One) { return hasHappened(*One.first, Then); });
+        Next != Found->second.begin())
+      return Next[-1].second;
+  return OnEntry.contains(Then.At.getParent());
+}
+
+static SmallVector<Instruction *> escapesOf(const PointerAccesses &All,
+                                            bool ByCalls) {
+  return to_vector(make_filter_range(All.Escapes, [&](Instruction *I) {
+    return (isa<CallBase>(I) && I->mayWriteToMemory()) == ByCalls;
+  }));
+}
+
 ReachingWrites::ReachingWrites(const PointerAccesses &All, int64_t Size,
                                DominatorTree &Tree,
                                function_ref<bool(const Access &)> Counts)
-    : Tree(Tree), Parts{{0, {}}, {Size, {}}} {
+    : Tree(Tree), Parts{{0, {}}, {Size, {}}},
+      ByCalls(escapesOf(All, true), All.Starts, Tree),
+      Lasting(escapesOf(All, false), {}, Tree) {
   Tree.updateDFSNumbers();
   auto Bounds = [&](const Access &Write) {
     return std::pair(std::clamp<int64_t>(Write.begin(), 0, Size),
@@ -29,29 +70,10 @@ ReachingWrites::ReachingWrites(const PointerAccesses &All, int64_t Size,
       for (auto Next = Parts.find(Bounds(Write).first);
            Next->first < Bounds(Write).second; ++Next)
         Next->second.Definitions.push_back({Node, &Write});
-
-  SmallVector<const BasicBlock *> Pending;
-  for (const Instruction *Escape : All.Escapes) {
-    if (!Tree.isReachableFromEntry(Escape->getParent()))
-      continue;
-    const Instruction *&First = Escaped[Escape->getParent()];
-    if (!First)
-      append_range(Pending, successors(Escape->getParent()));
-    if (!First || Escape->comesBefore(First))
-      First = Escape;
-  }
-  while (!Pending.empty()) {
-    auto [Entry, IsNew] = Escaped.try_emplace(Pending.pop_back_val());
-    Entry->second = nullptr;
-    if (IsNew)
-      append_range(Pending, successors(Entry->first));
-  }
 }
 
 bool ReachingWrites::hasEscaped(Moment Then) const {
-  auto Found = Escaped.find(Then.At.getParent());
-  return Found != Escaped.end() &&
-         (!Found->second || hasHappened(*Found->second, Then));
+  return ByCalls.holdAt(Then) || Lasting.holdAt(Then);
 }
 
 int ReachingWrites::nearestAbove(const Part &Bytes, int From,

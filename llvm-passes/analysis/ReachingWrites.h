@@ -55,8 +55,22 @@ private:
   llvm::DominatorTree &Tree;
   /// By offset, with one more for the end. No write begins or ends within one.
   std::map<int64_t, Part> Parts;
-  /// The first escape in each block, or null if one may precede the block.
-  llvm::DenseMap<const llvm::BasicBlock *, const llvm::Instruction *> Escaped;
+  struct Escapes {
+    Escapes(llvm::ArrayRef<llvm::Instruction *> Escaping,
+            llvm::ArrayRef<llvm::Instruction *> Ending,
+            const llvm::DominatorTree &Tree);
+    bool holdAt(Moment Then) const;
+
+    /// In each block's order: an instruction, and whether the object has
+    /// escaped after it.
+    llvm::DenseMap<const llvm::BasicBlock *,
+                   llvm::SmallVector<std::pair<llvm::Instruction *, bool>, 1>>
+        Changes;
+    llvm::SmallPtrSet<const llvm::BasicBlock *, 8> OnEntry;
+  };
+  /// What a callee has kept is of no use in the object's next life. Other
+  /// escapes last, since LLVM may have dropped their repetition.
+  Escapes ByCalls, Lasting;
 };
 
 } // namespace calltailor

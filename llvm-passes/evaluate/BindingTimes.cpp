@@ -19,6 +19,25 @@ void BindingTimes::noteStore(Instruction &Store, const Field &To,
     Writes[To.Object].push_back({&Store, To, From});
 }
 
+void BindingTimes::noteLength(Instruction &Distance) {
+  auto *Begin = dyn_cast<PtrToIntInst>(Distance.getOperand(1));
+  auto *Phi = Begin && isa<BinaryOperator>(Distance)
+                  ? dyn_cast<PHINode>(Begin->getPointerOperand())
+                  : nullptr;
+  if (Phi && none_of(Phi->blocks(), [&](BasicBlock *From) {
+        return From == Phi->getParent();
+      }))
+    for (Value *Part : std::array<Value *, 3>{&Distance, Begin, Phi})
+      Lengths.insert(Part);
+}
+
+bool BindingTimes::banLengths() {
+  bool Any = false;
+  for (Value *Length : Lengths)
+    Any |= Banned.insert({Length, 0}).second;
+  return Any;
+}
+
 /// Walks back from each choice to the reads of constant data behind it.
 void BindingTimes::findDispatches() {
   SetVector<Value *> Behind = Choices;
@@ -110,12 +129,16 @@ bool BindingTimes::update() {
       for (const Field &From : Loads.lookup(&I))
         addField(From, I.getType(), I);
   }
-  return any_of(Steering, [&](Value *V) { return !OldValues.contains(V); }) ||
-         any_of(Fields, [&](auto &One) {
-           auto *Old = OldFields.find(One.first);
-           return Old == OldFields.end() ||
-                  Old->second.Readers.size() < One.second.Readers.size();
-         });
+  return std::exchange(LengthsSeen, Lengths.size()) < Lengths.size() ||
+         any_of(
+             Steering, [&](Value *V) { return !OldValues.contains(V); }) ||
+         any_of(
+             Fields,
+             [&](auto &One) {
+               auto *Old = OldFields.find(One.first);
+               return Old == OldFields.end() ||
+                      Old->second.Readers.size() < One.second.Readers.size();
+             });
 }
 
 bool BindingTimes::holdsSteering(Value &Object) const {

@@ -42,8 +42,13 @@ public:
   bool losesCursor(llvm::Instruction &I) const { return Losses.contains(&I); }
   /// Constant data has made a choice by way of \p V.
   void noteChoice(llvm::Value &V) { Choices.insert(&V); }
-  /// Knowing \p V would tell where a call goes.
+  /// Knowing \p V would tell where a call goes, or to which copy.
   void noteTarget(llvm::Value &V) { Targets.insert(&V); }
+
+  /// \p Distance is the length of a part of a local buffer. It is often 0 on
+  /// one path and unknown on another, and the code after it differs for the
+  /// two.
+  void noteLength(llvm::Instruction &Distance);
 
   /// Draws the conclusions. Returns whether more steers than before.
   bool update();
@@ -55,6 +60,12 @@ public:
   bool steers(llvm::Value &V) const {
     return Steering.contains(&V) && !isBanned({&V, 0});
   }
+  /// Whether \p V tells states apart for as long as it is live.
+  bool splits(llvm::Value &V) const {
+    return Lengths.contains(&V) && !isBanned({&V, 0});
+  }
+  /// Returns whether any had been noted.
+  bool banLengths();
   /// Whether \p I uses its operand for steering.
   bool steersBy(const llvm::Use &Operand) const;
   bool isRead(llvm::Instruction &I) const { return Reads.contains(&I); }
@@ -89,7 +100,8 @@ private:
   llvm::DenseMap<llvm::Instruction *, llvm::SmallVector<Field, 1>> Loads;
   llvm::DenseMap<llvm::Value *, llvm::SmallVector<Write, 0>> Writes;
   llvm::DenseSet<std::tuple<llvm::Instruction *, llvm::Value *, int64_t>> Noted;
-  llvm::SetVector<llvm::Value *> Choices, Targets;
+  llvm::SetVector<llvm::Value *> Choices, Targets, Lengths;
+  size_t LengthsSeen = 0;
 
   llvm::SetVector<llvm::Instruction *> Dispatches;
   llvm::SetVector<llvm::Value *> Steering;

@@ -191,6 +191,17 @@ private:
     if (!Known)
       Known = &copy(I, Block);
     if (Folded.Bound > 0) {
+      // LoopStrengthReduce would count the length beside the pointer, in each
+      // iteration.
+      auto &Distance = *cast<Instruction>(Known);
+      if (auto *Begin = dyn_cast<PtrToIntInst>(Distance.getOperand(1));
+          Begin && isa<BinaryOperator>(I)) {
+        IRBuilder<> Builder(&Distance);
+        Distance.setOperand(
+            1, Builder.CreatePtrToInt(Builder.CreateStripInvariantGroup(
+                                          Begin->getPointerOperand()),
+                                      I.getType()));
+      }
       Known = BinaryOperator::CreateAnd(
           Known, ConstantInt::get(I.getType(), NextPowerOf2(Folded.Bound) - 1));
       append(*cast<Instruction>(Known), Block);

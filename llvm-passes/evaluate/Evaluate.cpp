@@ -23,6 +23,7 @@ public:
       : F(F), Runner(F, Given, Times, Client), Calls(F),
         With{Runner, Times, Calls, Gains, Client, {}}, Reported(Reported) {
     With.Policy.EntersUnmarked = Follows;
+    With.Policy.EntersRecursions = Given.IsFirst;
   }
 
   bool run();
@@ -66,6 +67,8 @@ void Search::accept(const Plan::Objection &Against) {
   bool IsTooLarge = Against.Why && !Against.Banned.empty() &&
                     is_contained({Reason::DoesNotPay, Reason::LoopTooLarge},
                                  Against.Why->Why);
+  if (IsTooLarge && Times.banLengths())
+    return;
   if (IsTooLarge && !Calls.empty() &&
       With.Policy.LeastNeed != FrameNeed::Steering) {
     With.Policy.LeastNeed = FrameNeed::Steering;
@@ -133,12 +136,6 @@ bool Search::run() {
              !Plan(Graph, SoFar, With).objections().empty();
     });
     Steps += Found.Steps + F.getInstructionCount();
-    if (getenv("CT"))
-      errs() << F.getName() << " trace " << Traces << " states "
-             << Found.States.size() << " frames " << Found.MissingFrames.size()
-             << " hidden " << Found.HiddenBranches.size() << " given "
-             << Found.GivenUp.size() << " run " << !!Found.Runaway << " stop "
-             << Found.IsStopped << "\n"; // DEBUG
     if (!With.Policy.IsPlain && Times.update())
       continue;
     if (!Found.GivenUp.empty()) {
@@ -160,7 +157,10 @@ bool Search::run() {
                       : Chosen.objections();
     for (const Plan::Objection &One : Against)
       accept(One);
-    if (!Against.empty())
+    if (!Against.empty() ||
+        Calls.closeLargeFrames([&](const BasicBlock &Block) {
+          return Chosen.statesOf(Block) > 0;
+        }))
       continue;
     assert(!Found.IsStopped && "a trace stops only for an objection");
     if (With.Client.wantsRemarks(F))

@@ -60,7 +60,8 @@ FlowGraph::FlowGraph(Function &F, const BindingTimes &Times) : F(F) {
     Node &New = Nodes[Block];
     New.Rank = Rank;
     for (PHINode &Phi : Block->phis())
-      New.Inputs.push_back({&Phi, Times.steers(Phi)});
+      New.Inputs.push_back(
+          {&Phi, Times.steers(Phi) || (Times.splits(Phi) && !loopAt(*Block))});
   }
   DenseMap<Instruction *, const Cycle *> Counters;
   for (BasicBlock &Header : F)
@@ -87,7 +88,8 @@ void FlowGraph::markLive(Instruction &I, const BindingTimes &Times,
   for (bool Steers : {true, false}) {
     SmallVector<BasicBlock *> Pending;
     for (Use &U : I.uses()) {
-      if (Steers && !(Times.steers(I) && Times.steersBy(U)))
+      if (Steers && !(Times.steers(I) && Times.steersBy(U)) &&
+          !(Times.splits(I) && !(isa<PHINode>(I) && loopAt(*I.getParent()))))
         continue;
       auto *User = cast<Instruction>(U.getUser());
       auto *Phi = dyn_cast<PHINode>(User);

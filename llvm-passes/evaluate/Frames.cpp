@@ -98,11 +98,46 @@ void Frames::add(CallBase &Call, Function &Callee) {
   bool Inlined =
       InlineFunction(*Direct, Info, /*MergeAttributes=*/true).isSuccess();
   Here.Entries[&Callee] = Inlined ? Entry : nullptr;
+  Open.push_back({&Call, &Callee, Info.StaticAllocas});
+  RecursiveFrames += isRecursive(Callee);
   Added += Callee.getInstructionCount();
   SmallVector<Function *, 4> Stack = Stacks.lookup(&Call);
   Stack.push_back(&Callee);
   for (CallBase *Inner : Info.InlinedCallSites)
     Stacks[Inner] = Stack;
+}
+
+// limitFramesInRecursions has said so.
+bool Frames::isRecursive(const Function &Callee) {
+  return Callee.hasFnAttribute(
+      InlineConstants::MaxInlineStackSizeAttributeName);
+}
+
+static bool isUsed(Value &Pointer,
+                   function_ref<bool(const BasicBlock &)> Runs) {
+  return any_of(Pointer.users(), [&](User *U) {
+    auto &I = *cast<Instruction>(U);
+    return Runs(*I.getParent()) && !I.isLifetimeStartOrEnd() &&
+           (!isa<GetElementPtrInst>(I) || isUsed(I, Runs));
+  });
+}
+
+bool Frames::closeLargeFrames(function_ref<bool(const BasicBlock &)> Runs) {
+  size_t Before = Open.size();
+  erase_if(Open, [&](const Frame &One) {
+    bool IsLarge =
+        !F.doesNotRecurse() && any_of(One.Slots, [&](AllocaInst *Slot) {
+          return Slot->getAllocationSize(F.getDataLayout())
+                         ->getKnownMinValue() > limits::RevealedArrays &&
+                 isUsed(*Slot, Runs);
+        });
+    if (IsLarge) {
+      Sites[One.Call].Entries[One.Callee] = nullptr;
+      Suitable[One.Callee] = false;
+    }
+    return IsLarge;
+  });
+  return Open.size() != Before;
 }
 
 std::optional<BasicBlock *> Frames::entryOf(CallBase &Call,

@@ -36,6 +36,15 @@ public:
   bool isWithin(llvm::CallBase &Call, llvm::Function &Callee) const {
     return llvm::is_contained(Stacks.lookup(&Call), &Callee);
   }
+  /// Whether \p Callee is part of a recursion, and how many such frames there
+  /// are.
+  static bool isRecursive(const llvm::Function &Callee);
+  unsigned recursiveFrames() const { return RecursiveFrames; }
+  /// Closes the frames that would keep much stack while the function may be
+  /// called again. Only what runs in a block for which \p Runs holds counts.
+  /// Returns whether there were any.
+  bool
+  closeLargeFrames(llvm::function_ref<bool(const llvm::BasicBlock &)> Runs);
   bool empty() const { return Sites.empty(); }
 
 private:
@@ -54,7 +63,14 @@ private:
   llvm::DenseMap<llvm::CallBase *, llvm::SmallVector<llvm::Function *, 4>>
       Stacks;
   llvm::DenseMap<llvm::Function *, bool> Suitable;
+  struct Frame {
+    llvm::CallBase *Call;
+    llvm::Function *Callee;
+    llvm::SmallVector<llvm::AllocaInst *, 4> Slots;
+  };
+  llvm::SmallVector<Frame, 0> Open;
   uint64_t Added = 0;
+  unsigned RecursiveFrames = 0;
 };
 
 } // namespace calltailor

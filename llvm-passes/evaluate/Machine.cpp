@@ -32,14 +32,23 @@ void Machine::start() {
     if (!Facts.Bytes)
       continue;
     FromEntry[&Arg] = AbstractValue::address(Arg);
+    StoreTypes Ignored = 0;
+    bool HasRoom = true;
+    for (const MDOperand &Tag : Facts.IgnoredStores
+                                    ? Facts.IgnoredStores->operands()
+                                    : ArrayRef<MDOperand>()) {
+      Ignored |= typeOf(cast<MDNode>(Tag));
+      HasRoom &= typeOf(cast<MDNode>(Tag)) != AnyStore;
+    }
     int64_t Offset = 0;
     for (unsigned Index : seq(Facts.Bytes->getType()->getStructNumElements())) {
       Constant *Part = Facts.Bytes->getAggregateElement(Index);
       int64_t Size = storeSize(Part->getType(), Layout);
-      if (!isa<UndefValue>(Part))
-        Memory.write(Arg, {Offset, Size,
-                           AbstractValue::constant(Part, /*FromData=*/true), 0,
-                           /*IsFixed=*/Facts.Holds == Lasting::Throughout});
+      if (!isa<UndefValue>(Part) && HasRoom)
+        Memory.write(Arg,
+                     {Offset, Size,
+                      AbstractValue::constant(Part, /*FromData=*/true), Ignored,
+                      /*IsFixed=*/Facts.Holds == Lasting::Throughout});
       Offset += Size;
     }
     if (Facts.Holds != Lasting::UntilWrittenHere)
@@ -81,8 +90,7 @@ Function *Machine::calleeOf(CallBase &Call) const {
              : dyn_cast_or_null<Function>(valueOf(*Call.getCalledOperand()).C);
 }
 
-StoreTypes Machine::typeOf(Instruction &Store) {
-  MDNode *Tag = Store.getMetadata(LLVMContext::MD_tbaa);
+StoreTypes Machine::typeOf(MDNode *Tag) {
   size_t Index = find(StoreTags, Tag) - StoreTags.begin();
   if (!Tag || Index == std::numeric_limits<StoreTypes>::digits)
     return AnyStore;
@@ -416,7 +424,7 @@ Machine::Outcome Machine::compute(Instruction &I) {
       Known = {};
     }
     store(I, *Store->getPointerOperand(), storeSize(Stored.getType(), Layout),
-          Known, typeOf(I));
+          Known, typeOf(I.getMetadata(LLVMContext::MD_tbaa)));
   } else if (auto *Copy = dyn_cast<MemTransferInst>(&I)) {
     copy(*Copy);
   } else if (auto *Fill = dyn_cast<MemSetInst>(&I)) {
@@ -468,6 +476,10 @@ Machine::Outcome Machine::run(Instruction &I) {
   if (I.getOpcode() == Instruction::Sub && !Result.IsFolded)
     Result.Bound =
         distanceBound(valueOf(*I.getOperand(0)), valueOf(*I.getOperand(1)));
+  if (auto *Call = dyn_cast<CallInst>(&I);
+      Call && !Result.IsFolded && !Call->isMustTailCall() &&
+      Folder.libraryFunctionOf(*Call) == LibFunc_strnlen)
+    Result.Bound = lengthOf(valueOf(*Call->getArgOperand(1)));
   if (!I.getType()->isVoidTy())
     define(I, Result.Value);
   return Result;

@@ -16,6 +16,8 @@ struct Premises {
   ArgumentContents Arguments;
   /// The constant data that it was made for.
   llvm::SmallPtrSet<const llvm::Value *, 4> Data;
+  /// A later evaluation would only unfold a recursion further.
+  bool IsFirst = true;
 };
 
 class Machine {
@@ -64,7 +66,7 @@ private:
   Outcome call(llvm::CallBase &Call);
   AbstractValue giveUp(llvm::Instruction &I);
 
-  StoreTypes typeOf(llvm::Instruction &Store);
+  StoreTypes typeOf(llvm::MDNode *Tag);
   StoreTypes harmlessTo(llvm::LoadInst &Load);
   AbstractValue withOrigin(llvm::Constant *C, bool FromData) const;
 

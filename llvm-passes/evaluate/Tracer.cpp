@@ -165,10 +165,20 @@ private:
       bool MayFork = Call->isIndirectCall() && !Graph.loopOf(*I.getParent());
       if (MayFork)
         With.Times.noteTarget(*Call->getCalledOperand());
-      if (Function *Callee = Now.calleeOf(*Call);
-          Callee && callMatches(*Call, *Callee))
-        for (Argument &Formal : make_filter_range(Callee->args(), isDemanded))
-          noteChoice(*Call->getArgOperand(Formal.getArgNo()), Ran);
+      Function *Callee = Now.calleeOf(*Call);
+      if (!Callee || Callee->isDeclaration() || !callMatches(*Call, *Callee))
+        return;
+      for (Argument &Formal : Callee->args()) {
+        Value &Actual = *Call->getArgOperand(Formal.getArgNo());
+        if (isDemanded(Formal))
+          noteChoice(Actual, Ran);
+        // The cursor goes on in a copy of the callee.
+        if (AbstractValue Known = Now.valueOf(Actual);
+            Known.C && Known.FromData && With.Gains.isData(*Known.C) &&
+            (isDemanded(Formal) || (With.Policy.EntersUnmarked &&
+                                    With.Gains.pays(Formal, /*IsData=*/true))))
+          With.Times.noteTarget(Actual);
+      }
     } else if (auto *Element = dyn_cast<GetElementPtrInst>(&I)) {
       auto *Array = dyn_cast_or_null<AllocaInst>(Now.valueOf(I).Object);
       if (!Array ||
@@ -212,8 +222,10 @@ private:
       Ran.FoldsMemory |= isa<LoadInst, CallBase>(I);
       return true;
     }
-    if (Done.Bound > 0)
+    if (Done.Bound > 0) {
       Ran.Folds.push_back({&I, Done.Value, nullptr, Done.Bound});
+      With.Times.noteLength(I);
+    }
     if (!Done.Value.isKnown() && hidesBranch(I)) {
       Result.HiddenBranches.insert(&I);
       return false;
@@ -243,9 +255,13 @@ private:
           With.Client.isNoInline(*Callee) ||
           Call.getAttributes().hasFnAttr(Attribute::NoInline))))
       return {};
+    // Only data can end a recursion here, so each level must have read some.
+    bool MayUnfold = !Frames::isRecursive(*Callee) ||
+                     (With.Policy.EntersRecursions &&
+                      With.Calls.recursiveFrames() <= Addresses.size());
     bool IsPossible =
         With.Calls.entryOf(Call, *Callee) ||
-        (With.Client.mayInline(*Callee) &&
+        (MayUnfold && With.Client.mayInline(*Callee) &&
          With.Calls.mayEnter(Call, *Callee, With.Client.analyses()));
     return {IsPossible ? Callee : nullptr, Need};
   }

@@ -68,7 +68,7 @@ struct TracePolicy {
   /// By header: the loops whose counters do not tell states apart.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Uncounted;
   FrameNeed LeastNeed = FrameNeed::Useful;
-  bool EntersMarked = true, EntersUnmarked = true;
+  bool EntersMarked = true, EntersUnmarked = true, EntersRecursions = true;
   /// Nothing tells states apart.
   bool IsPlain = false;
 };

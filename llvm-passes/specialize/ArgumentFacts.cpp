@@ -77,31 +77,34 @@ static ArgumentFact asConstantObject(Argument &Formal, const KnownBytes &Bytes,
           Padding + Start, Alignment.Modulus.value()};
 }
 
-/// A write at a run-time index may seem to hit any field. It misses one that is
-/// only ever loaded as another type.
-static void addTypedFields(KnownBytes &Bytes, CallBase &Call, Pointee From,
-                           const PointerAccesses &Uses, KnownMemory &Known,
-                           FactWishes Wishes, int64_t Start) {
-  if (all_of(Uses.Writes, std::mem_fn(&Access::isExact)) ||
-      Uses.Reads.size() > limits::TypedReads)
-    return;
-  for (const Access &Read : Uses.Reads) {
-    auto Agrees = [&](const Access &Other) {
-      return Other.end() <= Read.begin() || Other.begin() >= Read.end() ||
-             Other.Type == Read.Type ||
-             (!Other.isExact() &&
-              !typesMayAlias(Other.Type, Read.Type, *Call.getFunction(),
-                             Known.Folder.Client));
-    };
-    if (Read.Type && Read.isExact() &&
-        !Bytes.knows(Start + Read.begin(), Read.Size) &&
-        (!Wishes.IsWanted || Wishes.IsWanted(Read)) &&
-        all_of(Uses.Reads, Agrees))
-      Bytes.write(Start + Read.begin(),
-                  Known.throughout(Call,
-                                   {From.Base, From.Offset + Read.begin()},
-                                   Read.Size, Read.Type));
+/// A write at a run-time index may seem to hit any field, but a load of another
+/// type cannot see it. Returns the types of the writes that were so ignored, or
+/// null.
+static MDNode *addTypedFields(KnownBytes &Bytes, CallBase &Call, Pointee From,
+                              int64_t Start, const PointerAccesses &Uses,
+                              KnownMemory &Known, FactWishes Wishes) {
+  SmallSetVector<Metadata *, 4> Stores = Known.doubtfulStores(*From.Base),
+                                Ignored;
+  for (const Access &Read :
+       Stores.empty() ? ArrayRef<Access>() : ArrayRef(Uses.Reads)) {
+    if (!Read.Type || !Read.isExact() ||
+        Bytes.knows(Start + Read.begin(), Read.Size) ||
+        (Wishes.IsWanted && !Wishes.IsWanted(Read)))
+      continue;
+    KnownBytes Field =
+        Known.throughout(Call, {From.Base, From.Offset + Start + Read.begin()},
+                         Read.Size, Read.Type);
+    if (!Field.hasValues())
+      continue;
+    Bytes.write(Start + Read.begin(), Field);
+    for (Metadata *Store : Stores)
+      if (!typesMayAlias(Read.Type, cast<MDNode>(Store), *Call.getFunction(),
+                         Known.Folder.Client))
+        Ignored.insert(Store);
   }
+  Stores.remove_if([&](Metadata *Store) { return !Ignored.contains(Store); });
+  return Stores.empty() ? nullptr
+                        : MDTuple::get(Call.getContext(), Stores.getArrayRef());
 }
 
 /// A field that points to another local object, as a capture by reference does,
@@ -214,9 +217,9 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   if (ByValue && !GetsOwnObject)
     for (const Access &Write : Uses.Writes)
       Bytes.forget(Write.begin(), Write.end() - Write.begin());
-  if (!ByValue)
-    addTypedFields(Bytes, Call, {From.Base, From.Offset + Start}, Uses, Known,
-                   Wishes, Start);
+  MDNode *Ignored =
+      ByValue ? nullptr
+              : addTypedFields(Bytes, Call, From, Start, Uses, Known, Wishes);
   if (Wishes.MayChange && Start == 0 && Uses.Writes.empty())
     addCapturedObjects(Bytes, Call, From, Uses, Known);
   forgetBlanks(Bytes, Uses, Start);
@@ -225,21 +228,27 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
 
   for (auto [Begin, End] : Ranges)
     Padded.write(Begin, Bytes.slice(Begin, End - Begin));
-  if (Uses.onlyReads() && !MustStay &&
+  // Of an argument, only the bytes from its pointer on are described.
+  bool LacksStart =
+      MayGoBack && isa<Argument>(From.Base) && !Known.isWholeObject(*From.Base);
+  if (Uses.onlyReads() && !MustStay && !Ignored && !LacksStart &&
       Formal.getType()->getPointerAddressSpace() == 0 &&
       !Padded.forgetBlanksOver(limits::BlankBytes) && Padded.knows(0, Size) &&
       Known.Folder.canInitialize(*Padded.toConstant(), *Call.getModule()))
     return asConstantObject(Formal, Padded, Start, Alignment);
-  // Contents cannot describe bytes before the pointer.
-  Bytes = Bytes.slice(Start, Size - Start);
+  // Contents cannot describe bytes before the pointer. If the callee may read
+  // such bytes, an unknown one at the end says that this is not the whole
+  // object.
+  Bytes = Bytes.slice(Start, Size - Start + (Start > 0 || LacksStart));
   if (!Bytes.hasValues())
     return std::nullopt;
   if (GetsOwnObject)
     return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::OwnContents,
                         Bytes.toConstant()};
   return ArgumentFact{
-      Formal.getArgNo(), ArgumentFact::Kind::Contents, Bytes.toConstant(),
-      static_cast<int64_t>(Alignment.Remainder), Alignment.Modulus.value()};
+      Formal.getArgNo(),         ArgumentFact::Kind::Contents,
+      Bytes.toConstant(),        static_cast<int64_t>(Alignment.Remainder),
+      Alignment.Modulus.value(), Ignored};
 }
 
 std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,

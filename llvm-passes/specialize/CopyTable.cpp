@@ -27,7 +27,8 @@ ArgumentContents Specialization::argumentContents() const {
           Fact->Is == ArgumentFact::Kind::Contents ? Lasting::Throughout
           : Fact->Is == ArgumentFact::Kind::Exclusive
               ? Lasting::UntilWrittenHere
-              : Lasting::UntilAnyWrite};
+              : Lasting::UntilAnyWrite,
+          Fact->IgnoredStores};
   return Contents;
 }
 

@@ -100,21 +100,21 @@ void Engine::simplify(Specialization &Copy) {
   ConstantFolder(F, Client).splitMultiplyAdds(F);
   Client.simplify(F, Simplification::Propagate);
   for (Argument &Arg : F.args())
-    if (Constant *Bytes = Contents.lookup(&Arg).Bytes;
-        Bytes && Contents[&Arg].Holds == Lasting::Throughout)
-      foldLoadsThrough(Arg, *Bytes, ConstantFolder(F, Client));
+    if (PointeeFacts Facts = Contents.lookup(&Arg);
+        Facts.Bytes && Facts.Holds == Lasting::Throughout)
+      foldLoadsThrough(Arg, Facts, ConstantFolder(F, Client));
   if (revealSmallArrayLengths(F))
     Client.simplify(F, Simplification::Propagate);
   Copy.Data = dataBroughtInto(Copy, Client);
   // InstCombine may hide that a loop reads constant data, or may reveal it.
-  if (evaluate(Copy))
+  if (evaluate(Copy, /*IsFirst=*/true))
     return;
   Client.simplify(F, Simplification::Fold);
-  evaluate(Copy);
+  evaluate(Copy, /*IsFirst=*/true);
 }
 
-bool Engine::evaluate(Specialization &Copy) {
-  Premises Given{Copy.argumentContents(), {}};
+bool Engine::evaluate(Specialization &Copy, bool IsFirst) {
+  Premises Given{Copy.argumentContents(), {}, IsFirst};
   for (Value *Data : Copy.Data)
     Given.Data.insert(Data);
   return Loops.evaluate(Copy.function(), Given);

@@ -40,7 +40,7 @@ public:
   /// Evaluates what inlining has brought together with its data. Returns
   /// whether
   /// \p Copy has changed.
-  bool evaluate(Specialization &Copy);
+  bool evaluate(Specialization &Copy, bool IsFirst = false);
 
   Host &Client;
   CopyTable Table;

@@ -12,10 +12,11 @@ using namespace llvm;
 
 namespace calltailor {
 
-void foldLoadsThrough(Argument &Arg, Constant &Contents,
+void foldLoadsThrough(Argument &Arg, const PointeeFacts &Facts,
                       const ConstantFolder &Folder) {
   Function &F = *Arg.getParent();
   const DataLayout &Layout = F.getDataLayout();
+  Constant &Contents = *Facts.Bytes;
   KnownBytes Bytes(Contents, Layout);
   KnownBytes Stored = storablePart(Contents, *F.getParent(), Folder);
   Constant *Object = nullptr;
@@ -25,7 +26,8 @@ void foldLoadsThrough(Argument &Arg, Constant &Contents,
     Pointee From = pointeeOf(*Pointer, Layout);
     bool Fixed =
         From.Base == &Arg && Size > 0 && Stored.knows(From.Offset, Size);
-    if (Pointer->getType()->getPointerAddressSpace() != 0 ||
+    if (Facts.IgnoredStores ||
+        Pointer->getType()->getPointerAddressSpace() != 0 ||
         !(Fixed || (Whole && pointsInto(*Pointer, Arg))))
       return false;
     IRBuilder<> Builder(cast<Instruction>(Pointer.getUser()));
@@ -44,9 +46,12 @@ void foldLoadsThrough(Argument &Arg, Constant &Contents,
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isSimple()) {
       Pointee From = pointeeOf(*Load->getPointerOperand(), Layout);
-      if (Constant *Known = From.Base == &Arg
-                                ? Bytes.read(From.Offset, I.getType())
-                                : nullptr) {
+      if (Constant *Known =
+              From.Base == &Arg &&
+                      Facts.holdFor(I.getMetadata(LLVMContext::MD_tbaa), F,
+                                    Folder.Client)
+                  ? Bytes.read(From.Offset, I.getType())
+                  : nullptr) {
         I.replaceAllUsesWith(Known);
         I.eraseFromParent();
       } else if (Redirect(I.getOperandUse(0), 0)) {

@@ -6,8 +6,8 @@
 
 namespace calltailor {
 
-/// Replaces the loads through \p Arg that \p Contents decides.
-void foldLoadsThrough(llvm::Argument &Arg, llvm::Constant &Contents,
+/// Replaces the loads through \p Arg that \p Facts decide.
+void foldLoadsThrough(llvm::Argument &Arg, const PointeeFacts &Facts,
                       const ConstantFolder &Folder);
 
 /// Folds what is constant in a function that must not be optimized. Variables

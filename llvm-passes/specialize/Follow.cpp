@@ -93,8 +93,11 @@ std::optional<ArgumentFact> Follower::factFor(CallBase &Call, unsigned ArgNo,
   auto Steers = [&](const Access &Read) {
     return !Read.Load || Gains.of(*Read.Load, /*IsData=*/true) > 0;
   };
+  // A region runs many times at once, and each run may change what the others
+  // see.
+  bool RunsOnce = !callbackParameter(Call, ArgNo);
   std::optional<ArgumentFact> Fact =
-      findFact(Call, ArgNo, Formal, Memory, {Steers, /*MayChange=*/true});
+      findFact(Call, ArgNo, Formal, Memory, {Steers, /*MayChange=*/RunsOnce});
   // A test in a copy is no sign that the field has to do with the mark.
   return Fact && Fact->Is == ArgumentFact::Kind::Initial ? std::nullopt : Fact;
 }

@@ -40,6 +40,8 @@ struct ArgumentFact {
   llvm::Constant *C = nullptr;
   int64_t Offset = 0;
   uint64_t Alignment = 1;
+  /// See PointeeFacts.
+  llvm::MDNode *IgnoredStores = nullptr;
 
   bool replacesArgument() const {
     return Is == Kind::Value || Is == Kind::Object;
@@ -49,9 +51,9 @@ struct ArgumentFact {
     return Is == Kind::Contents || Is == Kind::Exclusive || Is == Kind::Initial;
   }
   bool operator<(const ArgumentFact &Other) const {
-    return std::tie(ArgNo, Is, C, Offset, Alignment) <
+    return std::tie(ArgNo, Is, C, Offset, Alignment, IgnoredStores) <
            std::tie(Other.ArgNo, Other.Is, Other.C, Other.Offset,
-                    Other.Alignment);
+                    Other.Alignment, Other.IgnoredStores);
   }
 };
 

@@ -49,7 +49,7 @@ Constant *canonical(Constant *C, const DataLayout &Layout) {
 
 /// A label belongs to one file's body of its function, which the linker may
 /// discard. A copy would also find one by reading a constant table.
-static bool leadsToLabel(const Constant &C) {
+bool leadsToLabel(const Constant &C) {
   SmallPtrSet<const Constant *, 8> Seen;
   SmallVector<std::pair<const Constant *, unsigned>> Path{{&C, 0}};
   while (!Path.empty() && Seen.size() < limits::LabelSearch) {

@@ -12,6 +12,8 @@ namespace calltailor {
 /// Gives equal addresses the same form, however they were computed.
 llvm::Constant *canonical(llvm::Constant *C, const llvm::DataLayout &Layout);
 
+bool leadsToLabel(const llvm::Constant &C);
+
 /// Whether \p C has the same value, and can be linked, in another function than
 /// the one that uses it now.
 bool canMoveToCopy(const llvm::Constant &C);

@@ -1,6 +1,7 @@
 #include "llvm-passes/support/LabelTables.h"
 
 #include "common/Limits.h"
+#include "llvm-passes/support/Constants.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -26,20 +27,38 @@ static bool namesLabel(const Value &V) {
                  [](const Value *Part) { return namesLabel(*Part); }));
 }
 
+/// The first term of a constant that subtracts the address \p Base, or null.
+static Value *minuendOf(Constant &C, const BlockAddress &Base) {
+  Value *Whole =
+      Operator::getOpcode(&C) == Instruction::Trunc ? C.getOperand(0) : &C;
+  auto *Difference = dyn_cast<SubOperator>(Whole);
+  return Difference &&
+                 match(Difference->getOperand(1), m_PtrToInt(m_Specific(&Base)))
+             ? Difference->getOperand(0)
+             : nullptr;
+}
+
 /// The label that \p C is, or that is \p C bytes from \p Base.
 static BasicBlock *labelOf(Constant &C, BlockAddress *Base) {
   if (auto *Label = dyn_cast<BlockAddress>(&C); Label && !Base)
     return Label->getBasicBlock();
-  if (Base && C.isNullValue())
-    return Base->getBasicBlock();
   Constant *To = nullptr, *From = nullptr;
-  if (Base ? match(&C, m_TruncOrSelf(m_Sub(m_PtrToInt(m_Constant(To)),
-                                           m_PtrToInt(m_Constant(From)))))
-           : match(&C, m_PtrAdd(m_Constant(From), m_Constant(To))))
-    if (auto *Start = dyn_cast<BlockAddress>(From);
-        Start && (!Base || Base->getBasicBlock() == Start->getBasicBlock()))
-      return labelOf(*To, Base ? nullptr : Start);
-  return nullptr;
+  if (!Base)
+    return match(&C, m_PtrAdd(m_Constant(From), m_Constant(To))) &&
+                   isa<BlockAddress>(From)
+               ? labelOf(*To, cast<BlockAddress>(From))
+               : nullptr;
+  if (C.isNullValue())
+    return Base->getBasicBlock();
+  Value *Target = minuendOf(C, *Base);
+  return Target && match(Target, m_PtrToInt(m_Constant(To)))
+             ? labelOf(*To, nullptr)
+             : nullptr;
+}
+
+/// LLVM puts a small number in place of the address of a block that it deletes.
+static bool isDeletedLabel(Constant &Entry, BlockAddress *Base) {
+  return Base && isa_and_nonnull<ConstantInt>(minuendOf(Entry, *Base));
 }
 
 namespace {
@@ -64,6 +83,8 @@ public:
   MapVector<uint64_t, BasicBlock *> Labels;
   /// The instructions that compute labels and offsets.
   SetVector<Instruction *> Addresses;
+  /// The pointers into tables.
+  SmallPtrSet<Value *, 16> Pointers;
 
 private:
   Value *compute(Instruction &I, Role As, Value *&Slot);
@@ -96,7 +117,7 @@ bool Numbering::addTable(GlobalVariable &Table, Role As) {
       Entry = MapValue(Entry, *Map, RF_NoModuleLevelChanges);
     if (BasicBlock *Label = Entry ? labelOf(*Entry, As.Base) : nullptr)
       Labels[Next + At] = Label;
-    else if (Entry && namesLabel(*Entry))
+    else if (Entry && namesLabel(*Entry) && !isDeletedLabel(*Entry, As.Base))
       return false;
   }
   Next += Size;
@@ -178,6 +199,8 @@ Value *Numbering::numberOf(Value &V, Role As) {
   auto [Entry, IsNew] = Known.try_emplace({&V, As.Base, As.Entry}, nullptr);
   if (!IsNew)
     return Entry->second;
+  if (As.Entry)
+    Pointers.insert(&V);
   if (auto *C = dyn_cast<Constant>(&V))
     return Entry->second = numberOfConstant(*C, As);
   auto *I = dyn_cast<Instruction>(&V);
@@ -193,12 +216,19 @@ bool jumpsOnlyByTables(const Function &Original) {
     if (auto *Jump = dyn_cast<IndirectBrInst>(Block.getTerminator());
         Jump && !Numbers.numberOf(*Jump->getAddress(), {}))
       return false;
+  // The original's labels may go once it has, so the copy must not even read
+  // them.
+  auto LeadsToLabel = [&](Value *V) {
+    auto *C = dyn_cast<Constant>(V);
+    return Numbers.Pointers.contains(V) || (C && leadsToLabel(*C));
+  };
   return all_of(instructions(F), [&](Instruction &I) {
-    return isa<IndirectBrInst>(I) || Numbers.Addresses.contains(&I) ||
-           none_of(I.operand_values(), [&](Value *Operand) {
-             return namesLabel(*Operand) ||
-                    Numbers.Addresses.contains(dyn_cast<Instruction>(Operand));
-           });
+    if (isa<IndirectBrInst>(I) || Numbers.Addresses.contains(&I))
+      return true;
+    return none_of(I.operand_values(), [&](Value *Operand) {
+      return Numbers.Addresses.contains(dyn_cast<Instruction>(Operand)) ||
+             (LeadsToLabel(Operand) && !Numbers.Pointers.contains(&I));
+    });
   });
 }
 
