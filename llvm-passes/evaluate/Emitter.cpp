@@ -1,5 +1,8 @@
 #include "llvm-passes/evaluate/Emitter.h"
 
+#include "llvm-passes/support/Calls.h"
+
+#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -38,6 +41,29 @@ SmallPtrSet<Instruction *, 4> dropDuplicatedScopes(const Plan &Chosen) {
                                 : MDNode::get(I.getContext(), Scopes));
       }
   return Declarations;
+}
+
+/// \p Length, in a form that shows LLVM its \p Range and costs no instruction.
+/// It must be the last one in its block.
+Value &withRange(Instruction &Length, OffsetRange Range) {
+  IRBuilder<> Builder(&Length);
+  auto *Call = dyn_cast<CallInst>(&Length);
+  if (!Call) {
+    // LoopStrengthReduce would count the length beside the pointer, in each
+    // iteration.
+    if (auto *Begin = dyn_cast<PtrToIntInst>(Length.getOperand(1)))
+      Length.setOperand(
+          1, Builder.CreatePtrToInt(
+                 Builder.CreateStripInvariantGroup(Begin->getPointerOperand()),
+                 Length.getType()));
+    // Only a call can have a range. Unlike an assumption, that allows poison.
+    Builder.SetInsertPoint(Length.getParent());
+    Call = createIdentity(Builder, Length, "length");
+  }
+  unsigned Width = Length.getType()->getIntegerBitWidth();
+  Call->addRangeRetAttr(ConstantRange::getNonEmpty(
+      APInt(Width, Range.Low), APInt(Width, Range.High) + 1));
+  return *Call;
 }
 
 class Emitter {
@@ -190,22 +216,8 @@ private:
     Value *Known = materialize(Folded.Value, I.getType());
     if (!Known)
       Known = &copy(I, Block);
-    if (Folded.Bound > 0) {
-      // LoopStrengthReduce would count the length beside the pointer, in each
-      // iteration.
-      auto &Distance = *cast<Instruction>(Known);
-      if (auto *Begin = dyn_cast<PtrToIntInst>(Distance.getOperand(1));
-          Begin && isa<BinaryOperator>(I)) {
-        IRBuilder<> Builder(&Distance);
-        Distance.setOperand(
-            1, Builder.CreatePtrToInt(Builder.CreateStripInvariantGroup(
-                                          Begin->getPointerOperand()),
-                                      I.getType()));
-      }
-      Known = BinaryOperator::CreateAnd(
-          Known, ConstantInt::get(I.getType(), NextPowerOf2(Folded.Bound) - 1));
-      append(*cast<Instruction>(Known), Block);
-    }
+    if (Folded.Length)
+      Known = &withRange(*cast<Instruction>(Known), *Folded.Length);
     define(I, *Known);
     if (!Folded.End)
       return;

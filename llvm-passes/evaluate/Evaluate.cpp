@@ -55,7 +55,7 @@ bool Search::prepare(const Trace &Found) {
   for (auto [Call, Callee] : Found.MissingFrames)
     Calls.add(*Call, *Callee);
   if (!Found.MissingFrames.empty())
-    lowerVaListCopies(F);
+    lowerVaListOperations(F);
   bool Missed = !Found.HiddenBranches.empty() || !Found.MissingFrames.empty();
   if (Missed)
     Times.update();

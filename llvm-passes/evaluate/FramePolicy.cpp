@@ -54,7 +54,7 @@ FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Value &Result,
                       Machine &Now, const BindingTimes &Times, Payoffs &Gains) {
   bool GetsData = false, UsesData = false, AllConstant = true;
   bool MeetsDemand = hasDemand(Callee), IndexesArray = false;
-  bool RisksCursor = false, RisksObject = false;
+  bool RisksCursor = false, RisksPointer = false, RisksObject = false;
   for (Argument &Formal : Callee.args()) {
     AbstractValue Actual = Now.valueOf(*Call.getArgOperand(Formal.getArgNo()));
     if (!Actual.C && demandOf(Formal) == Demand::Required && !Actual.Object)
@@ -70,6 +70,9 @@ FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Value &Result,
       bool IsKnown = !Now.Memory.cellsOf(*Object).empty();
       auto *Slot = dyn_cast<AllocaInst>(Object);
       IsData |= holdsData(*Object, Now.Memory);
+      RisksPointer |= any_of(Now.Memory.cellsOf(*Object), [&](const Cell &One) {
+        return One.Value.FromData && One.Value.C && Gains.isData(*One.Value.C);
+      });
       RisksCursor |= Times.holdsSteering(*Object) &&
                      (IsKnown || !Now.Memory.hasEscaped(*Object));
       RisksObject |=
@@ -90,6 +93,8 @@ FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Value &Result,
   if (HasCursor &&
       (RisksCursor || (Times.steers(Result) && (GetsData || AllConstant))))
     return FrameNeed::Steering;
+  if (UsesData && RisksPointer)
+    return FrameNeed::MayMoveCursor;
   if (MeetsDemand && IndexesArray &&
       Callee.getInstructionCount() <= limits::CountedSize / 4)
     return FrameNeed::Useful;

@@ -11,7 +11,10 @@ enum class FrameNeed : uint8_t {
   None,
   /// The callee would make of constant data something that the caller uses.
   Useful,
-  /// The cursor would be lost. This outweighs noinline.
+  /// It may move a pointer to constant data. From here on, noinline is
+  /// outweighed.
+  MayMoveCursor,
+  /// The cursor would be lost.
   Steering,
 };
 

@@ -1,5 +1,6 @@
 #include "llvm-passes/evaluate/Machine.h"
 
+#include "common/Compat.h"
 #include "llvm-passes/analysis/CharacterClasses.h"
 #include "llvm-passes/analysis/TextFunctions.h"
 #include "llvm-passes/analysis/TypeAliasing.h"
@@ -370,6 +371,19 @@ Machine::Outcome Machine::call(CallBase &Call) {
             AbstractValue::constant(Result.End, /*FromData=*/true), AnyStore);
     return Result;
   }
+  if (Call.getIntrinsicID() ==
+      Intrinsic::ptrmask) { // As va_arg aligns its pointer.
+    AbstractValue Address = valueOf(*Call.getArgOperand(0));
+    auto *Mask =
+        dyn_cast_or_null<ConstantInt>(valueOf(*Call.getArgOperand(1)).C);
+    if (Mask && Address.isExactAddress() && Address.isInsideObject() &&
+        Call.getType() == Address.Object->getType() &&
+        (~Mask->getValue())
+            .ult(cast<AllocaInst>(Address.Object)->getAlign().value())) {
+      Address.Low = Address.High &= Mask->getSExtValue();
+      return {Address};
+    }
+  }
   // All reads come first, since a write may lose an address that was read.
   SmallVector<std::pair<AbstractValue, PointerAccesses>, 2> Passed;
   for (Use &Operand : Call.operands()) {
@@ -461,25 +475,28 @@ Machine::Outcome Machine::compute(Instruction &I) {
 
 /// LLVM does not see that the length of a part of a local buffer is small, and
 /// keeps all tests of it for overflow.
-static uint64_t distanceBound(const AbstractValue &End,
-                              const AbstractValue &Begin) {
-  return End.Object == Begin.Object && End.isInsideObject() &&
-                 Begin.isInsideObject() && End.Low >= Begin.High
-             ? End.High - Begin.Low
-             : 0;
+std::optional<OffsetRange> Machine::rangeOfLength(Instruction &I) const {
+  if (auto *Call = dyn_cast<CallInst>(&I);
+      Call && !Call->isMustTailCall() &&
+      Folder.libraryFunctionOf(*Call) == LibFunc_strnlen)
+    if (int64_t Most = lengthOf(valueOf(*Call->getArgOperand(1))))
+      return OffsetRange{0, Most};
+  if (I.getOpcode() != Instruction::Sub || compat::isGPU(*F.getParent()))
+    return std::nullopt;
+  AbstractValue End = valueOf(*I.getOperand(0)),
+                Begin = valueOf(*I.getOperand(1));
+  if (End.Object != Begin.Object || !End.isInsideObject() ||
+      !Begin.isInsideObject() || End.Low < Begin.High)
+    return std::nullopt;
+  return OffsetRange{End.Low - Begin.High, End.High - Begin.Low};
 }
 
 Machine::Outcome Machine::run(Instruction &I) {
   Outcome Result = compute(I);
   if (Result.Read)
     Times.noteRead(I);
-  if (I.getOpcode() == Instruction::Sub && !Result.IsFolded)
-    Result.Bound =
-        distanceBound(valueOf(*I.getOperand(0)), valueOf(*I.getOperand(1)));
-  if (auto *Call = dyn_cast<CallInst>(&I);
-      Call && !Result.IsFolded && !Call->isMustTailCall() &&
-      Folder.libraryFunctionOf(*Call) == LibFunc_strnlen)
-    Result.Bound = lengthOf(valueOf(*Call->getArgOperand(1)));
+  if (!Result.IsFolded)
+    Result.Length = rangeOfLength(I);
   if (!I.getType()->isVoidTy())
     define(I, Result.Value);
   return Result;

@@ -41,8 +41,8 @@ public:
     llvm::Constant *End = nullptr;
     /// It reads past the end of constant data.
     bool IsUndefined = false;
-    /// If not 0, the value is unknown but not above this.
-    uint64_t Bound = 0;
+    /// The value is a length that is unknown, but lies in this range.
+    std::optional<OffsetRange> Length = std::nullopt;
   };
   Outcome run(llvm::Instruction &I);
 
@@ -64,6 +64,7 @@ private:
   void copy(llvm::MemTransferInst &I);
   void fill(llvm::MemSetInst &I);
   Outcome call(llvm::CallBase &Call);
+  std::optional<OffsetRange> rangeOfLength(llvm::Instruction &I) const;
   AbstractValue giveUp(llvm::Instruction &I);
 
   StoreTypes typeOf(llvm::MDNode *Tag);

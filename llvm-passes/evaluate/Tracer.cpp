@@ -217,13 +217,14 @@ private:
       Addresses.insert(Done.Read);
       ++Ran.Reads;
     }
-    if (Done.IsFolded || (isa<LoadInst>(I) && Done.Value.isExactAddress())) {
+    if (Done.IsFolded ||
+        (isa<LoadInst, CallInst>(I) && Done.Value.isExactAddress())) {
       Ran.Folds.push_back({&I, Done.Value, Done.End});
       Ran.FoldsMemory |= isa<LoadInst, CallBase>(I);
       return true;
     }
-    if (Done.Bound > 0) {
-      Ran.Folds.push_back({&I, Done.Value, nullptr, Done.Bound});
+    if (Done.Length) {
+      Ran.Folds.push_back({&I, Done.Value, nullptr, Done.Length});
       With.Times.noteLength(I);
     }
     if (!Done.Value.isKnown() && hidesBranch(I)) {
@@ -249,11 +250,11 @@ private:
       return {};
     FrameNeed Need = frameNeedOf(Call, *Callee, With.Calls.resultOf(Call), Now,
                                  With.Times, With.Gains);
+    bool IsNoInline = With.Client.isNoInline(*Callee) ||
+                      Call.getAttributes().hasFnAttr(Attribute::NoInline);
     if (Need < With.Policy.LeastNeed ||
-        (Need == FrameNeed::Useful &&
-         (With.Calls.isWithin(Call, *Callee) ||
-          With.Client.isNoInline(*Callee) ||
-          Call.getAttributes().hasFnAttr(Attribute::NoInline))))
+        (Need == FrameNeed::Useful && IsNoInline) ||
+        (Need != FrameNeed::Steering && With.Calls.isWithin(Call, *Callee)))
       return {};
     // Only data can end a recursion here, so each level must have read some.
     bool MayUnfold = !Frames::isRecursive(*Callee) ||

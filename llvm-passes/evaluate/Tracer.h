@@ -23,7 +23,7 @@ struct State {
     AbstractValue Value;
     /// See Machine::Outcome.
     llvm::Constant *End;
-    uint64_t Bound = 0;
+    std::optional<OffsetRange> Length = std::nullopt;
   };
 
   llvm::BasicBlock *Block;

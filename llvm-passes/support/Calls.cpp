@@ -3,6 +3,7 @@
 #include "llvm/IR/AbstractCallSite.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/EHPersonalities.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -122,6 +123,31 @@ CallInst *createCall(IRBuilderBase &Builder, FunctionCallee Callee,
       Scope && !Call->getDebugLoc())
     Call->setDebugLoc(DILocation::get(Caller.getContext(), 0, 0, Scope));
   return Call;
+}
+
+static std::string identityText(StringRef Purpose) {
+  return ("${:comment} " + Purpose).str();
+}
+
+CallInst *createIdentity(IRBuilderBase &Builder, Value &V, StringRef Purpose) {
+  CallInst *Call = createCall(
+      Builder,
+      InlineAsm::get(FunctionType::get(V.getType(), V.getType(), false),
+                     identityText(Purpose), "=r,0", false),
+      &V);
+  Call->setDoesNotAccessMemory();
+  Call->setDoesNotThrow();
+  Call->addFnAttr(Attribute::WillReturn);
+  return Call;
+}
+
+Value *operandOfIdentity(Value &V, StringRef Purpose) {
+  auto *Call = dyn_cast<CallInst>(&V);
+  auto *Assembly =
+      Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Assembly && Assembly->getAsmString() == identityText(Purpose)
+             ? Call->getArgOperand(0)
+             : nullptr;
 }
 
 BasicBlock *clearBody(Function &F) {

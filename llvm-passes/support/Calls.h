@@ -30,6 +30,13 @@ llvm::CallInst *createCall(llvm::IRBuilderBase &Builder,
                            llvm::FunctionCallee Callee,
                            llvm::ArrayRef<llvm::Value *> Args);
 
+/// Assembly that is no instruction, and gives back \p V in a way that LLVM
+/// cannot see through. \p Purpose becomes its comment.
+llvm::CallInst *createIdentity(llvm::IRBuilderBase &Builder, llvm::Value &V,
+                               llvm::StringRef Purpose);
+/// The operand of such a call, or null.
+llvm::Value *operandOfIdentity(llvm::Value &V, llvm::StringRef Purpose);
+
 /// Leaves \p F with one empty block, and everything else that it had.
 llvm::BasicBlock *clearBody(llvm::Function &F);
 /// Ends \p Block by returning what \p Target gives for \p Args.

@@ -7,7 +7,6 @@
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/InlineCost.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -15,8 +14,7 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// Assembly that gives back its operand and is no instruction.
-constexpr StringLiteral HiddenLength = "${:comment} array length";
+constexpr StringLiteral HiddenLength = "array length";
 
 uint64_t byValueSize(const Function &F) {
   uint64_t Size = 0;
@@ -44,10 +42,7 @@ static bool isIntrinsic(const Instruction &I, Intrinsic::ID ID) {
 
 /// The length behind the assembly that hides it, or null.
 static Value *hiddenLengthOf(AllocaInst &Slot) {
-  auto *Call = dyn_cast<CallInst>(Slot.getArraySize());
-  auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-  return Asm && Asm->getAsmString() == HiddenLength ? Call->getArgOperand(0)
-                                                    : nullptr;
+  return operandOfIdentity(*Slot.getArraySize(), HiddenLength);
 }
 
 void hideArrayLengths(Function &F) {
@@ -66,15 +61,10 @@ void hideArrayLengths(Function &F) {
       continue;
     IRBuilder<> Builder(Slot);
     Type *Size = F.getDataLayout().getIndexType(Slot->getType());
-    CallInst *Hidden =
-        createCall(Builder,
-                   InlineAsm::get(FunctionType::get(Size, Size, false),
-                                  HiddenLength, "=r,0", false),
-                   Builder.CreateZExtOrTrunc(Slot->getArraySize(), Size));
-    Hidden->setDoesNotAccessMemory();
-    Hidden->setDoesNotThrow();
-    Hidden->addFnAttr(Attribute::WillReturn);
-    Slot->setOperand(0, Hidden);
+    Slot->setOperand(
+        0, createIdentity(
+               Builder, *Builder.CreateZExtOrTrunc(Slot->getArraySize(), Size),
+               HiddenLength));
   }
 }
 

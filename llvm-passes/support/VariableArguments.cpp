@@ -190,11 +190,11 @@ Function &fixVariableArguments(Function &Copy, const Function &Original,
                Call && Call->isTailCall()) {
       Call->setTailCall(false); // It may now reach a slot of this frame.
     }
-  lowerVaListCopies(New);
+  lowerVaListOperations(New);
   return New;
 }
 
-void lowerVaListCopies(Function &F) {
+void lowerVaListOperations(Function &F) {
   Convention Rules = conventionOf(F);
   if (Rules.List == Convention::Unknown)
     return;
@@ -202,7 +202,18 @@ void lowerVaListCopies(Function &F) {
     if (auto *Copy = dyn_cast<VACopyInst>(&I))
       IRBuilder<>(Copy).CreateMemMove(Copy->getDest(), Align(4), Copy->getSrc(),
                                       Align(4), Rules.listSize());
-    if (isa<VACopyInst, VAEndInst>(I))
+    // Clang leaves this one to the back end on Apple's arm64.
+    bool IsRead = isa<VAArgInst>(I) && Rules.List == Convention::Pointer &&
+                  Rules.Slot == 8 && isPlainScalar(I.getType());
+    if (IsRead) {
+      IRBuilder<> Builder(&I);
+      Value *Place = Builder.CreateLoad(Builder.getPtrTy(), I.getOperand(0));
+      Builder.CreateStore(Builder.CreateConstInBoundsGEP1_32(
+                              Builder.getInt8Ty(), Place, Rules.Slot),
+                          I.getOperand(0));
+      I.replaceAllUsesWith(Builder.CreateLoad(I.getType(), Place));
+    }
+    if (IsRead || isa<VACopyInst, VAEndInst>(I))
       I.eraseFromParent();
   }
 }

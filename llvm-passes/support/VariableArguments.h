@@ -20,7 +20,8 @@ llvm::Function &fixVariableArguments(llvm::Function &Copy,
                                      const llvm::Function &Original,
                                      llvm::StructType &Types);
 
-/// va_copy and va_end hide from the optimizer that a va_list is only memory.
-void lowerVaListCopies(llvm::Function &F);
+/// va_copy, va_end and va_arg hide from the optimizer that a va_list is only
+/// memory.
+void lowerVaListOperations(llvm::Function &F);
 
 } // namespace calltailor
