@@ -85,6 +85,9 @@ constexpr uint64_t Traces = 500, TracedSteps = 8000000;
 /// The callees that one function takes in: their depth, their instructions in
 /// all, and the stack of each.
 constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 32768;
+/// Objects for which paths stay apart until it has escaped on all of them. Each
+/// one may double the code.
+constexpr unsigned HalfEscapedObjects = 4;
 /// The alignment that constant data may get, so that a test of it folds.
 constexpr uint64_t RaisedAlignment = 64;
 /// A constant follows into a callee if each instruction that a call saves pays

@@ -9,8 +9,7 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// Equal pointers may still be pointers to two objects, one past the end of the
-/// first.
+/// Among pointers, only the start of constant data is of use.
 static bool mayStandForEqual(Constant &C, const DataLayout &Layout,
                              Host &Client) {
   if (isa<ConstantInt>(C))

@@ -1,5 +1,6 @@
 #include "llvm-passes/evaluate/BindingTimes.h"
 
+#include "common/Limits.h"
 #include "llvm-passes/evaluate/HiddenBranches.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -31,10 +32,20 @@ void BindingTimes::noteLength(Instruction &Distance) {
       Lengths.insert(Part);
 }
 
-bool BindingTimes::banLengths() {
+/// The offset under which the escape of an object counts as one of its fields.
+constexpr int64_t EscapeField = -1;
+
+void BindingTimes::noteEscapeOnOnePath(Value &Object) {
+  if (HalfEscaped.size() < limits::HalfEscapedObjects)
+    HalfEscaped.insert(&Object);
+}
+
+bool BindingTimes::banSplits() {
   bool Any = false;
   for (Value *Length : Lengths)
     Any |= Banned.insert({Length, 0}).second;
+  for (Value *Object : HalfEscaped)
+    Any |= Banned.insert({Object, EscapeField}).second;
   return Any;
 }
 
@@ -129,6 +140,11 @@ bool BindingTimes::update() {
       for (const Field &From : Loads.lookup(&I))
         addField(From, I.getType(), I);
   }
+  for (Value *Object : HalfEscaped)
+    for (auto &[Load, Sources] : Loads)
+      if (any_of(Sources,
+                 [&](const Field &One) { return One.Object == Object; }))
+        addField({Object, EscapeField, 0}, nullptr, *Load);
   return std::exchange(LengthsSeen, Lengths.size()) < Lengths.size() ||
          any_of(
              Steering, [&](Value *V) { return !OldValues.contains(V); }) ||
@@ -142,7 +158,9 @@ bool BindingTimes::update() {
 }
 
 bool BindingTimes::holdsSteering(Value &Object) const {
-  return any_of(Fields, [&](auto &One) { return One.first.first == &Object; });
+  return any_of(Fields, [&](auto &One) {
+    return One.first.first == &Object && One.second.Ty;
+  });
 }
 
 } // namespace calltailor

@@ -50,6 +50,9 @@ public:
   /// two.
   void noteLength(llvm::Instruction &Distance);
 
+  /// \p Object, whose contents were known on one path, has escaped on another.
+  void noteEscapeOnOnePath(llvm::Value &Object);
+
   /// Draws the conclusions. Returns whether more steers than before.
   bool update();
   /// It no longer steers, whatever is seen.
@@ -64,8 +67,8 @@ public:
   bool splits(llvm::Value &V) const {
     return Lengths.contains(&V) && !isBanned({&V, 0});
   }
-  /// Returns whether any had been noted.
-  bool banLengths();
+  /// Gives up the splits that no cursor needs. Returns whether there were any.
+  bool banSplits();
   /// Whether \p I uses its operand for steering.
   bool steersBy(const llvm::Use &Operand) const;
   bool isRead(llvm::Instruction &I) const { return Reads.contains(&I); }
@@ -76,6 +79,7 @@ public:
 
   struct SteeringField {
     Field Bytes;
+    /// Null if what counts is whether the object has escaped.
     llvm::Type *Ty;
     /// The instructions that read it for steering.
     llvm::SmallSetVector<llvm::Instruction *, 2> Readers;
@@ -100,7 +104,7 @@ private:
   llvm::DenseMap<llvm::Instruction *, llvm::SmallVector<Field, 1>> Loads;
   llvm::DenseMap<llvm::Value *, llvm::SmallVector<Write, 0>> Writes;
   llvm::DenseSet<std::tuple<llvm::Instruction *, llvm::Value *, int64_t>> Noted;
-  llvm::SetVector<llvm::Value *> Choices, Targets, Lengths;
+  llvm::SetVector<llvm::Value *> Choices, Targets, Lengths, HalfEscaped;
   size_t LengthsSeen = 0;
 
   llvm::SetVector<llvm::Instruction *> Dispatches;

@@ -67,7 +67,7 @@ void Search::accept(const Plan::Objection &Against) {
   bool IsTooLarge = Against.Why && !Against.Banned.empty() &&
                     is_contained({Reason::DoesNotPay, Reason::LoopTooLarge},
                                  Against.Why->Why);
-  if (IsTooLarge && Times.banLengths())
+  if (IsTooLarge && Times.banSplits())
     return;
   if (IsTooLarge && !Calls.empty() &&
       With.Policy.LeastNeed != FrameNeed::Steering) {

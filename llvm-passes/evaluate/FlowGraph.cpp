@@ -80,6 +80,11 @@ FlowGraph::FlowGraph(Function &F, const BindingTimes &Times) : F(F) {
   for (const auto &[Name, Steering] : Times.fields())
     if (!Times.isBanned(Name))
       markLive(Steering);
+  // In a loop, an escape would only peel it or double it.
+  for (auto &[Block, One] : Nodes)
+    if (loopOf(*Block))
+      erase_if(One.KeyFields,
+               [](const BindingTimes::SteeringField *Key) { return !Key->Ty; });
 }
 
 /// Walks up from each use to the definition, from the steering uses first.

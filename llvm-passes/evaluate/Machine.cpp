@@ -308,7 +308,9 @@ void Machine::store(Instruction &I, Value &Pointer, int64_t Size,
 
 static int64_t lengthOf(const AbstractValue &Length) {
   auto *Bytes = dyn_cast_or_null<ConstantInt>(Length.C);
-  return Bytes && Bytes->getValue().ult(Unbounded) ? Bytes->getSExtValue() : 0;
+  return Bytes && Bytes->getValue().ult(Unbounded)
+             ? static_cast<int64_t>(Bytes->getZExtValue())
+             : 0;
 }
 
 void Machine::copy(MemTransferInst &I) {
@@ -418,6 +420,18 @@ Machine::Outcome Machine::call(CallBase &Call) {
   return {AbstractValue::unknown(&Call)};
 }
 
+/// Its value is never known, but it tells nobody the object's address.
+AbstractValue Machine::accessVolatile(Instruction &I, const AbstractValue &At) {
+  int64_t Size = storeSize(getLoadStoreType(&I), Layout);
+  int64_t End = Size > 0 ? At.High + Size : Unbounded;
+  Memory.escapeContents(*At.Object, At.Low, End);
+  Memory.clobber(*At.Object, At.Low, End, AnyStore, I);
+  Memory.clobberEscaped(AnyStore, I);
+  if (isa<StoreInst>(I))
+    Memory.escape(valueOf(*I.getOperand(0)));
+  return AbstractValue::unknown(&I);
+}
+
 Machine::Outcome Machine::compute(Instruction &I) {
   if (auto *Slot = dyn_cast<AllocaInst>(&I))
     return {Slot->isStaticAlloca() &&
@@ -425,6 +439,9 @@ Machine::Outcome Machine::compute(Instruction &I) {
                     !Slot->isSwiftError()
                 ? AbstractValue::address(I)
                 : AbstractValue::unknown(&I)};
+  if (Value *Pointer = getLoadStorePointerOperand(&I);
+      Pointer && I.isVolatile() && !I.isAtomic() && valueOf(*Pointer).Object)
+    return {accessVolatile(I, valueOf(*Pointer))};
   if (I.isVolatile() || I.isAtomic())
     return {giveUp(I)};
   if (auto *Load = dyn_cast<LoadInst>(&I))

@@ -65,6 +65,7 @@ private:
   void fill(llvm::MemSetInst &I);
   Outcome call(llvm::CallBase &Call);
   std::optional<OffsetRange> rangeOfLength(llvm::Instruction &I) const;
+  AbstractValue accessVolatile(llvm::Instruction &I, const AbstractValue &At);
   AbstractValue giveUp(llvm::Instruction &I);
 
   StoreTypes typeOf(llvm::MDNode *Tag);

@@ -64,6 +64,27 @@ private:
                                   : State::KeyPart(Known.C, 0);
   }
 
+  State::KeyPart keyOf(const BindingTimes::SteeringField &One) const {
+    Value &Object = *One.Bytes.Object;
+    return One.Ty ? keyOf(Now.Memory.read(Object, One.Bytes.Offset, One.Ty,
+                                          ~AnyStore))
+                  : State::KeyPart(
+                        Now.Memory.hasEscaped(Object) ? nullptr : &Object, 0);
+  }
+
+  /// A rare call, such as one that takes a lock, may be all that lets an object
+  /// escape.
+  void noteEscapes(const AbstractMemory &Other) {
+    for (Instruction &Slot : Graph.F.getEntryBlock()) {
+      if (!isa<AllocaInst>(Slot) ||
+          Other.hasEscaped(Slot) == Now.Memory.hasEscaped(Slot))
+        continue;
+      if ((Other.hasEscaped(Slot) ? Now.Memory : Other).cellsOf(Slot).size() >
+          1)
+        With.Times.noteEscapeOnOnePath(Slot);
+    }
+  }
+
   /// Gives up a count as soon as it is plain that writing it out will not pay.
   void checkCount(const State &Header) {
     const Cycle *Loop = Graph.loopAt(*Header.Block);
@@ -119,11 +140,7 @@ private:
       Key.push_back(IsKey ? keyOf(Inputs.back()) : State::KeyPart());
     }
     for (const BindingTimes::SteeringField *One : Node.KeyFields)
-      Key.push_back(
-          With.Policy.IsPlain
-              ? State::KeyPart()
-              : keyOf(Now.Memory.read(*One->Bytes.Object, One->Bytes.Offset,
-                                      One->Ty, ~AnyStore)));
+      Key.push_back(With.Policy.IsPlain ? State::KeyPart() : keyOf(*One));
     Result.Steps += Key.size() / 4;
 
     State *&Found = Seen[{&To, Key}];
@@ -134,6 +151,8 @@ private:
       schedule(*Found);
       return Found;
     }
+    if (!Graph.loopOf(To))
+      noteEscapes(Found->Memory);
     bool Changed = Found->Memory.meet(Now.Memory);
     for (auto [Old, New] : zip_equal(Found->Inputs, Inputs)) {
       bool WillEscape = New.Object && New.Object != Old.Object &&

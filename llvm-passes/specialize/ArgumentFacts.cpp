@@ -139,6 +139,36 @@ static void addCapturedObjects(KnownBytes &Bytes, CallBase &Call, Pointee From,
   }
 }
 
+/// This covers every way along which PointerAccesses follows a pointer.
+static bool mayComeFrom(Value &Pointer, Value &Base, const DataLayout &Layout) {
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(&Pointer);
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    SmallVector<const Value *> Objects;
+    getUnderlyingObjects(Sources[Next], Objects, nullptr, /*MaxLookup=*/0);
+    for (const Value *One : Objects)
+      Sources.insert(pointeeOf(const_cast<Value &>(*One), Layout).Base);
+  }
+  return Sources.contains(&Base);
+}
+
+/// A pointer that equals the start of an object may be the end of the one
+/// before. That shows only if the callee goes back from it, as it may in an
+/// array.
+static void forgetPossibleEnds(KnownBytes &Bytes, const PointerAccesses &Uses,
+                               PointerAccessCache &Accesses) {
+  for (const Access &Read : Uses.Reads)
+    if (Read.Load && Read.Load->getType()->isPointerTy() &&
+        any_of(Accesses.of(*Read.Load).Reads, [](const Access &Inner) {
+          return Inner.begin() < 0 && Inner.begin() > -limits::AccessExtent;
+        }))
+      Bytes.forget(Read.begin(), Read.end() - Read.begin());
+  Bytes.forgetSymbolsIf([](Constant &C) {
+    return !isa<GlobalVariable>(C) ||
+           cast<GlobalVariable>(C).getValueType()->isArrayTy();
+  });
+}
+
 /// For an object that the callee changes or hands on, such as a machine or one
 /// with a vtable. It counts only if it leads to constant data or code.
 static std::optional<ArgumentFact>
@@ -164,13 +194,9 @@ findInitialFact(CallBase &Call, unsigned ArgNo, Pointee From, Argument &Formal,
   bool IsShared =
       Known.Accesses.of(*From.Base).IsCaptured ||
       any_of(Call.data_ops(), [&](const Use &Other) {
-        SmallVector<const Value *> Objects;
-        if (Other->getType()->isPointerTy() && Other.getOperandNo() != ArgNo)
-          getUnderlyingObjects(Other, Objects, nullptr, /*MaxLookup=*/0);
-        return any_of(Objects, [&](const Value *One) {
-          return pointeeOf(const_cast<Value &>(*One), Call.getDataLayout())
-                     .Base == From.Base;
-        });
+        return Other->getType()->isPointerTy() &&
+               Other.getOperandNo() != ArgNo &&
+               mayComeFrom(*Other, *From.Base, Call.getDataLayout());
       });
   return ArgumentFact{Formal.getArgNo(),
                       IsShared ? ArgumentFact::Kind::Initial
@@ -289,6 +315,8 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
   if (!Wishes.MayChange || Formal.hasByValAttr())
     return std::nullopt;
   KnownBytes Compared = findComparedFields(Call, *Actual, Known.Folder.Client);
+  if (Compared.hasSymbols())
+    forgetPossibleEnds(Compared, Known.Accesses.of(Formal), Known.Accesses);
   if (!Compared.hasValues())
     return std::nullopt;
   return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::Initial,

@@ -94,7 +94,8 @@ StructType *variableTypesOf(const CallBase &Call, const Function &Original) {
                    !Original.hasFnAttribute(Attribute::NoImplicitFloat) &&
                    !Original.getFnAttribute("use-soft-float").getValueAsBool();
   auto Fits = [&](Type *Ty) {
-    return isPlainScalar(Ty) && (HasFloats || !Ty->isDoubleTy());
+    return isPlainScalar(Ty) && (HasFloats || !Ty->isDoubleTy() ||
+                                 conventionOf(Original).Floats == 0);
   };
   if (conventionOf(Original).List == Convention::Unknown ||
       !all_of(Original.args(), [&](const Argument &Arg) {

@@ -1,0 +1,24 @@
+// A rare call that gets an object's address does not cost the other path what it knows of the object.
+// RUN: %cc -O2 %s -o %t && %t
+#include "expect.h"
+
+#define FOUR(step) step step step step
+struct Stream {
+  volatile int locked;
+  int width, written;
+};
+static void (*volatile lock)(struct Stream *);
+static void widen(struct Stream *stream) { stream->width = 50; }
+
+NOINLINE static int pad([[always_specialize]] int width, int locked) {
+  struct Stream stream = {locked, width, 1};
+  if (stream.locked)
+    lock(&stream);
+  // LLVM would copy a shorter end by itself.
+  FOUR(FOUR(stream.written += OPAQUE(0);))
+  return FOLDED(stream.width) ? stream.width : -stream.width;
+}
+int main(void) {
+  lock = widen;
+  EXPECT(pad(3, OPAQUE(0)) == 3 && pad(4, OPAQUE(1)) == -50);
+}
