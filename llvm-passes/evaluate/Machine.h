@@ -68,6 +68,7 @@ private:
   AbstractValue accessVolatile(llvm::Instruction &I, const AbstractValue &At);
   AbstractValue giveUp(llvm::Instruction &I);
 
+  int64_t lengthOf(llvm::Value &Length) const;
   StoreTypes typeOf(llvm::MDNode *Tag);
   StoreTypes harmlessTo(llvm::LoadInst &Load);
   AbstractValue withOrigin(llvm::Constant *C, bool FromData) const;

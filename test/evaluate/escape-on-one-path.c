@@ -5,20 +5,20 @@
 #define FOUR(step) step step step step
 struct Stream {
   volatile int locked;
-  int width, written;
+  int widths[2], written;
 };
 static void (*volatile lock)(struct Stream *);
-static void widen(struct Stream *stream) { stream->width = 50; }
+static void widen(struct Stream *stream) { stream->widths[1] = 50; }
 
-NOINLINE static int pad([[always_specialize]] int width, int locked) {
-  struct Stream stream = {locked, width, 1};
+NOINLINE static int pad([[always_specialize]] int side, int locked) {
+  struct Stream stream = {locked, {3, 4}, 1};
   if (stream.locked)
     lock(&stream);
   // LLVM would copy a shorter end by itself.
   FOUR(FOUR(stream.written += OPAQUE(0);))
-  return FOLDED(stream.width) ? stream.width : -stream.width;
+  return FOLDED(stream.widths[side]) ? stream.widths[side] : -stream.widths[side];
 }
 int main(void) {
   lock = widen;
-  EXPECT(pad(3, OPAQUE(0)) == 3 && pad(4, OPAQUE(1)) == -50);
+  EXPECT(pad(0, OPAQUE(0)) == 3 && pad(1, OPAQUE(1)) == -50);
 }
