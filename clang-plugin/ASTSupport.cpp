@@ -48,7 +48,8 @@ void annotate(Decl &D, const Annotation &What, SourceLocation At,
 
 bool isMarked(const ParmVarDecl &Param) {
   return findAnnotation(Param, Annotation::Always) ||
-         findAnnotation(Param, Annotation::Must);
+         findAnnotation(Param, Annotation::Must) ||
+         findAnnotation(Param, Annotation::Jit);
 }
 
 uint64_t identityOf(const FunctionDecl &F, SourceLocation At, size_t Detail) {

@@ -11,11 +11,13 @@ constexpr StringLiteral Prefix = "calltailor.";
 /// In the order of the kinds.
 constexpr StringLiteral Spellings[] = {"always_specialize",
                                        "must_specialize",
+                                       "jit_specialize",
                                        "list",
                                        "implemented_by",
                                        "internalize",
                                        "name",
                                        "fields",
+                                       "code",
                                        "values",
                                        "declared",
                                        "anchor",

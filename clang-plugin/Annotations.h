@@ -16,6 +16,7 @@ struct Annotation {
     // As the attributes leave them. Their arguments are still unchecked.
     Always,
     Must,
+    Jit,
     List,
     ImplementedBy,
     Internalize,
@@ -24,6 +25,8 @@ struct Annotation {
     Named,
     /// The parameter is a struct.
     Fields,
+    /// The parameter is a pointer to a function.
+    Code,
     /// A checked value list: its Integers, and the functions of the Listed with
     /// the same Identity. It has no arguments, since on AMDGPU Clang makes
     /// invalid IR of them.

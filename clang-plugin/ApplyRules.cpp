@@ -73,8 +73,9 @@ static Expr *valueOf(StringRef Text, FunctionDecl &F, ParmVarDecl &Param) {
 }
 
 void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
-  Annotation::Kind Is = R.Does == Rule::Kind::MustSpecialize
-                            ? Annotation::Must
+  Annotation::Kind Is = R.Does == Rule::Kind::MustSpecialize ? Annotation::Must
+                        : R.Does == Rule::Kind::JitSpecialize
+                            ? Annotation::Jit
                             : Annotation::Always;
   if (!findAnnotation(Param, Is))
     annotate(Param, Is, Param.getLocation());

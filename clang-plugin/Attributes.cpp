@@ -121,6 +121,14 @@ struct MustSpecialize final : Mark {
   }
 };
 
+struct JitSpecialize final : Mark {
+  JitSpecialize() : Mark("jit_specialize", "clang::jit_specialize", false) {}
+
+  void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
+    markParameter(S, D, Attribute, Annotation::Jit);
+  }
+};
+
 struct Internalize final : Mark {
   Internalize() : Mark("internalize", "clang::internalize", false) {}
 
@@ -152,6 +160,7 @@ const ParsedAttrInfoRegistry::Add<AlwaysSpecialize> A("always_specialize", "");
 const ParsedAttrInfoRegistry::Add<MustSpecialize> B("must_specialize", "");
 const ParsedAttrInfoRegistry::Add<Internalize> C("internalize", "");
 const ParsedAttrInfoRegistry::Add<ImplementedBy> D("implemented_by", "");
+const ParsedAttrInfoRegistry::Add<JitSpecialize> E("jit_specialize", "");
 
 } // namespace
 } // namespace calltailor

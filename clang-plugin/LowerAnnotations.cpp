@@ -130,8 +130,13 @@ static void addAttribute(Argument &Arg, StringRef Name, StringRef Value = "") {
 void Lowering::markParameter(Argument &Arg, const Entry &A) {
   if (A.Is == Annotation::Must)
     addAttribute(Arg, marks::Must);
-  if (A.Is == Annotation::Must || A.Is == Annotation::Always)
+  if (is_contained({Annotation::Always, Annotation::Must, Annotation::Jit},
+                   A.Is))
     addAttribute(Arg, marks::Specialize);
+  if (A.Is == Annotation::Jit && !marks::isKey(Arg))
+    addAttribute(Arg, marks::Jit);
+  if (A.Is == Annotation::Code)
+    addAttribute(Arg, marks::Jit, marks::ByAddress);
   if (A.Is == Annotation::Fields && !Arg.getType()->isPointerTy())
     addAttribute(Arg, marks::Fields);
   if (A.Is == Annotation::Named)

@@ -204,13 +204,14 @@ static Expected<Rule::Kind> parseSection(StringRef Text) {
   auto Kind = StringSwitch<std::optional<Rule::Kind>>(trimmed(Name))
                   .Case("always_specialize", Rule::Kind::AlwaysSpecialize)
                   .Case("must_specialize", Rule::Kind::MustSpecialize)
+                  .Case("jit_specialize", Rule::Kind::JitSpecialize)
                   .Case("internalize", Rule::Kind::Internalize)
                   .Default(std::nullopt);
   if (Kind)
     return *Kind;
   return fail("unknown section " + shown(Text) +
-              "; expected [always_specialize], [must_specialize] or "
-              "[internalize]");
+              "; expected [always_specialize], [must_specialize], "
+              "[jit_specialize] or [internalize]");
 }
 
 std::vector<std::string> RuleSet::parse(StringRef Name, StringRef Bytes) {

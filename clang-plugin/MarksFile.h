@@ -30,7 +30,12 @@ private:
 };
 
 struct Rule {
-  enum class Kind : uint8_t { AlwaysSpecialize, MustSpecialize, Internalize };
+  enum class Kind : uint8_t {
+    AlwaysSpecialize,
+    MustSpecialize,
+    JitSpecialize,
+    Internalize
+  };
 
   Kind Does;
   llvm::StringRef File;

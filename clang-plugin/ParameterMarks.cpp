@@ -192,6 +192,23 @@ static StringRef whyNeverCalledDirectly(const FunctionDecl &F) {
   return "";
 }
 
+/// The IR has one type for all pointers, those to a passed object included.
+static void completeKey(ParmVarDecl &Param) {
+  const AnnotateAttr *Mark = findAnnotation(Param, Annotation::Jit);
+  if (!Mark)
+    return;
+  QualType Type = Param.getType();
+  if (Type->isFunctionPointerType() || Type->isFunctionReferenceType())
+    annotate(Param, Annotation::Code, Param.getLocation());
+  if (const RecordDecl *Record = Type->getAsRecordDecl();
+      Record && !Record->canPassInRegisters())
+    warning(
+        Param.getASTContext().getDiagnostics(), Mark->getLocation(),
+        "'jit_specialize' has no effect at run time: a parameter of type '" +
+            Type.getAsString() +
+            "' is never frozen; pass a reference to a frozen object");
+}
+
 void completeParameterMarks(FunctionDecl &F,
                             SmallVectorImpl<VarDecl *> &Anchors) {
   ASTContext &Context = F.getASTContext();
@@ -207,8 +224,10 @@ void completeParameterMarks(FunctionDecl &F,
                                           ErrorAttr::GNU_warning));
     if (!findAnnotation(*Param, Annotation::Values))
       completeValueList(F, *Param, HasBody, Anchors);
-    if (HasBody)
+    if (HasBody) {
       recordName(*Param);
+      completeKey(*Param);
+    }
     if (HasBody && Param->getType()->isRecordType())
       annotate(*Param, Annotation::Fields, Param->getLocation());
     // An extern template has a body here that Clang may still not emit, and so
@@ -230,7 +249,9 @@ void completeParameterMarks(FunctionDecl &F,
 void checkPlacement(const ParmVarDecl &Param) {
   const AnnotateAttr *Must = findAnnotation(Param, Annotation::Must);
   const AnnotateAttr *Mark =
-      Must ? Must : findAnnotation(Param, Annotation::Always);
+      Must ? Must : findAnnotation(Param, Annotation::Jit);
+  if (!Mark)
+    Mark = findAnnotation(Param, Annotation::Always);
   auto Report = [&](const Twine &Reason) {
     (Must ? error : warning)(
         Param.getASTContext().getDiagnostics(), Mark->getLocation(),

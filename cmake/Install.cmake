@@ -2,6 +2,11 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS calltailor-plugin calltailor-passes LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+set(pkg_config_files calltailor)
+if(CALLTAILOR_BUILD_JIT)
+  install(TARGETS calltailor-rt calltailor-jit LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  list(APPEND pkg_config_files calltailor-jit)
+endif()
 install(DIRECTORY headers/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/calltailor-${LLVM_VERSION_MAJOR})
 
@@ -14,8 +19,10 @@ install(FILES cmake/calltailorUse.cmake ${PROJECT_BINARY_DIR}/calltailorConfig.c
               ${PROJECT_BINARY_DIR}/calltailorConfigVersion.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH headers_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/calltailor.pc.in calltailor.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/calltailor.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(name IN LISTS pkg_config_files)
+  configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME calltailor-${LLVM_VERSION_MAJOR})
@@ -23,9 +30,9 @@ set(CPACK_PACKAGE_CONTACT "calltailor maintainers")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libclang-cpp${LLVM_VERSION_MAJOR}, \
-libllvm${LLVM_VERSION_MAJOR}, libc6, libstdc++6")
+libllvm${LLVM_VERSION_MAJOR}, libc6, libgcc-s1, libstdc++6")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lld-${LLVM_VERSION_MAJOR})
-# The packages for all majors hold the same header, CMake package and tool name.
+# The packages for all majors hold the same headers, run-time library, CMake package and tool name.
 set(others ${CALLTAILOR_SUPPORTED_MAJORS})
 list(REMOVE_ITEM others ${LLVM_VERSION_MAJOR})
 list(TRANSFORM others PREPEND calltailor-)

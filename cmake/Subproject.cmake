@@ -9,6 +9,9 @@ set(plugin ${PROJECT_BINARY_DIR}/lib/calltailor-${calltailor_llvm_major}.so)
 set(passes ${PROJECT_BINARY_DIR}/lib/calltailor-passes-${calltailor_llvm_major}.so)
 set(suggest ${PROJECT_BINARY_DIR}/bin/calltailor-suggest)
 set(outputs ${plugin} ${passes})
+if(CALLTAILOR_BUILD_JIT)
+  list(APPEND outputs ${PROJECT_BINARY_DIR}/lib/libcalltailor-rt.so)
+endif()
 if(CALLTAILOR_BUILD_SUGGEST)
   list(APPEND outputs ${suggest})
 endif()
@@ -35,7 +38,8 @@ ExternalProject_Add(calltailor-plugins
     ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${own_build} -G ${CMAKE_GENERATOR} ${compilers}
     -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_BUILD_TYPE=Release -DCMAKE_CONFIGURATION_TYPES=Release
     -DLLVM_DIR=${calltailor_llvm_dir} -DBUILD_TESTING=OFF -DCALLTAILOR_WERROR=${CALLTAILOR_WERROR}
-    -DCALLTAILOR_BUILD_SUGGEST=${CALLTAILOR_BUILD_SUGGEST} --no-warn-unused-cli
+    -DCALLTAILOR_BUILD_SUGGEST=${CALLTAILOR_BUILD_SUGGEST} -DCALLTAILOR_BUILD_JIT=${CALLTAILOR_BUILD_JIT}
+    --no-warn-unused-cli
   BUILD_COMMAND ${build}
   COMMAND ${CMAKE_COMMAND} -E env --unset=DESTDIR
     ${CMAKE_COMMAND} --install ${own_build} --config Release --prefix ${PROJECT_BINARY_DIR}
@@ -54,3 +58,7 @@ endforeach()
 
 calltailor_define_targets(${PROJECT_SOURCE_DIR}/headers ${PROJECT_BINARY_DIR}/lib ${calltailor_llvm_major})
 add_dependencies(calltailor::calltailor calltailor-plugins)
+if(CALLTAILOR_BUILD_JIT)
+  calltailor_define_jit_target(${PROJECT_BINARY_DIR}/lib)
+  add_dependencies(calltailor::jit calltailor-plugins)
+endif()

@@ -1,16 +1,18 @@
-# What every target of the project is compiled with. Nothing here is global.
+# What the targets of the project are compiled with. Nothing here is global.
 add_library(calltailor-settings INTERFACE)
 separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
 target_include_directories(calltailor-settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_compile_definitions(calltailor-settings INTERFACE
-  ${llvm_definitions} CALLTAILOR_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(calltailor-settings INTERFACE ${llvm_definitions})
 target_compile_options(calltailor-settings INTERFACE
-  -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
-  $<$<BOOL:${CALLTAILOR_ASSERTIONS}>:-UNDEBUG>)
+  -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 
 function(calltailor_configure target)
-  target_link_libraries(${target} PRIVATE calltailor-settings)
+  if(NOT "WITHOUT_LLVM" IN_LIST ARGN)
+    target_link_libraries(${target} PRIVATE calltailor-settings)
+  endif()
+  target_compile_definitions(${target} PRIVATE CALLTAILOR_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${CALLTAILOR_WERROR}>:-Werror>
+    $<$<BOOL:${CALLTAILOR_ASSERTIONS}>:-UNDEBUG>
     # A package may update a header to an older time, which the build would not notice.
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>"
     # GCC reports these from inside LLVM's headers once they are inlined.
@@ -21,6 +23,18 @@ function(calltailor_configure target)
     INTERPROCEDURAL_OPTIMIZATION OFF CXX_VISIBILITY_PRESET default
     LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# Puts one folder of the project on the include path, under its full name.
+function(calltailor_show_folder target folder)
+  file(REAL_PATH ${folder} folder)
+  file(REAL_PATH ${PROJECT_SOURCE_DIR} root)
+  file(RELATIVE_PATH included_as ${root} ${folder})
+  set(view ${PROJECT_BINARY_DIR}/layers/${target})
+  cmake_path(GET included_as PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${view}/${parent})
+  file(CREATE_LINK ${folder} ${view}/${included_as} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${view})
 endfunction()
 
 # A library of the files in a folder, by default the one of its name. It links
@@ -37,14 +51,7 @@ function(calltailor_add_layer name)
   endif()
   add_library(calltailor-${name} STATIC ${layer_SOURCES})
   calltailor_configure(calltailor-${name})
-
-  file(REAL_PATH ${PROJECT_SOURCE_DIR} root)
-  file(RELATIVE_PATH included_as ${root} ${folder})
-  set(view ${PROJECT_BINARY_DIR}/layers/${name})
-  cmake_path(GET included_as PARENT_PATH parent)
-  file(MAKE_DIRECTORY ${view}/${parent})
-  file(CREATE_LINK ${folder} ${view}/${included_as} SYMBOLIC)
-  target_include_directories(calltailor-${name} PUBLIC ${view})
+  calltailor_show_folder(calltailor-${name} ${folder})
 
   list(TRANSFORM layer_USES PREPEND calltailor-)
   target_link_libraries(calltailor-${name} PUBLIC ${layer_USES})

@@ -81,6 +81,16 @@ function(calltailor_check_directory directory)
   endforeach()
 endfunction()
 
+# It works with any compiler, since it does not add the plugin.
+function(calltailor_define_jit_target library_dir)
+  if(NOT TARGET calltailor::jit)
+    add_library(calltailor::jit SHARED IMPORTED GLOBAL)
+    set_target_properties(calltailor::jit PROPERTIES
+      IMPORTED_LOCATION "${library_dir}/libcalltailor-rt.so" IMPORTED_SONAME libcalltailor-rt.so
+      INTERFACE_LINK_LIBRARIES calltailor::headers)
+  endif()
+endfunction()
+
 function(calltailor_define_targets include_dir library_dir majors)
   if(TARGET calltailor::headers)
     return()

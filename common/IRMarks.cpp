@@ -20,6 +20,13 @@ bool hasMarkedParameter(const Function &F) {
   });
 }
 
+bool isKey(const Argument &Arg) { return has(Arg, Jit); }
+
+bool countsByFrozenData(const Argument &Arg) {
+  return isKey(Arg) && Arg.getType()->isPointerTy() &&
+         attributeOf(Arg, Jit).getValueAsString() != ByAddress;
+}
+
 bool isKernel(const Function &F) {
   CallingConv::ID Convention = F.getCallingConv();
   return Convention == CallingConv::AMDGPU_KERNEL ||

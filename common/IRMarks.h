@@ -14,6 +14,13 @@ namespace calltailor::marks {
 constexpr llvm::StringLiteral Specialize = "alwaysspecialize";
 /// Parameter or function attribute: a call left alone is an error.
 constexpr llvm::StringLiteral Must = "calltailor-must";
+/// Parameter attribute, beside Specialize: each value gets a copy at run time.
+/// A pointer counts if it is frozen, or always if the attribute has ByAddress.
+constexpr llvm::StringLiteral Jit = "calltailor-jit", ByAddress = "address";
+/// Attributes in bitcode for a link: the function only looks for a run-time
+/// copy, and this one of its calls goes to the general body.
+constexpr llvm::StringLiteral EntryTest = "calltailor-entry-test",
+                              GeneralBody = "calltailor-general-body";
 /// Parameter attribute: the source name, for messages.
 constexpr llvm::StringLiteral SourceName = "calltailor-name";
 /// Parameter attribute: the argument packs fields of a struct, each of which
@@ -43,6 +50,10 @@ constexpr llvm::StringLiteral Replacements = "calltailor.replacements";
 
 bool has(const llvm::Argument &Arg, llvm::StringRef Attribute);
 bool hasMarkedParameter(const llvm::Function &F);
+/// Whether \p Arg is part of the key of run-time copies.
+bool isKey(const llvm::Argument &Arg);
+/// Whether it is, and counts only if it points into frozen memory.
+bool countsByFrozenData(const llvm::Argument &Arg);
 /// A kernel is launched, not called, so its parameters take no marks.
 bool isKernel(const llvm::Function &F);
 

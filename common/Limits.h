@@ -123,4 +123,26 @@ constexpr uint64_t ExponentialShare = 4;
 /// optimizing for speed and for size.
 constexpr uint64_t InPlaceBytes = 128, InPlaceBytesForSize = 32;
 
+// Specializing at run time.
+
+/// The instructions of callees, and the bytes of one constant, that a program
+/// carries as bitcode for each marked function. The rest is called or read.
+constexpr uint64_t EmbeddedSize = 30000, EmbeddedConstant = 1 << 18;
+/// Keys of one function, so that one which never repeats costs bounded time.
+constexpr unsigned RunTimeCopies = 256;
+/// The frozen bytes that one compile looks at. More are read at run time.
+constexpr uint64_t SnapshotBytes = 16 << 20;
+/// Instructions that one compile hands to LLVM, whose time they decide.
+constexpr uint64_t RunTimeSize = 100000;
+/// Bytes that all copies in a process hold.
+constexpr uint64_t RunTimeMemory = 64 << 20;
+/// The address space for frozen memory. Where the process has a limit, it takes
+/// only one part in so many of that.
+constexpr uint64_t FrozenBytes = uint64_t(16) << 30, FrozenShare = 8;
+/// The stack on which the engine runs.
+constexpr uint64_t EngineStack = 32 << 20;
+/// Seconds into another thread's compile until a call stops waiting for it, and
+/// until fork and exit do. The waiter may hold a lock that the compile needs.
+constexpr unsigned CallPatience = 1, ProcessPatience = 60;
+
 } // namespace calltailor::limits

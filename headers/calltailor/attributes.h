@@ -20,10 +20,12 @@
 #if CALLTAILOR_AVAILABLE
 #define CALLTAILOR_SPECIALIZE __attribute__((always_specialize))
 #define CALLTAILOR_MUST_SPECIALIZE __attribute__((must_specialize))
+#define CALLTAILOR_JIT_SPECIALIZE __attribute__((jit_specialize))
 #define CALLTAILOR_INTERNALIZE __attribute__((internalize))
 #else
 #define CALLTAILOR_SPECIALIZE
 #define CALLTAILOR_MUST_SPECIALIZE
+#define CALLTAILOR_JIT_SPECIALIZE
 #define CALLTAILOR_INTERNALIZE
 #endif
 

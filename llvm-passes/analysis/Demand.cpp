@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// A parameter attribute that does not outlast the specializer.
+/// A parameter attribute that lasts until the specializer has next run.
 constexpr StringLiteral DerivedMark = "calltailor-derived";
 
 Demand demandOf(const Argument &Arg) {
@@ -36,7 +36,8 @@ void deriveDemand(Argument &Arg) {
 }
 
 void dropDemand(Argument &Arg) {
-  for (StringRef Mark : {marks::Specialize, marks::Must, DerivedMark})
+  for (StringRef Mark :
+       {marks::Specialize, marks::Must, marks::Jit, DerivedMark})
     Arg.getParent()->removeParamAttr(Arg.getArgNo(), Mark);
 }
 

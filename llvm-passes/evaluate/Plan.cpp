@@ -160,7 +160,7 @@ MaybeRefusal Plan::whyNotUnroll(const Cycle &Loop, bool IsNested) const {
   }
   if (!Pays)
     return Reason::DoesNotPay;
-  if (Sum.Remaining > limits::EvaluatedSize ||
+  if (Sum.Remaining > With.Client.largestLoop() ||
       Found.States.size() > limits::EvaluatedStates)
     return Reason::LoopTooLarge;
   if (Sum.IsUndefined && (Graph.F.hasFnAttribute(Attribute::SanitizeAddress) ||

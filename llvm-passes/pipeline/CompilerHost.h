@@ -1,6 +1,7 @@
 // CompilerHost.h: the engine's host within a pipeline of LLVM.
 #pragma once
 
+#include "common/IRMarks.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Host.h"
 #include "llvm-passes/support/PassContext.h"
@@ -16,7 +17,8 @@ public:
     return Ctx.functionAnalyses();
   }
   bool mayInline(const llvm::Function &F) override {
-    return !isProtected(F, Protection::Implementation);
+    return !isProtected(F, Protection::Implementation) &&
+           !F.hasFnAttribute(marks::EntryTest);
   }
   bool isNoInline(const llvm::Function &F) override {
     return hasOwnNoInline(F);

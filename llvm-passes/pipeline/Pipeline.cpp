@@ -26,16 +26,20 @@ public:
   }
   void afterInliner() {
     add<ImplementPass, SpecializePass>(Point::BeforeSpecializer);
-    add<ImplementPass, InternalizePass, EliminateCallsPass, PrepareLinkPass>(
-        Point::BeforeVectorizer);
+    add<ImplementPass, InternalizePass, EliminateCallsPass, EmbedPass,
+        PrepareLinkPass>(Point::BeforeVectorizer);
   }
-  void end() { add<ImplementPass, PrepareLinkPass, VerifyPass>(Point::End); }
+  void end() {
+    add<ImplementPass, EmbedPass, PrepareLinkPass, VerifyPass>(Point::End);
+  }
 
   // A full link has no point between its inliner and its vectorizer.
   void startFullLink() {
-    add<ImplementPass, ProtectPass, SpecializePass>(Point::Whole);
+    add<ImplementPass, ProtectPass, SpecializePass, EmbedPass>(Point::Whole);
   }
-  void endFullLink() { add<EliminateCallsPass, VerifyPass>(Point::End); }
+  void endFullLink() {
+    add<EliminateCallsPass, EmbedPass, VerifyPass>(Point::End);
+  }
 
 private:
   template <class... Jobs> void add(Point At) {

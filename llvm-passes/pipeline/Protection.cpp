@@ -22,9 +22,9 @@ constexpr StringLiteral OldImportRecord = "calltailor-noinline";
 constexpr StringLiteral KeeperPrefix = "calltailor.keep.";
 /// In the order of the enumerators.
 constexpr StringLiteral Names[] = {
-    "marked",     "until-specializer", "from-function-specializer",
-    "open-copy",  "implementation",    "until-full-link",
-    "thin-import"};
+    "marked",          "until-specializer", "from-function-specializer",
+    "open-copy",       "implementation",    "until-entry-test",
+    "until-full-link", "thin-import"};
 
 static StringRef nameOf(Protection Why) {
   return Names[static_cast<size_t>(Why)];
@@ -71,6 +71,10 @@ public:
         makeReplaceable();
       return;
     case Protection::Implementation:
+      return keepCalls();
+    case Protection::UntilEntryTest:
+      if (F.hasAvailableExternallyLinkage())
+        makeReplaceable();
       return keepCalls();
     case Protection::UntilFullLink:
       // The vectorizer and LowerConstantIntrinsics, which answers

@@ -21,6 +21,8 @@ enum class Protection : uint8_t {
   OpenCopy,
   /// Each call of an implementation stays a call.
   Implementation,
+  /// A function that is to look for run-time copies keeps its calls till then.
+  UntilEntryTest,
   /// A general body that the link will copy stays as it is.
   UntilFullLink,
   /// A general body can be imported. This one is stored in bitcode.

@@ -10,6 +10,8 @@
 #include "common/Limits.h"
 #include "common/Options.h"
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/embed/Embed.h"
+#include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/pipeline/Cleanup.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
@@ -21,6 +23,7 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/InlineAssembly.h"
+#include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/StackFrame.h"
 
@@ -39,6 +42,7 @@ public:
     // The linker has already chosen among comdats when it runs the passes.
     if (!Ctx.isLink() && !compat::isGPU(Ctx.M))
       Copies.Names.allowSharing(Ctx.M);
+    bypassEntryTests();
   }
 
   void run() {
@@ -63,8 +67,10 @@ public:
   }
 
 private:
+  void bypassEntryTests();
   bool rewriteCalls();
   void protectCopies();
+  void protectUntilEntryTests();
   void finish();
 
   const PassContext &Ctx;
@@ -85,6 +91,20 @@ static bool isNeededOnlyIfCalled(Function &F) {
            auto *Call = dyn_cast<CallBase>(U.getUser());
            return Call ? Call->isCallee(&U) : isKeepAliveUse(*U.getUser());
          });
+}
+
+/// At a link, a function may have its test for run-time copies already. Copies
+/// are made as if it only called its general body.
+void Rounds::bypassEntryTests() {
+  for (Function &F : Ctx.M)
+    if (Function *General = generalBodyBehind(F)) {
+      Function &Spare = *makeLocalCopy(F, F.getName() + CopySuffix);
+      Spare.removeFnAttr(marks::EntryTest);
+      forwardTo(*General, *clearBody(Spare));
+      CopySet &Set = *Copies.identify(F).Set;
+      Set.Source = &Spare;
+      Set.HasMustTail = hasMustTailCall(Spare);
+    }
 }
 
 bool Rounds::rewriteCalls() {
@@ -119,6 +139,22 @@ void Rounds::protectCopies() {
   keepAlive(Ctx.M, Kept, Protection::Marked);
 }
 
+void Rounds::protectUntilEntryTests() {
+  // Behind the test of a value list, only the other values go on to run time.
+  for (Specialization &One : Copies.Table.all())
+    if (One.Body && !One.Tested.empty())
+      for (Argument &Arg : One.function().args())
+        One.function().removeParamAttr(Arg.getArgNo(), marks::Jit);
+  SmallVector<Constant *> Kept;
+  for (Function &F : make_filter_range(Ctx.M, awaitsEntryTest)) {
+    protect(F, Protection::UntilEntryTest);
+    for (CallBase *Call : directCallsOf(F))
+      Call->removeFnAttr(Attribute::AlwaysInline);
+    Kept.push_back(&F);
+  }
+  keepAlive(Ctx.M, Kept, Protection::UntilEntryTest);
+}
+
 void Rounds::finish() {
   restoreAll(Ctx.M, Protection::OpenCopy);
   SmallVector<Function *> Ours = restoreAll(Ctx.M, Protection::Marked);
@@ -137,6 +173,8 @@ void Rounds::finish() {
   reportCallsLeft(Ctx.M, Copies, Ctx);
   if (Ctx.inlines())
     append_range(Changed, mergeTailCycles(Ctx.M, Copies.Table, Client));
+  if (!Ctx.isAlone())
+    protectUntilEntryTests();
 
   // What is left may now be treated like any other call.
   for (Function *F : survivors(Restored)) {

@@ -88,13 +88,15 @@ static bool linkMayHelp(CallBase &Call, Value *Actual, bool IsConstant) {
   return Source && isDemanded(*Source);
 }
 
-/// Whether a run-time argument is as the user expects it: a value list tests
-/// it, or it is in a general body whose callers have all got copies.
+/// Whether a run-time argument is as the user expects it: a value list or the
+/// run-time library takes it, or it is in a general body whose callers have all
+/// got copies.
 static bool isQuiet(CallBase &Call, Value &Actual, Engine &Copies) {
   const Specialization &Callee = Copies.identify(*directCallee(Call));
-  for (auto [Position, Passed] :
-       zip_first(Callee.originalPositions(), Call.args()))
-    if (Passed == &Actual && is_contained(Callee.Tested, Position))
+  for (auto [Position, Formal, Passed] : zip_first(
+           Callee.originalPositions(), Callee.function().args(), Call.args()))
+    if (Passed == &Actual &&
+        (is_contained(Callee.Tested, Position) || marks::isKey(Formal)))
       return true;
   Function &Body = *Call.getFunction();
   const Specialization *Caller = Copies.Table.lookUp(Body);

@@ -2,6 +2,7 @@
 // compiler, which has the whole module and reads initializers.
 #pragma once
 
+#include "common/Limits.h"
 #include "llvm-passes/support/Remarks.h"
 #include "llvm-passes/support/Simplify.h"
 
@@ -35,6 +36,8 @@ public:
                ? Variable.getInitializer()
                : nullptr;
   }
+  /// The instructions that one evaluated loop may become.
+  virtual uint64_t largestLoop() const { return limits::EvaluatedSize; }
   virtual bool wantsRemarks(const llvm::Function &F) {
     return SpecializeReport.wantsRemarks(F);
   }

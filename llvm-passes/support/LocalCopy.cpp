@@ -84,6 +84,11 @@ Function *makeLocalCopy(Function &F, const Twine &Name) {
   return makeLocalCopy(F, Name, Map);
 }
 
+void makeLocal(Function &F) {
+  dropSymbolProperties(F);
+  separateDebugInfo(F, /*SignatureChanged=*/false);
+}
+
 Function *makeLocalShell(Function &F, FunctionType *Type, const Twine &Name) {
   Function *Model = makeLocalCopy(F, Name);
   dropSignatureProperties(*Model);

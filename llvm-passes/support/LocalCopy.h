@@ -17,6 +17,9 @@ llvm::Function *makeLocalCopy(llvm::Function &F, const llvm::Twine &Name,
                               llvm::ValueToValueMapTy &Map);
 llvm::Function *makeLocalCopy(llvm::Function &F, const llvm::Twine &Name);
 
+/// Makes \p F itself like such a copy, once another function has its symbol.
+void makeLocal(llvm::Function &F);
+
 /// A function of another type, still without a body, that is compiled and
 /// debugged as \p F is.
 llvm::Function *makeLocalShell(llvm::Function &F, llvm::FunctionType *Type,

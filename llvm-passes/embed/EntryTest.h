@@ -1,0 +1,28 @@
+// EntryTest.h: puts the look-up of a run-time copy in front of a function.
+//
+//   f(x, by) { ... }   =>   f(x, by) {
+//                             entry = site.table[hash(by)];
+//                             if (entry.key == by) goto entry.code;
+//                             if (the library may have a copy) goto f.miss;
+//                             goto f.general;
+//                           }
+//
+// Invariant: the test has the symbol, and every way out of it is a tail call
+// with the same arguments, so it needs no frame. common/JitSite.h has its data.
+#pragma once
+
+#include "llvm-passes/embed/Extract.h"
+
+namespace calltailor {
+
+/// Gives the symbol of \p F to a new function that has no body yet.
+llvm::Function &splitOffSymbol(llvm::Function &F);
+
+/// See createSite for the last two.
+void buildEntryTest(llvm::Function &Test, llvm::Function &General,
+                    const Extract &Carried, const MaybeRefusal &Why);
+
+/// The general body behind \p F, if that is such a test.
+llvm::Function *generalBodyBehind(const llvm::Function &F);
+
+} // namespace calltailor

@@ -1,0 +1,167 @@
+#include "llvm-passes/embed/Extract.h"
+
+#include "common/IRMarks.h"
+#include "common/JitSite.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// A module with the symbols of \p Parts alone, which \p M has by name.
+static std::unique_ptr<Module> cloneOnly(const Module &M,
+                                         ArrayRef<Reach> Parts) {
+  StringSet<> Kept, Defined;
+  for (const Reach &One : Parts)
+    for (const GlobalValue *Symbol : One.Symbols) {
+      Kept.insert(Symbol->getName());
+      if (One.Defined.contains(Symbol))
+        Defined.insert(Symbol->getName());
+    }
+  ValueToValueMapTy Map;
+  std::unique_ptr<Module> Clone =
+      CloneModule(M, Map, [&](const GlobalValue *Symbol) {
+        return Defined.contains(Symbol->getName());
+      });
+  for (GlobalIFunc &Chosen : make_early_inc_range(Clone->ifuncs())) {
+    Function *Plain =
+        Function::Create(cast<FunctionType>(Chosen.getValueType()),
+                         Function::ExternalLinkage, "", *Clone);
+    Plain->takeName(&Chosen);
+    Chosen.replaceAllUsesWith(Plain);
+    Chosen.eraseFromParent();
+  }
+  for (GlobalObject &Object : make_early_inc_range(Clone->global_objects())) {
+    Object.removeDeadConstantUsers();
+    if (!Kept.contains(Object.getName()) && Object.use_empty())
+      Object.eraseFromParent();
+  }
+  return Clone;
+}
+
+/// Removes what only the linker of the program could make sense of.
+static void dropModuleProperties(Module &M) {
+  M.setModuleInlineAsm("");
+  for (NamedMDNode &Node : make_early_inc_range(M.named_metadata()))
+    if (!is_contained({"llvm.module.flags", "llvm.dbg.cu", "llvm.errno.tbaa",
+                       "calltailor.options"},
+                      Node.getName()))
+      M.eraseNamedMetadata(&Node);
+  SmallVector<Module::ModuleFlagEntry> Flags;
+  M.getModuleFlagsMetadata(Flags);
+  M.getOrInsertModuleFlagsMetadata()->clearOperands();
+  for (const Module::ModuleFlagEntry &Flag : Flags)
+    if (!is_contained({"SemanticInterposition", "CG Profile", "Code Model",
+                       "PIE Level", "direct-access-external-data"},
+                      Flag.Key->getString()))
+      M.addModuleFlag(Flag.Behavior, Flag.Key->getString(), Flag.Val);
+}
+
+static void dropObjectProperties(GlobalObject &Object) {
+  Object.setComdat(nullptr);
+  Object.setSection("");
+  Object.setPartition("");
+  auto *F = dyn_cast<Function>(&Object);
+  if (!F || F->isDeclaration())
+    Object.clearMetadata();
+  if (!F)
+    return;
+  F->setPrefixData(nullptr);
+  F->setPrologueData(nullptr);
+  F->setMetadata(marks::ValueLists, nullptr);
+  for (StringRef Name : {"patchable-function-entry",
+                         "patchable-function-prefix", "function-instrument",
+                         "xray-instruction-threshold", "implicit-section-name"})
+    F->removeFnAttr(Name);
+  for (BasicBlock &Block : *F)
+    for (Instruction &I : Block)
+      I.setMetadata(LLVMContext::MD_callees, nullptr);
+}
+
+Extractor::Extractor(Module &M, ArrayRef<Reach> All, unsigned SpeedLevel) {
+  for (const Reach &One : All)
+    for (GlobalValue *Symbol : One.Symbols)
+      if (!Symbol->hasName())
+        Symbol->setName("calltailor.unnamed");
+  Shared = cloneOnly(M, All);
+  dropModuleProperties(*Shared);
+  Shared->addModuleFlag(Module::Max, jit::LevelFlag, SpeedLevel);
+  for_each(Shared->global_objects(), dropObjectProperties);
+  stripNonLineTableDebugInfo(*Shared);
+}
+
+/// Only the program's linker knows where its thread-local variables are.
+static GlobalValue &callAccessorOf(GlobalVariable &Variable) {
+  Function *Accessor =
+      Function::Create(FunctionType::get(Variable.getType(), false),
+                       Function::ExternalLinkage, "", Variable.getParent());
+  Accessor->takeName(&Variable);
+  Accessor->setDoesNotAccessMemory();
+  Accessor->setDoesNotThrow();
+  Accessor->setWillReturn();
+  convertUsersOfConstantsToInstructions({&Variable});
+  while (!Variable.use_empty()) {
+    Use &U = *Variable.use_begin();
+    auto *I = cast<Instruction>(U.getUser());
+    if (auto *Phi = dyn_cast<PHINode>(I)) {
+      BasicBlock *From = Phi->getIncomingBlock(U);
+      Phi->setIncomingValueForBlock(
+          From, IRBuilder<>(From->getTerminator()).CreateCall(Accessor));
+      continue;
+    }
+    U.set(IRBuilder<>(I).CreateCall(Accessor));
+    if (auto *Call = dyn_cast<IntrinsicInst>(I);
+        Call && Call->getIntrinsicID() == Intrinsic::threadlocal_address) {
+      Call->replaceAllUsesWith(U);
+      Call->eraseFromParent();
+    }
+  }
+  Variable.eraseFromParent();
+  return *Accessor;
+}
+
+/// Makes \p Symbol a name for what the program has as \p Original.
+static GlobalValue &leaveToProgram(GlobalValue &Symbol,
+                                   const GlobalValue &Original) {
+  if (Symbol.isThreadLocal())
+    return callAccessorOf(cast<GlobalVariable>(Symbol));
+  if (Original.hasLocalLinkage()) // LLVM would take it for the C library's.
+    Symbol.setName(Symbol.getName() + jit::LocalSuffix);
+  if (!Symbol.hasExternalWeakLinkage())
+    Symbol.setLinkage(Symbol.isDeclaration()
+                          ? GlobalValue::ExternalLinkage
+                          : GlobalValue::AvailableExternallyLinkage);
+  Symbol.setVisibility(GlobalValue::DefaultVisibility);
+  Symbol.setDSOLocal(false);
+  return Symbol;
+}
+
+Extract Extractor::extract(const Reach &One, const Bindings &More) const {
+  std::unique_ptr<Module> M = cloneOnly(*Shared, One);
+  Extract Result;
+  SmallVector<Metadata *> Names;
+  for (GlobalValue *Original : One.Symbols) {
+    GlobalValue &Symbol =
+        leaveToProgram(*M->getNamedValue(Original->getName()), *Original);
+    Names.push_back(MDString::get(M->getContext(), Symbol.getName()));
+    Result.Symbols.push_back(Original);
+  }
+  for (const auto &[Name, Address] : More) {
+    Names.push_back(MDString::get(M->getContext(), Name));
+    Result.Symbols.push_back(Address);
+  }
+  M->getOrInsertNamedMetadata(jit::SymbolsNode)
+      ->addOperand(MDNode::get(M->getContext(), Names));
+  raw_svector_ostream Out(Result.Bitcode);
+  WriteBitcodeToFile(*M, Out);
+  return Result;
+}
+
+} // namespace calltailor

@@ -1,0 +1,129 @@
+#include "runtime/engine/Retarget.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace calltailor::jit {
+
+/// Whether the registers that a call uses or keeps depend on the features.
+static bool dependsOnFeatures(FunctionType &Type, CallingConv::ID Convention) {
+  auto IsWide = [](llvm::Type *Ty, auto &Self) -> bool {
+    return Ty->isVectorTy()
+               ? Ty->getPrimitiveSizeInBits() > 128 ||
+                     Ty->getScalarSizeInBits() < 8 ||
+                     Ty->isPtrOrPtrVectorTy() ||
+                     Ty->getScalarType()->is16bitFPTy()
+               : any_of(
+                     Ty->subtypes(),
+                     [&](llvm::Type *Part) { return Self(Part, Self); });
+  };
+  return IsWide(&Type, IsWide) ||
+         !is_contained({CallingConv::C, CallingConv::Fast, CallingConv::Cold,
+                        CallingConv::Tail, CallingConv::PreserveMost,
+                        CallingConv::PreserveNone},
+                       Convention);
+}
+
+static bool mustKeepFeatures(Function &F) {
+  return F.hasFnAttribute(Attribute::StrictFP) ||
+         dependsOnFeatures(*F.getFunctionType(), F.getCallingConv()) ||
+         any_of(instructions(F), [](Instruction &I) {
+           auto *Call = dyn_cast<CallBase>(&I);
+           return Call && !isa<IntrinsicInst>(I) &&
+                  dependsOnFeatures(*Call->getFunctionType(),
+                                    Call->getCallingConv());
+         });
+}
+
+static void forbidFusing(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!isa<FPMathOperator>(I))
+      continue;
+    I.setHasAllowContract(false);
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    if (!Call || Call->getIntrinsicID() != Intrinsic::fmuladd)
+      continue;
+    IRBuilder<> Builder(&I);
+    Builder.setFastMathFlags(I.getFastMathFlags());
+    I.replaceAllUsesWith(Builder.CreateFAdd(
+        Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
+    I.eraseFromParent();
+  }
+}
+
+static std::string hostFeatures() {
+  SmallVector<std::string> Present;
+  for (const auto &Feature : sys::getHostCPUFeatures())
+    if (Feature.getValue())
+      Present.push_back(("+" + Feature.getKey()).str());
+  sort(Present);
+  return join(Present, ",");
+}
+
+void retargetToHost(Module &M) {
+  // A copy may take in any of the functions, so all change or none.
+  if (any_of(M, [](Function &F) {
+        return !F.isDeclaration() && mustKeepFeatures(F);
+      }))
+    return;
+  // Asking the processor is slow in a virtual machine.
+  static const auto *const Features = new std::string(hostFeatures());
+  static const StringRef Processor = sys::getHostCPUName();
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    StringRef Own = F.getFnAttribute("target-features").getValueAsString();
+    if (!is_contained(split(Own, ','), "+fma") &&
+        !is_contained(split(Own, ','), "+fma4"))
+      forbidFusing(F);
+    // The later ones count, so what the program has turned off stays off.
+    F.addFnAttr("target-features",
+                *Features + (Own.empty() ? "" : ",") + Own.str());
+    F.addFnAttr("tune-cpu", Processor);
+  }
+}
+
+static bool isApproximated(StringRef Name) {
+  return is_contained({"acos",  "acosh", "asin",  "asinh", "atan",  "atan2",
+                       "atanh", "cbrt",  "cos",   "cosh",  "erf",   "exp",
+                       "exp10", "exp2",  "expm1", "log",   "log10", "log1p",
+                       "log2",  "pow",   "sin",   "sinh",  "tan",   "tanh"},
+                      Name);
+}
+
+void keepMathCalls(Module &M) {
+  for (Function &Callee : M) {
+    Type *Ty = Callee.getReturnType();
+    if (!Ty->isFloatTy() && !Ty->isDoubleTy() && !Ty->isX86_FP80Ty())
+      continue;
+    StringRef Suffix = Ty->isFloatTy() ? "f" : Ty->isDoubleTy() ? "" : "l";
+    StringRef Name = Callee.getName();
+    if (Name.consume_front("llvm."))
+      Name = Name.split('.').first;
+    else
+      Name.consume_back(Suffix);
+    if (!isApproximated(Name))
+      continue;
+    for (User *U : make_early_inc_range(Callee.users())) {
+      auto *Call = dyn_cast<CallBase>(U);
+      if (!Call || Call->getCalledFunction() != &Callee ||
+          (isa<FPMathOperator>(Call) && Call->hasApproxFunc()))
+        continue;
+      if (Callee.isIntrinsic()) {
+        Call->setCalledFunction(M.getOrInsertFunction(
+            (Name + Suffix).str(), Callee.getFunctionType()));
+        Call->setDoesNotAccessMemory();
+        Call->setDoesNotThrow();
+        Call->addFnAttr(Attribute::WillReturn);
+      }
+      Call->addFnAttr(Attribute::NoBuiltin);
+    }
+  }
+}
+
+} // namespace calltailor::jit

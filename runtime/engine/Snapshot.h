@@ -1,0 +1,23 @@
+// Snapshot.h: turns the words of a call's key into the engine's key.
+//
+// Each block of frozen memory that the key reaches becomes a constant, and each
+// address in it that means something to the module becomes a symbol plus an
+// offset. Invariant: those symbols are bound to the real addresses, so a number
+// that only looks like an address keeps its value.
+#pragma once
+
+#include "common/JitEngine.h"
+#include "llvm-passes/specialize/Key.h"
+#include "runtime/engine/Symbols.h"
+
+namespace calltailor::jit {
+
+struct Snapshot {
+  Key Known;
+  /// Whether the contents of some block had to be left out.
+  bool IsPartial = false;
+};
+
+Snapshot takeSnapshot(Request &Asked, Symbols &Program);
+
+} // namespace calltailor::jit

@@ -1,0 +1,139 @@
+#include "runtime/engine/Specialize.h"
+
+#include "llvm-passes/specialize/CallRewriter.h"
+#include "llvm-passes/specialize/TailCycles.h"
+#include "llvm-passes/support/LongBlocks.h"
+#include "llvm-passes/support/PassContext.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+
+using namespace llvm;
+
+namespace calltailor::jit {
+namespace {
+
+class RunTimeHost final : public Host {
+public:
+  RunTimeHost(const PassContext &Ctx, std::string *Note)
+      : Ctx(Ctx), Note(Note) {}
+
+  OptimizationLevel level() const override { return Ctx.Level; }
+  FunctionAnalysisManager &analyses() override {
+    return Ctx.functionAnalyses();
+  }
+  uint64_t largestLoop() const override { return limits::RunTimeSize; }
+  bool wantsRemarks(const Function &) override { return Note != nullptr; }
+  void report(const Remark &Message) override {
+    if (Note && Note->empty() && Message.IsMissed)
+      *Note = (quotedName(Message.Subject) + " " + Message.Outcome + ": " +
+               Message.Detail)
+                  .str();
+  }
+
+private:
+  const PassContext &Ctx;
+  std::string *Note;
+};
+
+} // namespace
+
+static SmallVector<WeakVH> copiesIn(Module &M) {
+  SmallVector<WeakVH> Copies;
+  for (Function &F : M)
+    if (!F.isDeclarationForLinker())
+      Copies.push_back(&F);
+  return Copies;
+}
+
+static Error checkSize(Module &M) {
+  uint64_t Size = 0;
+  for (Function *Copy : survivors(copiesIn(M)))
+    Size += Copy->getInstructionCount();
+  if (Size <= limits::RunTimeSize)
+    return Error::success();
+  return createStringError("its copy would have " + Twine(Size) +
+                           " instructions, and the budget is " +
+                           Twine(limits::RunTimeSize));
+}
+
+/// The program's compile has inlined the small helpers already, so the engine
+/// sees the constants that a first round of inlining would reveal.
+static Error makeCopies(const PassContext &Ctx, Function &Marked, Key Known,
+                        StringRef Name, std::string *Note) {
+  RunTimeHost Client(Ctx, Note);
+  Engine Copies(Client, Options::of(Ctx.M));
+  Known.KeepsSignature = true;
+  Engine::Result Got = Copies.specialize(Marked, Known);
+  if (!Got.Copy)
+    return createStringError(Got.Why->text());
+  Function &Entry = Got.Copy->function();
+  CallRewriter(Copies).rewrite({&Entry});
+  Entry.setLinkage(GlobalValue::ExternalLinkage);
+  Entry.setName(Name);
+  if (Ctx.inlines())
+    mergeTailCycles(Ctx.M, Copies.Table, Client);
+  return Error::success();
+}
+
+static void optimize(const PassContext &Ctx, const Symbols &Program) {
+  Ctx.reoptimize(copiesIn(Ctx.M));
+  Ctx.invalidate();
+  for (Function &F : Ctx.M)
+    if (F.hasAvailableExternallyLinkage())
+      F.deleteBody();
+  if (!Ctx.inlines())
+    return Ctx.run(GlobalDCEPass());
+  // LLVM would drop the initializers before it unrolls. A section keeps it from
+  // raising the alignment.
+  for (GlobalVariable &Data : Ctx.M.globals())
+    if (Data.hasInitializer() && Program.lists(Data)) {
+      Data.setAlignment(Data.getPointerAlignment(Ctx.M.getDataLayout()));
+      Data.setLinkage(GlobalValue::ExternalLinkage);
+      Data.setSection("program");
+    }
+  for_each(survivors(copiesIn(Ctx.M)), [](Function *F) { cutLongBlocks(*F); });
+  Ctx.run(Ctx.Builder.buildModuleOptimizationPipeline(
+      Ctx.Level, ThinOrFullLTOPhase::None));
+}
+
+static void leaveOnlyCopies(Module &M, const Symbols &Program) {
+  for (GlobalVariable &Data : M.globals())
+    if (Program.lists(Data) || Data.hasAvailableExternallyLinkage()) {
+      Data.setInitializer(nullptr);
+      Data.setSection("");
+      if (!Data.hasExternalWeakLinkage())
+        Data.setLinkage(GlobalValue::ExternalLinkage);
+    }
+}
+
+Error specializeMarked(const Symbols &Program, const Key &Known, StringRef Name,
+                       TargetMachine &Target, std::string *Note) {
+  Module &M = *Program.marked().getParent();
+  uint64_t Speed =
+      mdconst::extract<ConstantInt>(M.getModuleFlag(LevelFlag))->getZExtValue();
+  PipelineContext Where{Speed == 0   ? OptimizationLevel::O0
+                        : Speed == 3 ? OptimizationLevel::O3
+                                     : OptimizationLevel::O2,
+                        LTOPhase::None, Scope::Pipeline};
+  PipelineTuningOptions Tuning;
+  Tuning.SLPVectorization = true;
+  Tuning.CallGraphProfile = false;
+  PassBuilder Builder(&Target, Tuning);
+  std::optional<Error> Failure;
+  withOwnAnalyses(M, Builder, Where, [&](const PassContext &Ctx) {
+    Failure = makeCopies(Ctx, Program.marked(), Known, Name, Note);
+    if (*Failure)
+      return;
+    Ctx.invalidate();
+    Ctx.run(GlobalDCEPass());
+    Failure = checkSize(M);
+    if (*Failure)
+      return;
+    optimize(Ctx, Program);
+    leaveOnlyCopies(M, Program);
+  });
+  return std::move(*Failure);
+}
+
+} // namespace calltailor::jit
