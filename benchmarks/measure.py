@@ -32,6 +32,10 @@ class Tools:
     def load(self) -> str:
         return f"-fplugin={self.plugin}"
 
+    @property
+    def runtime(self) -> list[str]:
+        return [f"-L{self.plugin.parent}", f"-Wl,-rpath,{self.plugin.parent}", "-lcalltailor-rt"]
+
 
 @dataclass(frozen=True)
 class Usage:

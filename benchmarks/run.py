@@ -6,12 +6,13 @@ from pathlib import Path
 
 import cost
 import device
+import jit
 import real
 import speed
 from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
-    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, device.gpu,
+    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, jit.jit, device.gpu,
     cost.scaling, cost.overhead, cost.suggest, cost.internalize]}
 
 

@@ -21,4 +21,4 @@ set_target_properties(calltailor-jit PROPERTIES PREFIX "" OUTPUT_NAME calltailor
                       INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(calltailor-jit PRIVATE calltailor-specialize LLVM ${CMAKE_DL_LIBS})
 target_link_options(calltailor-jit PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/engine.map LINKER:-Bsymbolic)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/engine.map LINKER:-Bsymbolic,-z,now)

@@ -33,10 +33,11 @@ static unsigned char frames[FRAMES][SIZE];
 
 static uint64_t work(void) {
   uint64_t sum = 0;
+  const struct bpf_insn *first = DATA(http), *second = DATA(dns);
   for (int repeat = 0; repeat < REPEATS; ++repeat)
     for (int i = 0; i < FRAMES; ++i) {
       unsigned size = opaque(SIZE);
-      sum = sum * 3 + pcap_filter(http, frames[i], size, size) + 2 * pcap_filter(dns, frames[i], size, size);
+      sum = sum * 3 + pcap_filter(first, frames[i], size, size) + 2 * pcap_filter(second, frames[i], size, size);
     }
   return sum;
 }

@@ -46,7 +46,7 @@ static uint64_t by_hand(const char *s) {
 static uint64_t work(void) {
   uint64_t sum = 0;
   for (int i = 0; i < REPEATS; ++i)
-    sum = mix(sum, find(lines[opaque(i) & 3], "([%a_]+)%s*=%s*(%d+)"));
+    sum = mix(sum, find(lines[opaque(i) & 3], DATA("([%a_]+)%s*=%s*(%d+)")));
   return sum;
 }
 

@@ -14,9 +14,11 @@ static const Instruction code[] = {
 };
 static lua_State *state;
 
+static const Instruction *known_code(void) { return DATA(code); }
+
 void luaV_execute(lua_State *L, CallInfo *ci) {
-  if (ci->u.l.savedpc == code)
-    execute(L, ci, code);
+  if (ci->u.l.savedpc == known_code())
+    execute(L, ci, known_code());
   else
     execute(L, ci, NULL);
 }
@@ -39,6 +41,6 @@ int main(void) {
 #endif
   if (p->sizecode * sizeof *code != sizeof code || memcmp(p->code, code, sizeof code))
     return puts("the byte code is stale"), 1;
-  p->code = (Instruction *)code;
+  p->code = (Instruction *)known_code();
   return measure(work);
 }

@@ -25,7 +25,7 @@ static Function &createForwarder(Function &F) {
        {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
         Attribute::NoRecurse, Attribute::Speculatable, Attribute::AlwaysInline,
         Attribute::StackProtect, Attribute::StackProtectStrong,
-        Attribute::StackProtectReq})
+        Attribute::StackProtectReq, Attribute::SanitizeThread})
     New.removeFnAttr(Kind);
   New.removeFnAttr("instrument-function-entry-inlined");
   // It may name local symbols of its comdat.
@@ -60,11 +60,12 @@ public:
       : IRBuilder<>(BasicBlock::Create(F.getContext(), "", &F)), F(F) {}
 
   SmallVector<Value *> keyWords(const Function &Marked);
+  /// On x86 a volatile load keeps its order as an acquiring one does, and only
+  /// it becomes the operand of another instruction.
   Value *read(Type *Ty, Value *Words, unsigned Index) {
-    LoadInst *Load = CreateAlignedLoad(
-        Ty, CreateConstInBoundsGEP1_64(getInt64Ty(), Words, Index), Align(8));
-    Load->setAtomic(AtomicOrdering::Acquire);
-    return Load;
+    return CreateAlignedLoad(
+        Ty, CreateConstInBoundsGEP1_64(getInt64Ty(), Words, Index), Align(8),
+        /*isVolatile=*/true);
   }
   Value *readWord(Value *Words, unsigned Index) {
     return read(getInt64Ty(), Words, Index);
@@ -169,18 +170,20 @@ void buildEntryTest(Function &Test, Function &General, const Extract &Carried,
   Builder.jumpTo(Builder.read(Pointer, Entry, jit::EntryCode), Miss);
 
   Builder.SetInsertPoint(Missed);
-  Value *Size = Builder.readWord(Table, jit::FrozenSize), *Begin = nullptr;
   for (Argument &Arg :
        make_filter_range(Test.args(), marks::countsByFrozenData)) {
-    Begin = Begin ? Begin : Builder.readWord(Table, jit::FrozenBegin);
-    Value *Address =
-        Builder.CreatePtrToInt(Builder.CreateFreeze(&Arg), Size->getType());
+    Value *Address = Builder.CreatePtrToInt(Builder.CreateFreeze(&Arg),
+                                            Builder.getInt64Ty());
+    Value *Offset =
+        Builder.CreateSub(Address, Builder.readWord(Table, jit::FrozenBegin));
     Builder.require(
-        Builder.CreateICmpULT(Builder.CreateSub(Address, Begin), Size), Plain,
-        /*IsLikely=*/false);
+        Builder.CreateICmpULT(Offset, Builder.readWord(Table, jit::FrozenSize)),
+        Plain, /*IsLikely=*/false);
   }
-  if (!Begin)
-    Builder.require(Builder.CreateIsNotNull(Size), Plain, /*IsLikely=*/false);
+  if (none_of(Test.args(), marks::countsByFrozenData))
+    Builder.require(
+        Builder.CreateIsNotNull(Builder.readWord(Table, jit::FrozenSize)),
+        Plain, /*IsLikely=*/false);
   Builder.jumpTo(&Miss, Miss);
 
   Builder.SetInsertPoint(Plain);

@@ -9,6 +9,8 @@
 
 #include "llvm-passes/embed/Reach.h"
 
+#include "llvm/ADT/SmallString.h"
+
 namespace calltailor {
 
 /// The names that a copy may need beside those of its reach, and what they

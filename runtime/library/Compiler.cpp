@@ -83,11 +83,13 @@ Compiler::Outcome Compiler::compile(Lock &Held, FrozenMemory &Memory,
   Asked.WritesPerfMap = Wishes.WritesPerfMap;
   LoadedEngine Engine = Engines[At.LLVMMajor];
   auto Got = std::make_unique<Compiled>();
+  Clock::time_point Start = Clock::now(), Loaded = Start;
   takeTurn(Held, [&] {
     if (!Engine.Functions) {
       renewExitHandler();
       Engine = loadEngine(Folder, At.LLVMMajor);
       renewExitHandler();
+      Loaded = Clock::now();
     }
     if (Engine.Functions)
       Engine.Functions->Compile(Asked, *Got);
@@ -98,6 +100,9 @@ Compiler::Outcome Compiler::compile(Lock &Held, FrozenMemory &Memory,
     Stopped = "the engine has failed: " + Asked.Fatal;
 
   Outcome Result{{Got->Code, Got->Handle, Got->Bytes, {}, {}}, Got->Message};
+  using std::chrono::duration_cast, std::chrono::microseconds;
+  Result.Loading = duration_cast<microseconds>(Loaded - Start);
+  Result.Compiling = duration_cast<microseconds>(Clock::now() - Loaded);
   for (const std::shared_ptr<Arena> &One : Asked.Read) {
     Result.Made.Read.insert(One.get());
     Result.IsStale |= One->IsReleased;

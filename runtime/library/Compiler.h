@@ -36,6 +36,8 @@ public:
     std::string Message;
     /// Whether some of what it has read was released meanwhile.
     bool IsStale = false;
+    /// The first is 0 if the engine was there already.
+    std::chrono::microseconds Loading{}, Compiling{};
   };
   /// It must be free. It is so again afterwards, and has held the lock since.
   Outcome compile(Lock &Held, FrozenMemory &Memory, const Site &At,

@@ -30,7 +30,7 @@ LoadedEngine loadEngine(const std::string &Folder, uint64_t LLVMMajor) {
   std::string Path =
       Folder + "/calltailor-jit-" + std::to_string(LLVMMajor) + ".so";
   // Its LLVM must not serve the symbols of another that the process has.
-  void *Library = dlopen(Path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void *Library = dlopen(Path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   const auto *Functions = static_cast<const EngineInterface *>(
       Library ? dlsym(Library, EngineSymbol) : nullptr);
   if (!Functions)

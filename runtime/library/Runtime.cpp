@@ -70,22 +70,27 @@ void *Runtime::refuseForGood(Site &At, const uint64_t *Key,
                                                       : At.General;
 }
 
+static std::string describe(std::chrono::microseconds Time) {
+  return std::to_string(Time.count() / 1000) + "." +
+         std::to_string(Time.count() / 100 % 10) + " ms";
+}
+
 void *Runtime::compile(Lock &Held, Site &At, const uint64_t *Key,
                        const std::set<const Arena *> &InKey) {
-  using namespace std::chrono;
-  steady_clock::time_point Start = steady_clock::now();
-  auto [Made, Message, IsStale] = Turns.compile(Held, Memory, At, Key);
+  auto [Made, Message, IsStale, Loading, Compiling] =
+      Turns.compile(Held, Memory, At, Key);
   if (std::string Why = Turns.whyNever(At); !Made.Code && !Why.empty())
     return refuseForGood(At, Key, Why);
   if (IsStale) {
     Turns.discard(Made);
     return refuse(At, Key, "data that it reaches was released meanwhile");
   }
-  auto Time = duration_cast<microseconds>(steady_clock::now() - Start).count();
   if (Made.Code)
     Asked.log(At, Key,
-              "compiled in " + std::to_string(Time / 1000) + "." +
-                  std::to_string(Time / 100 % 10) + " ms" +
+              "compiled in " + describe(Compiling) +
+                  (Loading.count() > 0 ? ", after " + describe(Loading) +
+                                             " for loading the engine"
+                                       : "") +
                   (Message.empty() ? "" : "; ") + Message);
   else
     Made.Code = refuse(At, Key, Message);
