@@ -15,7 +15,7 @@ CALLS = {"bpf": 20 * 1024, "lua-match": 1000, "lua-vm": 1, "kissfft": 105}
 
 
 def compile_times(tools: Tools, program: Path) -> list[float]:
-    """In seconds, in the order of the compiles. The first includes loading the engine."""
+    """In seconds, in the order of the compiles. Loading the engine is not included."""
     logs = (subprocess.run([program], env=os.environ | {"CALLTAILOR_JIT": "log"}, capture_output=True, text=True,
                            check=True).stderr for _ in range(tools.rounds))
     runs = [[float(time) / 1000 for time in re.findall(r"compiled in ([\d.]+) ms", log)] for log in logs]
@@ -31,6 +31,8 @@ def bytecode(length: int, calls: int) -> Command:
 
 def cases(tools: Tools) -> Iterator[tuple[str, Path, Command, int]]:
     for driver, rest in programs(tools.scratch):
+        if driver.stem == "bpf":
+            rest = [*rest, "-include", JIT / "bpf-as-call.h"]
         if driver.stem in CALLS:
             yield driver.stem, driver, rest, CALLS[driver.stem]
     yield "kissfft", JIT / "kissfft.c", [f"-I{debian_source('kissfft')}", "-lm"], CALLS["kissfft"]
@@ -71,8 +73,8 @@ def look_ups(tools: Tools) -> None:
     program = tools.scratch / "look-up"
     for name, call in calls.items():
         counts = []
-        for flags in ([], [tools.load]):
-            usage_of([*tools.cc, *flags, f"-DCALL={call}", JIT / "look-up.c", *tools.runtime, "-o", program])
+        for flags in (tools.cc, [*tools.cc, tools.load]):
+            usage_of([*flags, f"-DCALL={call}", JIT / "look-up.c", *tools.runtime, "-o", program])
             counts.append(instructions_of_work(program))
         row([name, f"{(counts[1] - counts[0]) / 100000:.0f}"])
 

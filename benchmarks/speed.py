@@ -104,3 +104,11 @@ def demo(tools: Tools) -> None:
                 print("  " + line.split("remark: ")[1].split(" [-R")[0])
         results = race(tools, {"plain": [*tools.cc, source, "-lm"], "marked": [*marked, "-lm"]})
         print(f"  speed-up over clang -O2: {results['plain'].seconds / results['marked'].seconds:.1f}x, same result")
+
+    print("\nA formula that is typed while the program runs (examples/expression.cpp)")
+    plain: Command = [*tools.cxx, f"-I{ROOT}/headers", ROOT / "examples/expression.cpp", *tools.runtime]
+    results = race(tools, {"plain": plain, "marked": [*plain, tools.load]})
+    print("  " + subprocess.run(["env", "CALLTAILOR_JIT=log", results["marked"].program], capture_output=True,
+                                text=True, check=True).stderr.strip().replace("\n", "\n  "))
+    print(f"  speed-up over clang -O2, with the compile: {results['plain'].seconds / results['marked'].seconds:.1f}x, "
+          "same result")

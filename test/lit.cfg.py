@@ -39,6 +39,7 @@ config.substitutions += [
     ("%rocm", rocm),
     ("%opt", f"{launch}opt -load-pass-plugin={passes} -verify-each"),
     ("%link", f"{launch}clang -fuse-ld=lld -Wl,--load-pass-plugin={passes}"),
+    ("%jit", f"-L{build}/lib -Wl,-rpath,{build}/lib -lcalltailor-rt"),
     ("%arg-", "-fplugin-arg-calltailor-"),
     ("%include", include),
     ("%plugin", plugin),

@@ -6,7 +6,8 @@ struct Step {
 };
 static const struct Step program[] = {STEPS, {0}};
 
-static unsigned run(const struct Step *steps, unsigned *r) {
+// A run-time copy cannot be inlined into its caller. For a like comparison, neither is a compile-time one.
+__attribute__((noinline)) static unsigned run(const struct Step *steps, unsigned *r) {
   for (int pc = 0;;) {
     const struct Step s = steps[pc++];
     switch (s.op) {

@@ -1,5 +1,6 @@
 #include "runtime/engine/Specialize.h"
 
+#include "common/IRMarks.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/TailCycles.h"
 #include "llvm-passes/support/LongBlocks.h"
@@ -77,6 +78,11 @@ static Error makeCopies(const PassContext &Ctx, Function &Marked, Key Known,
 }
 
 static void optimize(const PassContext &Ctx, const Symbols &Program) {
+  // A call that is left has a run-time key. Inlining would bypass its test.
+  for (Function &F : Ctx.M)
+    if (F.hasAvailableExternallyLinkage() && any_of(F.args(), marks::isKey))
+      F.deleteBody();
+  Ctx.invalidate();
   Ctx.reoptimize(copiesIn(Ctx.M));
   Ctx.invalidate();
   for (Function &F : Ctx.M)

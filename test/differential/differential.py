@@ -3,7 +3,8 @@
 
   differential.py csmith --plugin LIB [--first SEED] [--count N]
   differential.py real --plugin LIB [--only NAME,...]
-  differential.py generated --plugin LIB [--first SEED] [--count N] [--kind K] [--target TRIPLE] [--keep DIR]
+  differential.py generated --plugin LIB [--first SEED] [--count N] [--kind K] [--keep DIR]
+                            [--target TRIPLE | --at-run-time]
 
 In csmith's and the real programs, every parameter is marked. The generated ones have marks of their own, and what
 csmith does not write: see generators/.
@@ -101,6 +102,7 @@ def main():
     parser.add_argument("--only")
     parser.add_argument("--kind", choices=KINDS, help="generate only this kind of program")
     parser.add_argument("--target", choices=TARGETS, help="cross-compile generated programs, and run them under qemu")
+    parser.add_argument("--at-run-time", action="store_true", help="mark generated programs with jit_specialize")
     parser.add_argument("--keep", metavar="DIR", help="save the sources and commands of generated programs that fail")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
@@ -120,7 +122,9 @@ def main():
             verdicts["failed" if verdict.startswith("FAILED") else verdict] += 1
     copies = verdicts["copies"] + verdicts["evaluated"]
     summary = f"{copies + verdicts['no copies']} equal, {copies} of them with copies"
-    if args.suite == "generated":
+    if args.at_run_time:
+        print(f"{summary} that were compiled at run time; {verdicts['failed']} failed")
+    elif args.suite == "generated":
         print(f"{summary} and {verdicts['evaluated']} with a loop evaluated; {verdicts['failed']} failed")
     else:
         print(f"{summary}; {verdicts['failed']} failed; "

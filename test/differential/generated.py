@@ -1,6 +1,7 @@
 """Builds the program of one seed with and without the plugin, and compares what the two print."""
 import functools
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -13,6 +14,19 @@ from generators import generate
 TARGETS = {"aarch64-linux-gnu": ("qemu-aarch64", []), "arm-linux-gnueabihf": ("qemu-arm", []),
            "i686-linux-gnu": ("qemu-i386", ["-msse2", "-mfpmath=sse"])}
 SECONDS_TO_BUILD, SECONDS_TO_RUN = 120, 20
+FREEZING = """\
+#if __has_attribute(jit_specialize)
+#ifdef __cplusplus
+extern "C"
+#endif
+const void *calltailor_freeze(const void *, __SIZE_TYPE__);
+#define FROZEN(x) ((const Code *)(x##_frozen ? x##_frozen : (x##_frozen = calltailor_freeze(x, sizeof x))))
+#else
+#define FROZEN(x) x
+#endif
+"""
+# The general body hides a failed compile, so each line of the log must be one of these.
+EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached")
 
 
 class Failure(Exception):
@@ -32,15 +46,22 @@ def linker_command(driver):
     return shlex.split(shown.stderr.splitlines()[-1])
 
 
+def for_run_time(text):
+    """Makes every mark one for run time, and every interpreted program frozen data."""
+    text = text.replace("MARK __attribute__((always_specialize))", "MARK __attribute__((jit_specialize))")
+    return FREEZING + re.sub(r"^static const Code (\w+)\[\] = .*", r"\g<0>\nstatic const void *\1_frozen;\n"
+                             r"#define \1 FROZEN(\1)", text, flags=re.MULTILINE)
+
+
 class Case:
     """A program in a folder of its own, with a record of the commands that were run on it."""
 
     def __init__(self, args, program, folder):
         self.args, self.program, self.folder = args, program, folder
         self.clang = [f"clang-{args.llvm}", *([f"--target={args.target}"] if args.target else [])]
-        self.commands, self.remarks = [], ""
+        self.commands, self.remarks, self.log = [], "", ""
         for source in program.sources:
-            (folder / source.name).write_text(source.text)
+            (folder / source.name).write_text(for_run_time(source.text) if args.at_run_time else source.text)
 
     def step(self, purpose, command, seconds):
         self.commands.append(shlex.join(command))
@@ -63,7 +84,10 @@ class Case:
         link = linker_command((*self.clang, *(["-static"] if emulator else []), os.devnull, *self.program.link_flags))
         at = link.index(os.devnull)
         self.step("to link", [*link[:at], *objects, *link[at + 1:], "--threads=1", *link_flags], SECONDS_TO_BUILD)
-        return self.step("to run", [*([emulator] if emulator else []), "./program"], SECONDS_TO_RUN).stdout
+        launch = [emulator] if emulator else ["env", "CALLTAILOR_JIT=log"] if self.args.at_run_time else []
+        result = self.step("to run", [*launch, "./program"], SECONDS_TO_RUN * (1 + 5 * self.args.at_run_time))
+        self.log = result.stderr
+        return result.stdout
 
     def plain_output(self, *flags):
         try:
@@ -74,9 +98,11 @@ class Case:
     def tailored_output(self):
         plugin = Path(self.args.plugin)
         passes = plugin.with_name(plugin.name.replace("calltailor-", "calltailor-passes-"))
+        link_flags = [f"--load-pass-plugin={passes}"] if self.program.passes_at_link else []
+        if self.args.at_run_time:
+            link_flags += [str(plugin.with_name("libcalltailor-rt.so")), f"-rpath={plugin.parent}"]
         return self.output([f"-fplugin={plugin}", *self.program.options, "-fverify-intermediate-code",
-                            "-Rpass=calltailor-specialize", "-fno-caret-diagnostics"],
-                           [f"--load-pass-plugin={passes}"] if self.program.passes_at_link else [])
+                            "-Rpass=calltailor-specialize", "-fno-caret-diagnostics"], link_flags)
 
     def compare(self):
         # One file means the same at every level, and -O0 is the quickest to build.
@@ -85,6 +111,9 @@ class Case:
         try:
             if self.tailored_output() != expected:
                 raise Failure("with another output")
+            for line in self.log.splitlines():
+                if not EXPECTED_IN_LOG.search(line) or "bug" in line:
+                    raise Failure(f"to compile at run time: {line}")
         except Failure:
             if is_one_file and self.plain_output() != expected:
                 raise PlainClangDiffers from None
@@ -113,6 +142,8 @@ def generated_case(args, seed):
                 shutil.copytree(scratch, Path(args.keep) / f"{kind}-{seed}", dirs_exist_ok=True,
                                 ignore=shutil.ignore_patterns("*.o", "program"))
             return f"FAILED seed {seed}, {kind} [{describe(program)}]: {failure}"
+    if args.at_run_time:
+        return "copies" if "compiled in" in case.log else "no copies"
     if "has a loop evaluated" in case.remarks:
         return "evaluated"
     return "copies" if "specialized:" in case.remarks else "no copies"
