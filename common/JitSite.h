@@ -16,6 +16,7 @@ constexpr uint64_t SiteFormat = 1;
 constexpr uint64_t KeyMixer = 0x9E3779B97F4A7C15;
 
 struct KeyWord {
+  // NOLINTNEXTLINE(performance-enum-size): programs contain this width.
   enum Kind : uint32_t { Integer, Real, FunctionPointer, DataPointer, Bytes };
 
   const char *Name;

@@ -11,6 +11,7 @@ using namespace llvm;
 using calltailor::jit::DebuggerEntry;
 
 namespace {
+// NOLINTNEXTLINE(performance-enum-size): the debugger reads this width.
 enum Action : uint32_t {
   None,
   Added,
