@@ -36,6 +36,19 @@ constexpr unsigned SlotBits = 12;
 /// The hash stands in place of the key's first word, and the others follow.
 enum EntryField : uint8_t { EntryCode, EntryHash };
 
+/// A function that is only called goes by its PLT entry, as a call does: to
+/// take its address could fail the link, or end its lazy binding.
+struct Address {
+  void *Absolute;
+  /// From this record. It counts unless it is 0.
+  int32_t Relative;
+
+  uint64_t value() const {
+    return Relative == 0 ? reinterpret_cast<uintptr_t>(Absolute)
+                         : reinterpret_cast<uintptr_t>(this) + Relative;
+  }
+};
+
 struct Site {
   // These three stay in every format.
   /// At first it has the multiplier 0 and one slot, whose entry marks empty
@@ -53,7 +66,7 @@ struct Site {
   const char *Bitcode;
   uint64_t BitcodeSize;
   /// One for each name in the bitcode's list of symbols.
-  void *const *Addresses;
+  const Address *Addresses;
 };
 
 /// void *(Site *, const uint64_t *Key): the code that this call is to run.

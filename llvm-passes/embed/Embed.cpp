@@ -13,6 +13,7 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/embed/Site.h"
+#include "llvm-passes/support/ApproximateMath.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -20,6 +21,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -32,6 +34,23 @@ bool awaitsEntryTest(const Function &F) {
          !F.hasFnAttribute(marks::EntryTest);
 }
 
+/// A compile allocates, and the allocator may hold its lock.
+static bool servesAllocator(Function &F) {
+  SetVector<Function *> Callers;
+  Callers.insert(&F);
+  for (size_t Next = 0; Next < Callers.size(); ++Next) {
+    StringRef Name = Callers[Next]->getName();
+    if (is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc",
+                      "posix_memalign"},
+                     Name) ||
+        is_contained({"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm"}, Name))
+      return true;
+    for (CallBase *Call : directCallsOf(*Callers[Next]))
+      Callers.insert(Call->getFunction());
+  }
+  return false;
+}
+
 static MaybeRefusal whyNotTest(Function &F) {
   Triple Target = compat::tripleOf(*F.getParent());
   if (compat::isGPU(*F.getParent()))
@@ -42,6 +61,10 @@ static MaybeRefusal whyNotTest(Function &F) {
   for (Argument &Arg : make_filter_range(F.args(), marks::isKey))
     if (wordsFor(Arg) == 0)
       return Refusal(Reason::KeyInMemory, marks::describeParameter(Arg));
+  if (servesAllocator(F))
+    return Reason::ServesAllocator;
+  if (hasMustTailCall(F) && !canBeJumpedTo(F))
+    return Reason::NoTailCall;
   MaybeRefusal Why = whyNotSpecialize(F);
   return Why ? Why : whyNotForward(F);
 }
@@ -113,6 +136,26 @@ static void bindUnwinder(Module &M, const Reach &Found, Bindings &More) {
     Bind("_Unwind_Resume", GlobalValue::ExternalLinkage);
 }
 
+/// The program may have its own sin, which no look-up by name would find.
+static void bindMath(Module &M, const Reach &Found, Bindings &More) {
+  for (GlobalValue *Symbol : Found.Symbols) {
+    auto *F = dyn_cast<Function>(Symbol);
+    if (!F || !Found.Defined.contains(F))
+      continue;
+    for (Instruction &I : instructions(*F)) {
+      auto *Call = dyn_cast<IntrinsicInst>(&I);
+      std::string Name =
+          Call ? approximateFunctionOf(*Call->getCalledFunction()) : "";
+      if (!Name.empty() && !Call->hasApproxFunc() &&
+          !is_contained(make_first_range(More), Name))
+        More.emplace_back(
+            Name,
+            cast<Constant>(M.getOrInsertFunction(Name, Call->getFunctionType())
+                               .getCallee()));
+    }
+  }
+}
+
 static void report(Function &F, const MaybeRefusal &Why) {
   if (Why)
     return SpecializeReport.missed(F, F, NotAtRunTime, *Why);
@@ -145,6 +188,7 @@ void embedMarked(const PassContext &Ctx, FunctionFilter MayEmbed,
     if (!Found.Symbols.empty()) {
       Bindings More = BindingsOf(*F);
       bindUnwinder(Ctx.M, Found, More);
+      bindMath(Ctx.M, Found, More);
       Carried = From.extract(Found, More);
     }
   DenseMap<Constant *, Function *> Tests;

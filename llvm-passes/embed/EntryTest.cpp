@@ -12,6 +12,24 @@ using namespace llvm;
 
 namespace calltailor {
 
+bool canBeJumpedTo(const Function &F) {
+  // The target needs a register that carries no argument, and that the
+  // function need not restore. An object passed by value would be copied over
+  // the return address.
+  if (F.hasFnAttribute("no_caller_saved_registers") ||
+      any_of(F.args(), std::mem_fn(&Argument::hasByValAttr)))
+    return false;
+  constexpr unsigned RegistersBesideTarget = 10;
+  unsigned Registers = 0;
+  for (const Argument &Arg : F.args())
+    Registers += Arg.getType()->isFPOrFPVectorTy() ? 0 : wordsFor(Arg);
+  return F.getCallingConv() == CallingConv::PreserveNone
+             ? Registers <= RegistersBesideTarget
+             : is_contained({CallingConv::C, CallingConv::Fast,
+                             CallingConv::X86_64_SysV},
+                            F.getCallingConv());
+}
+
 /// A function like \p F that only hands its arguments on. What was inferred
 /// from the body, and what belongs at the start of one, does not apply.
 static Function &createForwarder(Function &F) {
@@ -113,11 +131,8 @@ CallInst *Forwarder::jumpTo(Value *Code, const Function &Model) {
   Call->addFnAttr(Attribute::NoInline);
   if (F.hasFnAttribute(Attribute::StrictFP))
     Call->addFnAttr(Attribute::StrictFP);
-  // To guarantee a tail call, the back end would copy an object that is passed
-  // by value over the return address.
-  Call->setTailCallKind(any_of(F.args(), std::mem_fn(&Argument::hasByValAttr))
-                            ? CallInst::TCK_Tail
-                            : CallInst::TCK_MustTail);
+  Call->setTailCallKind(canBeJumpedTo(F) ? CallInst::TCK_MustTail
+                                         : CallInst::TCK_NoTail);
   if (Call->getType()->isVoidTy())
     CreateRetVoid();
   else

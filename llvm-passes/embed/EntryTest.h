@@ -7,13 +7,17 @@
 //                             goto f.general;
 //                           }
 //
-// Invariant: the test has the symbol, and every way out of it is a tail call
-// with the same arguments, so it needs no frame. common/JitSite.h has its data.
+// Invariant: the test has the symbol, and every way out of it is a call with
+// the same arguments: a tail call if the calling convention allows one.
+// common/JitSite.h has its data.
 #pragma once
 
 #include "llvm-passes/embed/Extract.h"
 
 namespace calltailor {
+
+/// Whether the back end gets a guaranteed, indirect tail call of \p F right.
+bool canBeJumpedTo(const llvm::Function &F);
 
 /// Gives the symbol of \p F to a new function that has no body yet.
 llvm::Function &splitOffSymbol(llvm::Function &F);

@@ -152,8 +152,12 @@ Extract Extractor::extract(const Reach &One, const Bindings &More) const {
         leaveToProgram(*M->getNamedValue(Original->getName()), *Original);
     Names.push_back(MDString::get(M->getContext(), Symbol.getName()));
     Result.Symbols.push_back(Original);
+    if (auto *F = dyn_cast<Function>(&Symbol); F && !F->hasAddressTaken())
+      Result.OnlyCalled.insert(Original);
   }
   for (const auto &[Name, Address] : More) {
+    if (!One.Symbols.contains(dyn_cast<GlobalValue>(Address)))
+      Result.OnlyCalled.insert(Address);
     Names.push_back(MDString::get(M->getContext(), Name));
     Result.Symbols.push_back(Address);
   }

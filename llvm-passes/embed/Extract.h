@@ -22,6 +22,8 @@ struct Extract {
   /// In the order of the bitcode's list. For a thread-local variable, the
   /// program must give a function that returns its address.
   llvm::SmallVector<llvm::Constant *, 0> Symbols;
+  /// Those of them that a copy can only call.
+  llvm::SmallPtrSet<const llvm::Constant *, 16> OnlyCalled;
 };
 
 class Extractor {

@@ -62,6 +62,8 @@ MaybeRefusal whyNotEmbed(Function &F, const Function &Root) {
     StringRef Name = Symbol->getName();
     if (Name.starts_with("__ubsan_handle_"))
       return Reason::Sanitized;
+    if (is_contained({"dlopen", "dlmopen", "dlsym", "dlvsym"}, Name))
+      return Refusal(Reason::LooksAtCaller, Name.str());
     if (!canBeListed(*Symbol, Root) || Name.starts_with("llvm.type.") ||
         Name.starts_with("llvm.public.type.") ||
         Name.starts_with("llvm.instrprof."))

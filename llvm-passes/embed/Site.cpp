@@ -7,6 +7,7 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/LTO/LTO.h"
 
 using namespace llvm;
 
@@ -65,9 +66,11 @@ public:
   Constant *null() { return ConstantPointerNull::get(Values.getPtrTy()); }
 
   SmallVector<Constant *> keyWords();
-  Constant *addressOf(Constant &Symbol);
+  GlobalVariable *addresses(const Extract &Carried);
 
 private:
+  Constant *addressOf(Constant &Symbol);
+
   Function &Test;
   Module &M;
   IRBuilder<> Values;
@@ -98,12 +101,48 @@ Constant *SiteWriter::addressOf(Constant &Symbol) {
   return Accessor;
 }
 
+/// Code also takes the PLT entry of a local ifunc for its address.
+static bool goesByPLT(const Constant &Symbol, bool IsOnlyCalled) {
+  if (const auto *Chosen = dyn_cast<GlobalIFunc>(&Symbol))
+    return IsOnlyCalled || Chosen->isDSOLocal();
+  const auto *F = dyn_cast<Function>(&Symbol);
+  return F && IsOnlyCalled && F->isDeclarationForLinker() &&
+         !F->hasExternalWeakLinkage();
+}
+
+GlobalVariable *SiteWriter::addresses(const Extract &Carried) {
+  StructType *Entry = StructType::get(Values.getPtrTy(), Values.getInt32Ty());
+  ArrayType *Ty = ArrayType::get(Entry, Carried.Symbols.size());
+  GlobalVariable *List =
+      add(Constant::getNullValue(Ty), AddressesName, /*IsConstant=*/true);
+  auto AsNumber = [&](Value *Pointer) {
+    return Values.CreatePtrToInt(Pointer, Values.getInt64Ty());
+  };
+  SmallVector<Constant *> Entries;
+  for (auto [Index, Symbol] : enumerate(Carried.Symbols)) {
+    if (!goesByPLT(*Symbol, Carried.OnlyCalled.contains(Symbol))) {
+      Entries.push_back(
+          ConstantStruct::get(Entry, addressOf(*Symbol), Values.getInt32(0)));
+      continue;
+    }
+    // For a function that it takes for local, LLVM 19 leaves out the PLT.
+    if (auto *F = dyn_cast<Function>(Symbol); F && !F->isImplicitDSOLocal())
+      F->setDSOLocal(false);
+    Value *Distance = Values.CreateSub(
+        AsNumber(DSOLocalEquivalent::get(cast<GlobalValue>(Symbol))),
+        AsNumber(Values.CreateConstInBoundsGEP1_64(Entry, List, Index)));
+    Entries.push_back(ConstantStruct::get(
+        Entry, null(),
+        cast<Constant>(Values.CreateTrunc(Distance, Values.getInt32Ty()))));
+  }
+  List->setInitializer(ConstantArray::get(Ty, Entries));
+  return List;
+}
+
 GlobalVariable &createSite(Function &Test, Function &General, Function &Miss,
                            const Extract &Carried, const MaybeRefusal &Why) {
   SiteWriter Out(Test);
-  SmallVector<Constant *> Key = Out.keyWords(), Addresses;
-  for (Constant *Symbol : Carried.Symbols)
-    Addresses.push_back(Out.addressOf(*Symbol));
+  SmallVector<Constant *> Key = Out.keyWords();
 
   // A key that happens to equal this one only goes the slow way.
   SmallVector<Constant *> NoEntry(jit::EntryHash + Key.size(),
@@ -118,7 +157,7 @@ GlobalVariable &createSite(Function &Test, Function &General, Function &Miss,
        Out.word(Key.size()), Out.record(Key, "calltailor.key"),
        Why ? Out.text(Why->text()) : Out.null(), Out.word(LLVM_VERSION_MAJOR),
        Out.text(Carried.Bitcode), Out.word(Carried.Bitcode.size()),
-       Out.record(Addresses, AddressesName)},
+       Out.addresses(Carried)},
       "calltailor.site", /*IsConstant=*/false);
 }
 
@@ -127,32 +166,54 @@ static bool isAddresses(const User *Holder) {
          Holder->getName().starts_with(AddressesName);
 }
 
+static bool isOnlyListed(const Constant &Part) {
+  return all_of(Part.users(), [](const User *Holder) {
+    return isAddresses(Holder) ||
+           (isa<Constant>(Holder) && !isa<GlobalValue>(Holder) &&
+            isOnlyListed(*cast<Constant>(Holder)));
+  });
+}
+
+/// The symbol that an entry of the list stands for, if it still names one.
+static GlobalObject *symbolIn(Constant &Entry) {
+  Constant *Part = Entry.getAggregateElement(1U);
+  while (isa<ConstantExpr, DSOLocalEquivalent>(Part))
+    Part = cast<Constant>(Part->getOperand(0));
+  return dyn_cast<GlobalObject>(
+      isa<GlobalValue>(Part) ? Part : Entry.getAggregateElement(0U));
+}
+
 bool weakenUnneededSymbols(Module &M) {
-  bool Changed = false;
-  for (GlobalVariable &Addresses : M.globals()) {
-    if (!isAddresses(&Addresses) || Addresses.isDeclaration())
+  if (none_of(make_pointer_range(M.globals()), isAddresses))
+    return false;
+  TargetLibraryInfoImpl Library(compat::tripleOf(M));
+  auto Helpers = lto::LTO::getRuntimeLibcallSymbols(compat::tripleOf(M));
+  auto BackEndMayCall = [&](StringRef Name) {
+    LibFunc Known = NotLibFunc;
+    return TargetLibraryInfo(Library).getLibFunc(Name, Known) ||
+           is_contained(Helpers, Name);
+  };
+  for (GlobalVariable &List : M.globals()) {
+    auto *Old = isAddresses(&List) && List.hasInitializer()
+                    ? dyn_cast<ConstantArray>(List.getInitializer())
+                    : nullptr;
+    if (!Old)
       continue;
-    TargetLibraryInfoImpl Library(compat::tripleOf(M));
-    for (Value *Address : Addresses.getInitializer()->operands()) {
-      auto *Symbol = dyn_cast<GlobalObject>(Address);
-      LibFunc Known = NotLibFunc;
-      // The back end may still make calls of these.
-      if (!Symbol || !Symbol->isDeclaration() ||
-          TargetLibraryInfo(Library).getLibFunc(Symbol->getName(), Known) ||
-          Symbol->getName().starts_with("_Unwind_") ||
-          Symbol->getName().starts_with("__"))
+    SmallVector<Constant *> Entries;
+    for (Value *Operand : Old->operands()) {
+      Constant *&Entry = Entries.emplace_back(cast<Constant>(Operand));
+      GlobalObject *Symbol = symbolIn(*Entry);
+      if (!Symbol || !Symbol->isDeclaration() || !isOnlyListed(*Symbol) ||
+          BackEndMayCall(Symbol->getName()))
         continue;
-      Symbol->removeDeadConstantUsers();
-      if (all_of(Symbol->users(), [](User *List) {
-            return isa<ConstantStruct>(List) &&
-                   all_of(List->users(), isAddresses);
-          })) {
-        Symbol->setLinkage(GlobalValue::ExternalWeakLinkage);
-        Changed = true;
-      }
+      Symbol->setLinkage(GlobalValue::ExternalWeakLinkage);
+      Entry = ConstantStruct::get(
+          cast<StructType>(Entry->getType()), Symbol,
+          ConstantInt::get(Type::getInt32Ty(M.getContext()), 0));
     }
+    List.setInitializer(ConstantArray::get(Old->getType(), Entries));
   }
-  return Changed;
+  return true;
 }
 
 } // namespace calltailor

@@ -57,7 +57,7 @@ Error Session::start() {
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
   // The functions' attributes choose the processor.
-  orc::JITTargetMachineBuilder Choice(Triple("x86_64-linux-gnu"));
+  orc::JITTargetMachineBuilder Choice(Triple{HostTriple});
   Choice.setCPU("x86-64")
       .setRelocationModel(Reloc::PIC_)
       .setCodeModel(CodeModel::Small);

@@ -1,5 +1,7 @@
 #include "runtime/engine/Retarget.h"
 
+#include "llvm-passes/support/ApproximateMath.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -56,6 +58,26 @@ static void forbidFusing(Function &F) {
   }
 }
 
+/// The general body fuses these, but LLVM would fold a constant product.
+static void requireFusing(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    Type *Scalar = I.getType()->getScalarType();
+    if (!Call || Call->getIntrinsicID() != Intrinsic::fmuladd ||
+        (!Scalar->isFloatTy() && !Scalar->isDoubleTy()))
+      continue;
+    I.replaceAllUsesWith(IRBuilder<>(&I).CreateIntrinsic(
+        Intrinsic::fma, {I.getType()}, SmallVector<Value *>(Call->args()), &I));
+    I.eraseFromParent();
+  }
+}
+
+static bool canFuse(const Function &F) {
+  StringRef Own = F.getFnAttribute("target-features").getValueAsString();
+  return is_contained(split(Own, ','), "+fma") ||
+         is_contained(split(Own, ','), "+fma4");
+}
+
 static std::string hostFeatures() {
   SmallVector<std::string> Present;
   for (const auto &Feature : sys::getHostCPUFeatures())
@@ -66,6 +88,7 @@ static std::string hostFeatures() {
 }
 
 void retargetToHost(Module &M) {
+  for_each(make_filter_range(M, canFuse), requireFusing);
   // A copy may take in any of the functions, so all change or none.
   if (any_of(M, [](Function &F) {
         return !F.isDeclaration() && mustKeepFeatures(F);
@@ -78,8 +101,7 @@ void retargetToHost(Module &M) {
     if (F.isDeclaration())
       continue;
     StringRef Own = F.getFnAttribute("target-features").getValueAsString();
-    if (!is_contained(split(Own, ','), "+fma") &&
-        !is_contained(split(Own, ','), "+fma4"))
+    if (!canFuse(F))
       forbidFusing(F);
     // The later ones count, so what the program has turned off stays off.
     F.addFnAttr("target-features",
@@ -88,35 +110,28 @@ void retargetToHost(Module &M) {
   }
 }
 
-static bool isApproximated(StringRef Name) {
-  return is_contained({"acos",  "acosh", "asin",  "asinh", "atan",  "atan2",
-                       "atanh", "cbrt",  "cos",   "cosh",  "erf",   "exp",
-                       "exp10", "exp2",  "expm1", "log",   "log10", "log1p",
-                       "log2",  "pow",   "sin",   "sinh",  "tan",   "tanh"},
-                      Name);
-}
-
 void keepMathCalls(Module &M) {
   for (Function &Callee : M) {
-    Type *Ty = Callee.getReturnType();
-    if (!Ty->isFloatTy() && !Ty->isDoubleTy() && !Ty->isX86_FP80Ty())
-      continue;
-    StringRef Suffix = Ty->isFloatTy() ? "f" : Ty->isDoubleTy() ? "" : "l";
-    StringRef Name = Callee.getName();
-    if (Name.consume_front("llvm."))
-      Name = Name.split('.').first;
-    else
-      Name.consume_back(Suffix);
-    if (!isApproximated(Name))
+    std::string Name = approximateFunctionOf(Callee);
+    // No C function has the type of these.
+    bool NeedsFence = Callee.getName().starts_with("llvm.sincos.") ||
+                      Callee.getIntrinsicID() == Intrinsic::powi;
+    if (Name.empty() && !NeedsFence)
       continue;
     for (User *U : make_early_inc_range(Callee.users())) {
       auto *Call = dyn_cast<CallBase>(U);
       if (!Call || Call->getCalledFunction() != &Callee ||
           (isa<FPMathOperator>(Call) && Call->hasApproxFunc()))
         continue;
+      if (NeedsFence) {
+        Value *X = Call->getArgOperand(0);
+        Call->setArgOperand(
+            0, IRBuilder<>(Call).CreateArithmeticFence(X, X->getType()));
+        continue;
+      }
       if (Callee.isIntrinsic()) {
-        Call->setCalledFunction(M.getOrInsertFunction(
-            (Name + Suffix).str(), Callee.getFunctionType()));
+        Call->setCalledFunction(
+            M.getOrInsertFunction(Name, Callee.getFunctionType()));
         Call->setDoesNotAccessMemory();
         Call->setDoesNotThrow();
         Call->addFnAttr(Attribute::WillReturn);

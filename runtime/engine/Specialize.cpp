@@ -71,7 +71,7 @@ static Error makeCopies(const PassContext &Ctx, Function &Marked, Key Known,
   Function &Entry = Got.Copy->function();
   CallRewriter(Copies).rewrite({&Entry});
   Entry.setLinkage(GlobalValue::ExternalLinkage);
-  Entry.setName(Name);
+  Entry.setName("\1" + Name); // A calling convention would add a suffix.
   if (Ctx.inlines())
     mergeTailCycles(Ctx.M, Copies.Table, Client);
   return Error::success();
@@ -126,6 +126,9 @@ Error specializeMarked(const Symbols &Program, const Key &Known, StringRef Name,
   Tuning.SLPVectorization = true;
   Tuning.CallGraphProfile = false;
   PassBuilder Builder(&Target, Tuning);
+  // Without this, LLVM takes each function's address for a multiple of 4.
+  std::string Layout = M.getDataLayoutStr();
+  M.setDataLayout(Layout + "-Fn8");
   std::optional<Error> Failure;
   withOwnAnalyses(M, Builder, Where, [&](const PassContext &Ctx) {
     Failure = makeCopies(Ctx, Program.marked(), Known, Name, Note);
@@ -139,6 +142,7 @@ Error specializeMarked(const Symbols &Program, const Key &Known, StringRef Name,
     optimize(Ctx, Program);
     leaveOnlyCopies(M, Program);
   });
+  M.setDataLayout(Layout);
   return std::move(*Failure);
 }
 

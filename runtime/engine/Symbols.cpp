@@ -4,6 +4,7 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/LTO/LTO.h"
 
 #include <dlfcn.h>
 
@@ -19,19 +20,39 @@ static bool holdsFunction(const Constant &C) {
           }));
 }
 
+/// LLVM takes two declarations for two objects, but one may be an alias.
+static void useBareAddress(GlobalObject &Symbol, uint64_t Address) {
+  if (isa<GlobalVariable>(Symbol) && !Symbol.isDeclaration())
+    return;
+  Symbol.replaceUsesWithIf(
+      ConstantExpr::getIntToPtr(
+          ConstantInt::get(Type::getInt64Ty(Symbol.getContext()), Address),
+          Symbol.getType()),
+      [](Use &U) {
+        auto *Call = dyn_cast<CallBase>(U.getUser());
+        return !(Call && Call->isCallee(&U)) &&
+               !isa<BlockAddress, Function>(U.getUser());
+      });
+}
+
 Symbols::Symbols(Module &M, const Site &At) {
   for (auto [Index, Operand] :
        enumerate(M.getNamedMetadata(SymbolsNode)->getOperand(0)->operands())) {
     StringRef Name = cast<MDString>(Operand)->getString();
-    auto Address = reinterpret_cast<uintptr_t>(At.Addresses[Index]);
+    uint64_t Address = At.Addresses[Index].value();
     auto *Symbol = cast_or_null<GlobalObject>(M.getNamedValue(Name));
     if (Index == 0)
       Marked = cast<Function>(Symbol);
     if (!Symbol || Address != 0 || Symbol->hasExternalWeakLinkage())
       ByName[GlobalValue::dropLLVMManglingEscape(Name)] = Address;
-    if (Symbol && Address != 0)
-      if (auto [Entry, IsNew] = ByAddress.emplace(Address, Symbol); !IsNew)
-        Entry->second = nullptr;
+    if (!Symbol || Address == 0)
+      continue;
+    if (auto [Entry, IsNew] = ByAddress.emplace(Address, Symbol);
+        !IsNew && Entry->second != Symbol) {
+      useBareAddress(*Symbol, Address);
+      if (GlobalObject *Other = std::exchange(Entry->second, nullptr))
+        useBareAddress(*Other, Address);
+    }
   }
   for (auto &[Address, Symbol] : ByAddress) {
     auto *Data = dyn_cast_or_null<GlobalVariable>(Symbol);
@@ -52,10 +73,11 @@ std::optional<uint64_t> Symbols::resolve(StringRef Name) const {
     return Found->second;
   // Another name comes from assembly, and may mean one that the program hides.
   static const auto *const Library =
-      new TargetLibraryInfoImpl(Triple("x86_64-linux-gnu"));
+      new TargetLibraryInfoImpl(Triple(HostTriple));
   LibFunc Known = NotLibFunc;
-  if (!Name.starts_with("__") && !Name.starts_with("sincos") &&
-      !is_contained({"_Unwind_Resume", "mcount"}, Name) &&
+  if (!Name.starts_with("__") && Name != "mcount" &&
+      !is_contained(lto::LTO::getRuntimeLibcallSymbols(Triple(HostTriple)),
+                    Name) &&
       !TargetLibraryInfo(*Library).getLibFunc(Name, Known))
     return std::nullopt;
   void *Address = dlsym(RTLD_DEFAULT, Name.str().c_str());

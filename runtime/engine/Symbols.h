@@ -10,6 +10,8 @@
 
 namespace calltailor::jit {
 
+constexpr const char *HostTriple = "x86_64-unknown-linux-gnu";
+
 class Symbols {
 public:
   /// \p M is the bitcode of \p At.

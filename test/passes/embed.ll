@@ -3,7 +3,7 @@
 ; RUN: %opt -passes=calltailor-embed -S %s > %t && %opt -passes=calltailor-embed,calltailor-embed -S %s | diff - %t
 ; RUN: %opt -passes='default<O2>' %s -o %t.bc && clang %t.bc %jit -o %t.exe && %t.exe
 ; UNSUPPORTED: sanitized
-; CHECK: @calltailor.addresses = private constant {{.*}} { ptr @scale, ptr @calls,
+; CHECK: @calltailor.addresses = private constant {{.*}} { ptr @scale, i32 0 }, {{.*}} { ptr @calls, i32 0 }
 ; CHECK: @calltailor.site = private global {{.*}} ptr @scale.tailored.general
 ; CHECK-LABEL: define i32 @scale(
 ; CHECK: load volatile ptr, ptr @calltailor.site
