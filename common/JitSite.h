@@ -12,7 +12,10 @@ namespace calltailor::jit {
 constexpr uint64_t SiteFormat = 1;
 
 /// The marked arguments, cut into 64-bit words, are the key. Its hash starts as
-/// the first word, and takes each other one as Hash * KeyMixer + Word.
+/// the first word, and takes each other one as Hash * WordMixer + Word. That
+/// factor is odd, and fits into an instruction.
+constexpr uint64_t WordMixer = 0x61C88647;
+/// A table's first multiplier.
 constexpr uint64_t KeyMixer = 0x9E3779B97F4A7C15;
 
 struct KeyWord {

@@ -170,7 +170,7 @@ void buildEntryTest(Function &Test, Function &General, const Extract &Carried,
   SmallVector<Value *> Words = Builder.keyWords(Test), Compared = Words;
   for (Value *Word : drop_begin(Words))
     Compared[0] = Builder.CreateAdd(
-        Builder.CreateMul(Compared[0], Builder.getInt64(jit::KeyMixer)), Word);
+        Builder.CreateMul(Compared[0], Builder.getInt64(jit::WordMixer)), Word);
   Value *Table = Builder.read(Pointer, &Site, 0);
   Value *Slot = Builder.CreateLShr(
       Builder.CreateMul(Builder.readWord(Table, jit::Multiplier), Compared[0]),

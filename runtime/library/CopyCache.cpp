@@ -82,7 +82,7 @@ void CopyCache::add(const uint64_t *Key, Copy New) {
   std::copy(Key + 1, Key + KeyLength, Added.Words.begin() + EntryHash + 1);
   Added.Words[EntryHash] = std::accumulate(
       Key + 1, Key + KeyLength, Key[0],
-      [](uint64_t Hash, uint64_t Next) { return Hash * KeyMixer + Next; });
+      [](uint64_t Hash, uint64_t Next) { return Hash * WordMixer + Next; });
   Entries.splice(Entries.end(), Spare, Spare.begin());
   list(Added);
 }
