@@ -26,7 +26,7 @@ def bytecode(length: int, calls: int) -> Command:
     rng = random.Random(1)
     steps = (f"{{{rng.choice([1, 1, 2, 2, 3, 3, 4])},{rng.randrange(8)},{rng.randrange(8)},"
              f"{min(length, at + rng.randint(1, 6))}}}" for at in range(length))
-    return [f"-DSTEPS={','.join(steps)}", f"-DCALLS={calls}"]
+    return [f"-DBYTECODE={','.join(steps)}", f"-DRUNS={calls}"]
 
 
 def cases(tools: Tools) -> Iterator[tuple[str, Path, Command, int]]:

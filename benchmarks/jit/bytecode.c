@@ -1,10 +1,10 @@
-// A register machine. The benchmark defines its program, STEPS, and how many CALLS to make.
+// A register machine. The benchmark defines its program, BYTECODE, and how many RUNS it makes.
 #include "../libraries/driver.h"
 
 struct Step {
   int op, to, from, target;
 };
-static const struct Step program[] = {STEPS, {0}};
+static const struct Step program[] = {BYTECODE, {0}};
 
 // A run-time copy cannot be inlined into its caller. For a like comparison, neither is a compile-time one.
 __attribute__((noinline)) static unsigned run(const struct Step *steps, unsigned *r) {
@@ -23,7 +23,7 @@ __attribute__((noinline)) static unsigned run(const struct Step *steps, unsigned
 static uint64_t work(void) {
   uint64_t sum = 0;
   const struct Step *steps = DATA(program);
-  for (unsigned call = 0; call < CALLS; ++call) {
+  for (unsigned call = 0; call < RUNS; ++call) {
     unsigned r[8];
     for (unsigned i = 0; i < 8; ++i)
       r[i] = (call + i) * 2654435761u;
