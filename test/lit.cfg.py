@@ -24,6 +24,8 @@ config.test_source_root = here
 config.test_exec_root = f"{build}/test/output"
 config.environment["PATH"] = f"{build}/bin:{tools}:{os.environ['PATH']}"
 config.environment["HOME"] = config.test_exec_root
+# Freed memory is overwritten, so that a pass that still reads it fails.
+config.environment["GLIBC_TUNABLES"] = "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"
 config.available_features.add(f"llvm-{llvm}")
 
 # A sanitized plugin needs its runtime in the compiler, and not in what that builds.

@@ -53,7 +53,8 @@ static SetVector<Instruction *> countersOf(const Cycle &Loop,
   return Found;
 }
 
-FlowGraph::FlowGraph(Function &F, const BindingTimes &Times) : F(F) {
+FlowGraph::FlowGraph(Function &F, const BindingTimes &Times)
+    : F(F), Fields(Times.fields()) {
   Loops.compute(F);
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
     unsigned Rank = Nodes.size();
@@ -77,7 +78,7 @@ FlowGraph::FlowGraph(Function &F, const BindingTimes &Times) : F(F) {
     if (Nodes.contains(&Block))
       for (Instruction &I : Block)
         markLive(I, Times, Counters.lookup(&I));
-  for (const auto &[Name, Steering] : Times.fields())
+  for (const auto &[Name, Steering] : Fields)
     if (!Times.isBanned(Name))
       markLive(Steering);
   // In a loop, an escape would only peel it or double it.

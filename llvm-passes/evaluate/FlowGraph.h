@@ -50,6 +50,8 @@ private:
   void markLive(const BindingTimes::SteeringField &Steering);
 
   llvm::DenseMap<const llvm::BasicBlock *, Node> Nodes;
+  /// The nodes point into this copy, which outlives BindingTimes::update.
+  llvm::MapVector<Variable, BindingTimes::SteeringField> Fields;
 };
 
 /// The value that a branch or switch tests, or null.
