@@ -99,7 +99,7 @@ void Frames::add(CallBase &Call, Function &Callee) {
       InlineFunction(*Direct, Info, /*MergeAttributes=*/true).isSuccess();
   Here.Entries[&Callee] = Inlined ? Entry : nullptr;
   Open.push_back({&Call, &Callee, Info.StaticAllocas});
-  RecursiveFrames += isRecursive(Callee);
+  RecursiveFrames += isWithin(Call, Callee);
   Added += Callee.getInstructionCount();
   SmallVector<Function *, 4> Stack = Stacks.lookup(&Call);
   Stack.push_back(&Callee);
