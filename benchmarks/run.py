@@ -12,7 +12,7 @@ import speed
 from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
-    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, jit.jit, device.gpu,
+    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, jit.jit, device.gpu, device.launches,
     cost.scaling, cost.overhead, cost.suggest, cost.internalize]}
 
 

@@ -19,9 +19,13 @@ constexpr StringLiteral Spellings[] = {"always_specialize",
                                        "fields",
                                        "code",
                                        "values",
+                                       "launched",
                                        "declared",
                                        "anchor",
-                                       "listed"};
+                                       "listed",
+                                       "kernel",
+                                       "handle",
+                                       "launches"};
 
 StringRef Annotation::spelling() const { return Spellings[Is]; }
 
@@ -32,8 +36,9 @@ std::string Annotation::encode() const {
   Out << Prefix << spelling();
   if (isWritten())
     return Text;
-  Out << ':' << Name << ':' << IsMust << ':' << static_cast<int>(CountedFrom)
-      << ':' << Distance << ':' << static_cast<int64_t>(Identity);
+  Out << ':' << Name << ':' << IsMust << ':' << Position << ':'
+      << static_cast<int>(CountedFrom) << ':' << Distance << ':'
+      << static_cast<int64_t>(Identity);
   for (int64_t Integer : Integers)
     Out << ':' << Integer;
   return Text;
@@ -57,6 +62,7 @@ std::optional<Annotation> Annotation::decode(StringRef Text) {
   Annotation Result(static_cast<Kind>(Found - Spellings));
   Result.Name = NextField();
   Result.IsMust = NextNumber();
+  Result.Position = static_cast<int>(NextNumber());
   Result.CountedFrom = static_cast<Side>(NextNumber());
   Result.Distance = NextNumber();
   Result.Identity = NextNumber();

@@ -31,6 +31,8 @@ struct Annotation {
     /// the same Identity. It has no arguments, since on AMDGPU Clang makes
     /// invalid IR of them.
     Values,
+    /// It is the parameter of a kernel at Position, and a launch can test it.
+    Launched,
 
     /// On a function that may have no body to annotate a parameter in.
     Declared,
@@ -39,6 +41,16 @@ struct Annotation {
     Anchor,
     /// On such a variable too. The arguments are the functions in a value list.
     Listed,
+
+    /// On a kernel with marks, or on the host on its stub. The next two are on
+    /// variables, and have its Identity.
+    Kernel,
+    /// The argument is the address by which the host names the kernel.
+    Handle,
+    /// The Integers have for each launch their number, and then the position
+    /// and
+    /// the bits of each constant.
+    Launches,
   };
 
   /// From which end a parameter's IR argument can be counted, leaving out sret.
@@ -59,11 +71,13 @@ struct Annotation {
   Kind Is;
   /// For Named and Declared: the parameter's name.
   std::string Name;
-  /// For Declared.
+  /// For Declared and Launched. Only a kernel's parameter has a position.
   bool IsMust = false;
+  int Position = -1;
+  /// For Declared.
   Side CountedFrom = Side::Neither;
   unsigned Distance = 0;
-  /// For Values and Listed.
+  /// For those that say so above. A kernel's Declared has its value list.
   uint64_t Identity = 0;
   llvm::SmallVector<int64_t, 0> Integers;
 };

@@ -8,6 +8,7 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   CallArguments.cpp
   Dependencies.cpp
   ImplementedBy.cpp
+  KernelLaunches.cpp
   LowerAnnotations.cpp
   MarkConsumer.cpp
   ParameterMarks.cpp

@@ -68,6 +68,7 @@ public:
   bool run() {
     lowerGlobals();
     lowerParameters();
+    lowerKernels();
     if (Leftovers.empty())
       return false;
     for (Function &F : M)
@@ -90,12 +91,16 @@ private:
   void markParameter(Argument &Arg, const Entry &A);
   void lowerGlobals();
   void lowerGlobal(const Entry &A);
+  void lowerKernels();
 
   Module &M;
   SetVector<GlobalVariable *> Leftovers;
   SmallPtrSet<Value *, 4> Anchors;
   /// The functions of each value list, by its identity.
   std::map<uint64_t, SmallVector<Constant *>> ListedFunctions;
+  /// Kernels or their stubs, with their identities, and the anchors for them.
+  MapVector<Function *, uint64_t> Kernels;
+  std::multimap<uint64_t, Entry> OfKernels;
 };
 
 } // namespace
@@ -127,7 +132,44 @@ static void addAttribute(Argument &Arg, StringRef Name, StringRef Value = "") {
   Arg.addAttr(Attribute::get(Arg.getContext(), Name, Value));
 }
 
+/// For a pointer, the only \p Bits are those of null.
+static Constant *constantFor(Argument &Arg, int64_t Bits) {
+  Type *Ty = Arg.getType();
+  if (!Ty->isIntegerTy() && !Ty->isFloatingPointTy())
+    return Constant::getNullValue(Ty);
+  return ConstantExpr::getBitCast(
+      ConstantInt::get(Arg.getContext(),
+                       APInt(64, Bits, /*isSigned=*/true)
+                           .sextOrTrunc(Ty->getPrimitiveSizeInBits())),
+      Ty);
+}
+
+static void addValueList(Argument &Arg, SmallVector<Constant *> Values,
+                         ArrayRef<int64_t> Integers) {
+  for (int64_t Value : Integers)
+    Values.push_back(constantFor(Arg, Value));
+  if (!Values.empty())
+    marks::addValueList(Arg, Values);
+}
+
+/// For the annotations that stand for a whole mark.
+static void markWhole(Argument &Arg, const Annotation &A) {
+  addAttribute(Arg, marks::Specialize);
+  if (A.IsMust)
+    addAttribute(Arg, marks::Must);
+  if (A.Position >= 0)
+    addAttribute(Arg, marks::Position, std::to_string(A.Position));
+}
+
 void Lowering::markParameter(Argument &Arg, const Entry &A) {
+  if (A.Is == Annotation::Launched)
+    markWhole(Arg, A);
+  if (A.Is == Annotation::Named)
+    addAttribute(Arg, marks::SourceName, A.Name);
+  if (A.Is == Annotation::Values)
+    addValueList(Arg, ListedFunctions[A.Identity], A.Integers);
+  if (Kernels.contains(Arg.getParent()))
+    return;
   if (A.Is == Annotation::Must)
     addAttribute(Arg, marks::Must);
   if (is_contained({Annotation::Always, Annotation::Must, Annotation::Jit},
@@ -139,19 +181,6 @@ void Lowering::markParameter(Argument &Arg, const Entry &A) {
     addAttribute(Arg, marks::Jit, marks::ByAddress);
   if (A.Is == Annotation::Fields && !Arg.getType()->isPointerTy())
     addAttribute(Arg, marks::Fields);
-  if (A.Is == Annotation::Named)
-    addAttribute(Arg, marks::SourceName, A.Name);
-  if (A.Is != Annotation::Values)
-    return;
-  SmallVector<Constant *> Values = ListedFunctions[A.Identity];
-  auto *Integer = dyn_cast<IntegerType>(Arg.getType());
-  for (int64_t Value : A.Integers)
-    Values.push_back(
-        Integer ? ConstantInt::get(Arg.getContext(),
-                                   APInt(64, Value, /*isSigned=*/true)
-                                       .sextOrTrunc(Integer->getBitWidth()))
-                : Constant::getNullValue(Arg.getType()));
-  marks::addValueList(Arg, Values);
 }
 
 void Lowering::lowerParameters() {
@@ -171,7 +200,7 @@ void Lowering::lowerParameters() {
         Flow.step(I);
         continue;
       }
-      if (!marks::isKernel(*F))
+      if (!marks::isKernel(*F) || Kernels.contains(F))
         for (Argument *Arg : Flow.in(Found->second.Subject))
           markParameter(*Arg, Found->second);
       I.eraseFromParent();
@@ -193,9 +222,9 @@ static void markDeclaration(Function &F, const Annotation &A) {
     return;
   }
   Argument &Arg = *F.getArg(Index);
-  addAttribute(Arg, marks::Specialize);
-  if (A.IsMust)
-    addAttribute(Arg, marks::Must);
+  markWhole(Arg, A);
+  if (marks::valueList(Arg).empty())
+    addValueList(Arg, {}, A.Integers);
   if (!A.Name.empty())
     addAttribute(Arg, marks::SourceName, A.Name);
 }
@@ -206,6 +235,10 @@ void Lowering::lowerGlobal(const Entry &A) {
     Leftovers.insert(Anchor);
     if (A.Is == Annotation::Listed) {
       ListedFunctions[A.Identity] = A.Args;
+      return;
+    }
+    if (A.Is == Annotation::Handle || A.Is == Annotation::Launches) {
+      OfKernels.emplace(A.Identity, A);
       return;
     }
     SmallVector<Metadata *> Forms;
@@ -228,9 +261,40 @@ void Lowering::lowerGlobal(const Entry &A) {
   auto *F = dyn_cast<Function>(A.Subject);
   if (F && A.Is == Annotation::Internalize)
     F->addFnAttr(marks::Internalize);
+  else if (F && A.Is == Annotation::Kernel)
+    Kernels[F] = A.Identity;
   else if (F && A.Is == Annotation::Declared &&
            (F->isDeclaration() || F->hasFnAttribute(Attribute::Naked)))
     markDeclaration(*F, A);
+}
+
+static SmallVector<marks::Launch> launchesOf(Function &Kernel,
+                                             ArrayRef<int64_t> Rows) {
+  SmallVector<marks::Launch> Launches;
+  for (; !Rows.empty(); Rows = Rows.drop_front(1 + Rows.front())) {
+    marks::Launch &One = Launches.emplace_back();
+    for (ArrayRef<int64_t> Row = Rows.slice(1, Rows.front()); !Row.empty();
+         Row = Row.drop_front(2))
+      for (Argument &Arg : Kernel.args())
+        if (marks::positionOf(Arg) == Row[0])
+          One.push_back({Arg.getArgNo(), constantFor(Arg, Row[1])});
+  }
+  return Launches;
+}
+
+void Lowering::lowerKernels() {
+  for (auto [Kernel, Identity] : Kernels) {
+    if (!marks::hasMarkedParameter(*Kernel))
+      continue;
+    SmallVector<marks::Launch> Launches;
+    for (const Entry &A :
+         make_second_range(make_range(OfKernels.equal_range(Identity))))
+      if (A.Is == Annotation::Handle)
+        marks::setHandle(*Kernel, *A.Args.front()->stripPointerCasts());
+      else
+        Launches = launchesOf(*Kernel, A.Integers);
+    marks::setLaunches(*Kernel, Launches);
+  }
 }
 
 void Lowering::lowerGlobals() {

@@ -9,6 +9,7 @@
 #include "clang-plugin/Attributes.h"
 #include "clang-plugin/CallArguments.h"
 #include "clang-plugin/ImplementedBy.h"
+#include "clang-plugin/KernelLaunches.h"
 #include "clang-plugin/ParameterMarks.h"
 #include "clang-plugin/UnrollHints.h"
 
@@ -69,6 +70,8 @@ public:
       if (!Param->isInvalidDecl())
         checkPlacement(*Param);
     Applier.finish(Diags);
+    if (!Diags.hasErrorOccurred())
+      Launches.finish(Anchors);
     for (VarDecl *Anchor : std::exchange(Anchors, {}))
       Compiler.getASTConsumer().HandleInterestingDecl(DeclGroupRef(Anchor));
   }
@@ -82,6 +85,8 @@ public:
       return true;
     llvm::SaveAndRestore Inside(InDefault,
                                 InDefault || isa<ParmVarDecl, FieldDecl>(D));
+    llvm::SaveAndRestore Within(
+        Current, isa<FunctionDecl>(D) ? cast<FunctionDecl>(D) : Current);
     return RecursiveASTVisitor::TraverseDecl(D);
   }
 
@@ -119,7 +124,16 @@ public:
     return true;
   }
 
-  bool VisitDeclRefExpr(DeclRefExpr *E) { return use(E->getDecl()); }
+  bool VisitDeclRefExpr(DeclRefExpr *E) {
+    if (hasKernels())
+      Launches.noteReference(*E);
+    return use(E->getDecl());
+  }
+  bool VisitImplicitCastExpr(ImplicitCastExpr *E) {
+    if (hasKernels())
+      Launches.noteCast(*E);
+    return true;
+  }
   bool VisitMemberExpr(MemberExpr *E) { return use(E->getMemberDecl()); }
 
   bool VisitCallExpr(CallExpr *Call) {
@@ -144,6 +158,8 @@ private:
             Compiler.getASTContext().getExternalSource()) &&
            Compiler.hasSema();
   }
+
+  bool hasKernels() const { return Compiler.getLangOpts().CUDA; }
 
   bool hidesNoUnroll() const {
     return Compiler.getCodeGenOpts().OptimizationLevel > 0 &&
@@ -217,6 +233,8 @@ private:
     if (!Served.servesConstexpr())
       foldMarkedArguments(Callee, Args, InDefault);
     nameSourceParameters(Callee, Args);
+    if (hasKernels())
+      Launches.noteCall(Callee, Args, Current);
     return true;
   }
 
@@ -249,6 +267,9 @@ private:
   std::unique_ptr<RuleSet> Rules;
   RuleApplier Applier;
   Implementations Served;
+  KernelLaunches Launches;
+  /// The function that is being walked.
+  FunctionDecl *Current = nullptr;
   /// A template's instance is seen first without its body and then with it.
   llvm::DenseSet<llvm::PointerIntPair<FunctionDecl *, 1, bool>> Prepared;
   llvm::DenseSet<FunctionDecl *> Walked;

@@ -2,6 +2,7 @@
 
 #include "clang-plugin/ASTSupport.h"
 #include "clang-plugin/Annotations.h"
+#include "clang-plugin/KernelLaunches.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/Basic/TargetInfo.h"
@@ -118,6 +119,9 @@ static void completeValueList(FunctionDecl &F, ParmVarDecl &Param, bool HasBody,
         return Fail("the value " +
                     Folded.getAsString(F.getASTContext(), Value->getType()) +
                     " appears twice in the list");
+      if (Listed && F.hasAttr<CUDAGlobalAttr>())
+        return Fail("a kernel's value list cannot have a function, whose "
+                    "address on the device the host does not know");
       if (Listed)
         Functions.push_back(Value);
       else
@@ -133,6 +137,19 @@ static void completeValueList(FunctionDecl &F, ParmVarDecl &Param, bool HasBody,
   if (!Functions.empty())
     Anchors.push_back(
         makeAnchor(F.getASTContext(), Anchor.Identity, Anchor, At, Functions));
+}
+
+SmallVector<int64_t, 0> listedIntegers(const ParmVarDecl &Param) {
+  if (const AnnotateAttr *Checked = findAnnotation(Param, Annotation::Values))
+    return decode(*Checked)->Integers;
+  SmallVector<int64_t, 0> Integers;
+  for (const auto *List : Param.specific_attrs<AnnotateAttr>())
+    if (isAnnotation(*List, Annotation::List))
+      for (const Expr *Value : List->args())
+        if (APValue Folded = cast<ConstantExpr>(Value)->getAPValueResult();
+            Folded.isInt())
+          Integers.push_back(Folded.getInt().extOrTrunc(64).getSExtValue());
+  return Integers;
 }
 
 /// See Annotation::Values for why the code generator must not get them.
@@ -182,11 +199,10 @@ void recordName(ParmVarDecl &Param) {
   annotate(Param, Name, Param.getLocation());
 }
 
-static StringRef whyNeverCalledDirectly(const FunctionDecl &F) {
+static std::string whyNeverConstant(const FunctionDecl &F,
+                                    const ParmVarDecl &Param) {
   if (F.hasAttr<CUDAGlobalAttr>())
-    return "a kernel is launched from the host, where its arguments are "
-           "run-time values; mark a parameter of a __device__ function that it "
-           "calls";
+    return whyNoLaunchConstant(Param);
   if (F.isMultiVersion())
     return "the version of a multiversioned function is chosen at run time";
   return "";
@@ -215,9 +231,18 @@ void completeParameterMarks(FunctionDecl &F,
   bool HasBody = F.doesThisDeclarationHaveABody() && !F.hasAttr<NakedAttr>();
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&F))
     HasBody |= Method->isLambdaStaticInvoker();
+  bool IsKernel = F.hasAttr<CUDAGlobalAttr>();
   for (auto [Index, Param] : llvm::enumerate(F.parameters())) {
-    if (!isMarked(*Param) || !whyNeverCalledDirectly(F).empty())
+    if (!isMarked(*Param))
       continue;
+    if (IsKernel)
+      markKernel(F, Anchors);
+    if (!whyNeverConstant(F, *Param).empty()) {
+      // A template's own mark could not be judged yet.
+      if (F.isTemplateInstantiation() && HasBody)
+        checkPlacement(*Param);
+      continue;
+    }
     bool Must = findAnnotation(*Param, Annotation::Must);
     if (Must && !F.hasAttr<ErrorAttr>())
       F.addAttr(ErrorAttr::CreateImplicit(Context, MustWarning, {},
@@ -227,6 +252,12 @@ void completeParameterMarks(FunctionDecl &F,
     if (HasBody) {
       recordName(*Param);
       completeKey(*Param);
+    }
+    if (HasBody && IsKernel) {
+      Annotation Launched(Annotation::Launched);
+      Launched.IsMust = Must;
+      Launched.Position = static_cast<int>(Index);
+      annotate(*Param, Launched, Param->getLocation());
     }
     if (HasBody && Param->getType()->isRecordType())
       annotate(*Param, Annotation::Fields, Param->getLocation());
@@ -238,6 +269,10 @@ void completeParameterMarks(FunctionDecl &F,
       Declared.Name = Param->getName();
       Declared.IsMust = Must;
       std::tie(Declared.CountedFrom, Declared.Distance) = placeOf(F, Index);
+      if (IsKernel) {
+        Declared.Position = static_cast<int>(Index);
+        Declared.Integers = listedIntegers(*Param);
+      }
       annotate(F, Declared, Param->getLocation());
     }
   }
@@ -261,8 +296,12 @@ void checkPlacement(const ParmVarDecl &Param) {
   if (!F || !llvm::is_contained(F->parameters(), &Param))
     return Report("this is not a parameter of a function declaration; a mark "
                   "is not part of a function's type");
-  if (StringRef Reason = whyNeverCalledDirectly(*F); !Reason.empty())
+  if (std::string Reason = whyNeverConstant(*F, Param); !Reason.empty())
     return Report(Reason);
+  if (F->hasAttr<CUDAGlobalAttr>() && findAnnotation(Param, Annotation::Jit))
+    warning(Param.getASTContext().getDiagnostics(), Mark->getLocation(),
+            "'jit_specialize' has no effect at run time: a kernel is compiled "
+            "only for the constants at its launches and in its value list");
   const FunctionDecl *Definition = nullptr;
   unsigned Index = Param.getFunctionScopeIndex();
   if (!F->isDefined(Definition) || Index >= Definition->getNumParams())

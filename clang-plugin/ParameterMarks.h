@@ -29,4 +29,7 @@ void checkPlacement(const clang::ParmVarDecl &Param);
 std::string whyNotListed(const clang::Expr &Value,
                          const clang::ParmVarDecl &Param);
 
+/// The integers in the value list of \p Param, whose function is no template.
+llvm::SmallVector<int64_t, 0> listedIntegers(const clang::ParmVarDecl &Param);
+
 } // namespace calltailor

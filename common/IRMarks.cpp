@@ -28,10 +28,21 @@ bool countsByFrozenData(const Argument &Arg) {
 }
 
 bool isKernel(const Function &F) {
+  // For CUDA, LLVM 19 has this list in place of a calling convention.
+  if (const NamedMDNode *Rows =
+          F.getParent()->getNamedMetadata("nvvm.annotations"))
+    for (const MDNode *Row : Rows->operands())
+      if (Row->getNumOperands() > 1 && Row->getOperand(1).equalsStr("kernel") &&
+          mdconst::dyn_extract_or_null<Function>(Row->getOperand(0)) == &F)
+        return true;
   CallingConv::ID Convention = F.getCallingConv();
   return Convention == CallingConv::AMDGPU_KERNEL ||
          Convention == CallingConv::PTX_Kernel ||
          Convention == CallingConv::SPIR_KERNEL;
+}
+
+bool isStub(const Function &F) {
+  return F.hasMetadata() && F.hasMetadata(Handle);
 }
 
 static StringRef sourceName(const Argument &Arg) {
@@ -85,6 +96,62 @@ SmallVector<Constant *> valueList(const Argument &Arg) {
     }
   }
   return Values;
+}
+
+void setLaunches(Function &F, ArrayRef<Launch> All) {
+  LLVMContext &Context = F.getContext();
+  SmallVector<Metadata *> Rows;
+  for (const Launch &One : All) {
+    SmallVector<Metadata *> Row;
+    for (auto [ArgNo, Value] : One)
+      Row.append({ConstantAsMetadata::get(
+                      ConstantInt::get(Type::getInt32Ty(Context), ArgNo)),
+                  ConstantAsMetadata::get(Value)});
+    Rows.push_back(MDNode::get(Context, Row));
+  }
+  F.setMetadata(Launches, MDNode::get(Context, Rows));
+}
+
+SmallVector<Launch> launches(const Function &F) {
+  SmallVector<Launch> All;
+  const MDNode *Rows = F.getMetadata(Launches);
+  for (const MDOperand &Operand :
+       Rows ? Rows->operands() : ArrayRef<MDOperand>()) {
+    const auto *Row = dyn_cast_or_null<MDNode>(Operand);
+    Launch &One = All.emplace_back();
+    for (unsigned At = 0; Row && At + 1 < Row->getNumOperands(); At += 2) {
+      auto *Index =
+          mdconst::dyn_extract_or_null<ConstantInt>(Row->getOperand(At));
+      auto *Value =
+          mdconst::dyn_extract_or_null<Constant>(Row->getOperand(At + 1));
+      unsigned ArgNo =
+          Index ? Index->getLimitedValue(F.arg_size()) : F.arg_size();
+      if (ArgNo < F.arg_size() && Value &&
+          Value->getType() == F.getArg(ArgNo)->getType() &&
+          (One.empty() || One.back().first < ArgNo))
+        One.push_back({ArgNo, Value});
+    }
+  }
+  return All;
+}
+
+std::optional<unsigned> positionOf(const Argument &Arg) {
+  unsigned Number = 0;
+  if (attributeOf(Arg, Position).getValueAsString().getAsInteger(10, Number))
+    return std::nullopt;
+  return Number;
+}
+
+void setHandle(Function &Stub, Constant &Address) {
+  Stub.setMetadata(Handle, MDNode::get(Stub.getContext(),
+                                       ConstantAsMetadata::get(&Address)));
+}
+
+GlobalValue *handleOf(const Function &Stub) {
+  const MDNode *Node = Stub.getMetadata(Handle);
+  return Node && Node->getNumOperands() == 1
+             ? mdconst::dyn_extract_or_null<GlobalValue>(Node->getOperand(0))
+             : nullptr;
 }
 
 } // namespace calltailor::marks

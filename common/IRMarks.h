@@ -6,6 +6,7 @@
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Module.h"
 
+#include <optional>
 #include <string>
 
 namespace calltailor::marks {
@@ -38,6 +39,15 @@ constexpr llvm::StringLiteral Coroutine = "calltailor-coroutine";
 constexpr llvm::StringLiteral ImplementedBy = "implementedby";
 /// Function metadata: !{!{i32 argument, value, ...}, ...}.
 constexpr llvm::StringLiteral ValueLists = "calltailor.values";
+/// Function metadata on a kernel with marks, and on the host on its stub: the
+/// constants at each launch, as !{!{i32 argument, value, i32 argument, ...},
+/// ...}.
+constexpr llvm::StringLiteral Launches = "calltailor.launches";
+/// Parameter attribute of the same two: the place among the launch's arguments.
+constexpr llvm::StringLiteral Position = "calltailor-position";
+/// Function metadata on the stub: !{ptr @handle}, by which the host names the
+/// kernel.
+constexpr llvm::StringLiteral Handle = "calltailor.handle";
 /// Function attribute in bitcode for a link: what the compile has spent on the
 /// copies of this function's original. See Budget.cpp.
 constexpr llvm::StringLiteral Spent = "calltailor-spent";
@@ -54,8 +64,9 @@ bool hasMarkedParameter(const llvm::Function &F);
 bool isKey(const llvm::Argument &Arg);
 /// Whether it is, and counts only if it points into frozen memory.
 bool countsByFrozenData(const llvm::Argument &Arg);
-/// A kernel is launched, not called, so its parameters take no marks.
 bool isKernel(const llvm::Function &F);
+/// Whether \p F is the host's function that launches a kernel with marks.
+bool isStub(const llvm::Function &F);
 
 /// "parameter 'radius'", or "parameter 2" when the source name is unknown.
 std::string describeParameter(const llvm::Argument &Arg);
@@ -65,5 +76,15 @@ std::string parameterName(const llvm::Argument &Arg);
 void addValueList(llvm::Argument &Arg, llvm::ArrayRef<llvm::Constant *> Values);
 /// The listed values. Entries that are malformed or repeated are skipped.
 llvm::SmallVector<llvm::Constant *> valueList(const llvm::Argument &Arg);
+
+/// Constants by the number of their argument, in ascending order.
+using Launch = llvm::SmallVector<std::pair<unsigned, llvm::Constant *>, 2>;
+void setLaunches(llvm::Function &F, llvm::ArrayRef<Launch> All);
+/// Entries that are malformed are skipped.
+llvm::SmallVector<Launch> launches(const llvm::Function &F);
+std::optional<unsigned> positionOf(const llvm::Argument &Arg);
+void setHandle(llvm::Function &Stub, llvm::Constant &Address);
+/// Null once nothing refers to it.
+llvm::GlobalValue *handleOf(const llvm::Function &Stub);
 
 } // namespace calltailor::marks

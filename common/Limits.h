@@ -119,9 +119,22 @@ constexpr uint64_t InlinedSize = 60;
 constexpr uint64_t SharedForcedSize = 500;
 /// The part of max-inline-size that a module may spend on exponential growth.
 constexpr uint64_t ExponentialShare = 4;
+/// A kernel keeps its calls, without a trial, beside a callee of more
+/// instructions than this and than one part in so many of max-inline-size.
+/// Compiling it again in each kernel would multiply the time and the code.
+constexpr uint64_t TriedCallee = 8000, TriedShare = 3;
 /// Bytes of a copy or fill that are cheaper in place than in a call, when
 /// optimizing for speed and for size.
 constexpr uint64_t InPlaceBytes = 128, InPlaceBytesForSize = 32;
+
+// Kernel launches.
+
+/// Copies of one host function in which the constants at a launch are sought.
+constexpr unsigned LaunchingCopies = 4096;
+/// How many pointers deep a kernel's address is followed through memory.
+constexpr unsigned AddressDepth = 3;
+/// Values that are looked at to prove one the same in all threads.
+constexpr unsigned UniformSearch = 256;
 
 // Specializing at run time.
 

@@ -7,6 +7,7 @@ calltailor_add_layer(implement USES specialize)
 calltailor_add_layer(internalize USES specialize)
 calltailor_add_layer(eliminate USES specialize)
 calltailor_add_layer(embed USES specialize)
-calltailor_add_layer(pipeline USES implement internalize eliminate embed)
+calltailor_add_layer(launch USES specialize)
+calltailor_add_layer(pipeline USES implement internalize eliminate embed launch)
 
 calltailor_add_plugin(calltailor-passes calltailor-passes PassPlugin.cpp)

@@ -93,7 +93,7 @@ public:
     const FunctionDecl &Pattern = *written(F);
     Own = {ruleName(F), !F.isExternallyVisible(), F.isVariadic(), {}};
     RegionSize = survey(F.getBody());
-    // A kernel takes no marks, and neither a lambda nor a pack has a rule.
+    // What a kernel gains is not judged here. A lambda or a pack has no rule.
     bool CanBeMarked = Pattern.getNumParams() == F.getNumParams() &&
                        F.getIdentifier() && !F.isMain() &&
                        !F.hasAttr<CUDAGlobalAttr>();

@@ -12,8 +12,8 @@ target_link_libraries(calltailor-unit-tests PRIVATE
   calltailor-marks-file calltailor-specialize LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND calltailor-unit-tests)
 
-foreach(suite specialize evaluate follow run-time implemented-by internalize gpu-calls whole-program
-              pipelines budgets refusals passes differential suggest packaging manual examples)
+foreach(suite specialize evaluate follow run-time implemented-by internalize gpu-calls launches
+              whole-program pipelines budgets refusals passes differential suggest packaging manual examples)
   add_test(NAME ${suite} COMMAND ${Python3_EXECUTABLE} ${CALLTAILOR_LIT} -v --no-progress-bar
     -Dllvm=${LLVM_VERSION_MAJOR} -Dbuild=${PROJECT_BINARY_DIR} -Dtools=${LLVM_TOOLS_BINARY_DIR}
     -Dpreload=${CALLTAILOR_TEST_PRELOAD} ${CMAKE_CURRENT_SOURCE_DIR}/${suite})

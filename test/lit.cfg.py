@@ -27,6 +27,8 @@ config.environment["HOME"] = config.test_exec_root
 # Freed memory is overwritten, so that a pass that still reads it fails.
 config.environment["GLIBC_TUNABLES"] = "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"
 config.available_features.add(f"llvm-{llvm}")
+if llvm == "22" and os.path.exists("/usr/local/cuda/bin/fatbinary"):
+    config.available_features.add("cuda-toolkit")
 
 # A sanitized plugin needs its runtime in the compiler, and not in what that builds.
 launch = ""
@@ -38,6 +40,8 @@ config.substitutions += [
     ("%cc", f"{launch}clang {flags} -std=gnu2x"),
     ("%cxx", f"{launch}clang++ {flags} -std=c++20"),
     ("%hip", f"{launch}clang++ {flags} -std=c++20 -x hip -nogpuinc -nogpulib --offload-arch=gfx90a --cuda-device-only"),
+    ("%launch", f"{launch}clang++ {flags} -std=c++20 -x hip -nogpuinc -nogpulib -no-hip-rt --offload-arch=gfx90a"),
+    ("%cuda", f"{launch}clang++ {flags} -std=c++20 -x cuda -nocudainc -nocudalib --offload-arch=sm_80"),
     ("%rocm", rocm),
     ("%opt", f"{launch}opt -load-pass-plugin={passes} -verify-each"),
     ("%link", f"{launch}clang -fuse-ld=lld -Wl,--load-pass-plugin={passes}"),

@@ -2,7 +2,7 @@
 //
 //   kernel() { table[i](x); }     =>     kernel() { i ? -x : x + 1; }
 //
-// Invariant: symbols and addresses stay, every call that stays has a remark,
+// Invariant: symbols and addresses stay, every callee that stays has a remark,
 // and in auto mode no kernel gains spills or loses occupancy.
 #include "llvm-passes/eliminate/EliminateCalls.h"
 
@@ -72,7 +72,12 @@ FunctionSet Eliminator::reachedFrom(ArrayRef<Function *> Roots,
 }
 
 void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
-  erase_if(Candidates, [&](Function *F) { return !Flat.hasWork(*F); });
+  erase_if(Candidates, [&](Function *F) {
+    MaybeRefusal Why = Guarded ? Flat.whyNotTry(*F) : std::nullopt;
+    if (Why)
+      Spared.try_emplace(F, Why);
+    return Why || !Flat.hasWork(*F);
+  });
   SmallVector<Function *> Affected;
   DenseMap<Function *, FunctionSet> Reach;
   for (Function *Kernel :
@@ -91,7 +96,7 @@ void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
     KernelCost After = Costs.After.lookup(Kernel->getName());
     Figures[Kernel] = After.describe() + " without calls, against " +
                       Before.describe() + " with them";
-    if (After.isWorseThan(Before))
+    if (After.mayBeWorseThan(Before))
       for (Function *F : Candidates)
         if (Reach[Kernel].contains(F))
           Spared.try_emplace(F, Refusal(Reason::KernelWorse,
@@ -114,8 +119,11 @@ void Eliminator::reportCallsLeft(Function &F) {
   if (!Report.wantsRemarks(F))
     return;
   uint64_t Size = F.getInstructionCount();
+  SmallPtrSet<Function *, 8> Reported;
   for (CallBase *Call : realCallsIn(F)) {
     Function *Callee = directCallee(*Call);
+    if (!Reported.insert(Callee).second)
+      continue;
     MaybeRefusal Why = Flat.whyNotInline(*Call);
     if (!Why)
       Why = Spared.lookup(&F);
@@ -140,20 +148,23 @@ static void separateCalledKernels(ArrayRef<Function *> Kernels) {
   }
 }
 
-/// Clang gives the body of each OpenCL kernel an external name. Only a kernel
-/// of this module can give it LDS, so without a caller it could only trap.
-static bool isStrandedKernelBody(Function &F) {
+/// Clang gives the body of each OpenCL kernel an external name too, for the
+/// rare kernel in another file that calls it.
+static bool isSpareKernelBody(const Function &F) {
+  return F.getName().starts_with("__clang_ocl_kern_imp_") && F.use_empty();
+}
+
+static bool usesLocalMemory(Function *F) {
   constexpr unsigned LocalMemory = 3;
-  return F.getName().starts_with("__clang_ocl_kern_imp_") && F.use_empty() &&
-         any_of(instructions(F), [](Instruction &I) {
-           return any_of(I.operand_values(), [](Value *Operand) {
-             auto *Global = dyn_cast<GlobalVariable>(
-                 isa<Constant>(Operand) && Operand->getType()->isPointerTy()
-                     ? Operand->stripInBoundsOffsets()
-                     : Operand);
-             return Global && Global->getAddressSpace() == LocalMemory;
-           });
-         });
+  return any_of(instructions(*F), [](Instruction &I) {
+    return any_of(I.operand_values(), [](Value *Operand) {
+      auto *Global = dyn_cast<GlobalVariable>(
+          isa<Constant>(Operand) && Operand->getType()->isPointerTy()
+              ? Operand->stripInBoundsOffsets()
+              : Operand);
+      return Global && Global->getAddressSpace() == LocalMemory;
+    });
+  });
 }
 
 void Eliminator::run() {
@@ -172,7 +183,7 @@ void Eliminator::run() {
   // Then the functions that stay anyway: visible, pointed to, or not inlinable.
   SmallVector<Function *> Roots;
   for (Function &F : Ctx.M)
-    if (!F.isDeclarationForLinker() &&
+    if (!F.isDeclarationForLinker() && !isSpareKernelBody(F) &&
         (!F.isDiscardableIfUnused() || F.hasAddressTaken() ||
          marks::isKernel(F)))
       Roots.push_back(&F);
@@ -191,9 +202,12 @@ void Eliminator::run() {
   if (!Ctx.hasSequel())
     for (Function *F : Flattened)
       cutLongBlocks(*F);
+  // Only a kernel of this module can give such a body LDS, so it could only
+  // trap.
   if (!Ctx.isPreLink())
     for (Function &F : Ctx.M)
-      if (isStrandedKernelBody(F))
+      if (isSpareKernelBody(F) &&
+          any_of(reachedFrom(&F, /*SkipTooLarge=*/false), usesLocalMemory))
         F.setLinkage(GlobalValue::InternalLinkage);
   Ctx.invalidate();
   Ctx.run(GlobalDCEPass());

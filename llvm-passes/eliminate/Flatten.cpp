@@ -89,11 +89,16 @@ MaybeRefusal Flattener::whyNotInline(CallBase &Call) {
       flatFrame(*Callee) > limits::FrameInRecursion)
     return Reason::FrameInRecursion;
   FunctionAnalysisManager &Analyses = Ctx.functionAnalyses();
+  // The hint lifts AMDGPU's limit on blocks, for which the budget stands here.
+  bool HadHint = Callee->hasFnAttribute(Attribute::InlineHint);
+  Callee->addFnAttr(Attribute::InlineHint);
   std::optional<InlineResult> Decided = getAttributeBasedInliningDecision(
       Call, Callee, Analyses.getResult<TargetIRAnalysis>(*Callee),
       [&](Function &F) -> const TargetLibraryInfo & {
         return Analyses.getResult<TargetLibraryAnalysis>(F);
       });
+  if (!HadHint)
+    Callee->removeFnAttr(Attribute::InlineHint);
   if (Decided && !Decided->isSuccess())
     return Refusal(Reason::InlinerRefuses, Decided->getFailureReason());
   return std::nullopt;
@@ -124,6 +129,16 @@ MaybeRefusal Flattener::whyNotFit(CallBase &Call, uint64_t CallerSize) {
                    std::to_string(Budget));
   if (ModuleSpent + excess(Call) > Budget / limits::ExponentialShare)
     return Reason::ModuleTooLarge;
+  return std::nullopt;
+}
+
+/// While one call stays, the others cost little more.
+MaybeRefusal Flattener::whyNotTry(Function &F) {
+  uint64_t Most = std::max(limits::TriedCallee, Budget / limits::TriedShare);
+  for (CallBase *Call : realCallsIn(F))
+    if (!whyNotInline(*Call) && flatSize(*directCallee(*Call)) > Most)
+      return Refusal(Reason::CalleeTooLarge, quotedName(*directCallee(*Call)),
+                     std::to_string(Most));
   return std::nullopt;
 }
 

@@ -16,6 +16,8 @@ public:
 
   /// Whether flatten would find anything to do.
   bool hasWork(llvm::Function &F);
+  /// Why \p F is not worth the trial compiles, if it is not.
+  MaybeRefusal whyNotTry(llvm::Function &F);
   /// Returns how many calls were inlined.
   unsigned flatten(llvm::Function &F);
 

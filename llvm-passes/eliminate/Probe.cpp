@@ -6,8 +6,6 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/DiagnosticHandler.h"
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -21,66 +19,7 @@ using namespace llvm;
 
 namespace calltailor {
 
-bool KernelCost::isWorseThan(const KernelCost &Before) const {
-  auto Exceeds = [](std::optional<uint64_t> A, std::optional<uint64_t> B) {
-    return A && B && *A > *B;
-  };
-  // With a dynamic stack, the scratch figure is no bound.
-  return Exceeds(Before.Occupancy, Occupancy) ||
-         Exceeds(Spills, Before.Spills) ||
-         (!Before.DynamicStack && Exceeds(Scratch, Before.Scratch));
-}
-
-std::string KernelCost::describe() const {
-  auto Text = [](std::optional<uint64_t> Figure) {
-    return Figure ? std::to_string(*Figure) : "unknown";
-  };
-  return "occupancy " + Text(Occupancy) + ", " + Text(Registers) + " VGPRs, " +
-         Text(Spills) + " spills, " + Text(Scratch) + " scratch bytes" +
-         (DynamicStack ? " and a dynamic stack" : "");
-}
-
 namespace {
-
-using Costs = StringMap<KernelCost>;
-
-/// Reads the remarks behind -Rpass-analysis=kernel-resource-usage.
-struct CostReader final : DiagnosticHandler {
-  explicit CostReader(Costs &Found) : Found(Found) {}
-
-  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
-    return Pass == "kernel-resource-usage";
-  }
-  bool isAnyRemarkEnabled() const override { return true; }
-
-  bool handleDiagnostics(const DiagnosticInfo &Info) override {
-    if (Info.getKind() != DK_MachineOptimizationRemarkAnalysis)
-      return true;
-    const auto &Remark =
-        static_cast<const DiagnosticInfoOptimizationBase &>(Info);
-    if (!isAnalysisRemarkEnabled(Remark.getPassName()))
-      return true;
-    KernelCost &Cost = Found[Remark.getFunction().getName()];
-    for (const auto &Field : Remark.getArgs()) {
-      std::optional<uint64_t> Figure;
-      if (uint64_t Value = 0; !StringRef(Field.Val).getAsInteger(10, Value))
-        Figure = Value;
-      if (Field.Key == "Occupancy")
-        Cost.Occupancy = Figure;
-      else if (Field.Key == "NumVGPR")
-        Cost.Registers = Figure;
-      else if (Field.Key == "VGPRSpill")
-        Cost.Spills = Figure;
-      else if (Field.Key == "ScratchSize")
-        Cost.Scratch = Figure;
-      else if (Field.Key == "DynamicStack")
-        Cost.DynamicStack = Field.Val == "True";
-    }
-    return true;
-  }
-
-  Costs &Found;
-};
 
 struct Experiment {
   StringRef Bitcode;
@@ -128,10 +67,9 @@ static void optimize(const PassContext &Ctx, const Experiment &Plan) {
         Plan.Level, ThinOrFullLTOPhase::None));
 }
 
-static Costs measure(const Experiment &Plan) {
-  Costs Found;
+static KernelCosts measure(const Experiment &Plan) {
   LLVMContext Context;
-  Context.setDiagnosticHandler(std::make_unique<CostReader>(Found));
+  CostReader Reader(Context);
   Expected<std::unique_ptr<Module>> Parsed =
       parseBitcodeFile(MemoryBufferRef(Plan.Bitcode, "probe"), Context);
   if (errorToBool(Parsed.takeError()))
@@ -150,13 +88,15 @@ static Costs measure(const Experiment &Plan) {
   PassBuilder Builder(Machine.get(), Tuning);
   withOwnAnalyses(M, Builder, {Plan.Level, LTOPhase::None, Scope::Pipeline},
                   [&](const PassContext &Ctx) { optimize(Ctx, Plan); });
-  raw_null_ostream Nowhere;
-  legacy::PassManager CodeGen;
-  if (Machine->addPassesToEmitFile(CodeGen, Nowhere, nullptr,
+  SmallString<0> Assembly;
+  raw_svector_ostream Out(Assembly);
+  auto CodeGen = std::make_unique<legacy::PassManager>();
+  if (Machine->addPassesToEmitFile(*CodeGen, Out, nullptr,
                                    CodeGenFileType::AssemblyFile))
     return {};
-  CodeGen.run(M);
-  return Found;
+  CodeGen->run(M);
+  CodeGen.reset(); // It buffers the end of the text.
+  return Reader.finish(Assembly);
 }
 
 Comparison compareCosts(const PassContext &Ctx, ArrayRef<Function *> Kernels,

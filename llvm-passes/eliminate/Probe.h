@@ -3,24 +3,14 @@
 // nor the user sees anything of it.
 #pragma once
 
+#include "llvm-passes/eliminate/KernelCost.h"
 #include "llvm-passes/support/PassContext.h"
-
-#include "llvm/ADT/StringMap.h"
 
 namespace calltailor {
 
-/// A figure is missing where the back end leaves it to the linker.
-struct KernelCost {
-  std::optional<uint64_t> Occupancy, Registers, Spills, Scratch;
-  bool DynamicStack = false;
-
-  bool isWorseThan(const KernelCost &Before) const;
-  std::string describe() const;
-};
-
 struct Comparison {
-  /// By kernel name. Empty if the back end could not compile the module.
-  llvm::StringMap<KernelCost> Before, After;
+  /// Empty if the back end could not compile the module.
+  KernelCosts Before, After;
 };
 
 /// Compiles \p Kernels as they are, and with \p Flattened flattened.

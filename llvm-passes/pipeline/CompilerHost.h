@@ -18,7 +18,7 @@ public:
   }
   bool mayInline(const llvm::Function &F) override {
     return !isProtected(F, Protection::Implementation) &&
-           !F.hasFnAttribute(marks::EntryTest);
+           !F.hasFnAttribute(marks::EntryTest) && !marks::isStub(F);
   }
   bool isNoInline(const llvm::Function &F) override {
     return hasOwnNoInline(F);

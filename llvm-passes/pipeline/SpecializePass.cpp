@@ -12,6 +12,8 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/embed/Embed.h"
 #include "llvm-passes/embed/EntryTest.h"
+#include "llvm-passes/launch/DeviceKernels.h"
+#include "llvm-passes/launch/HostLaunches.h"
 #include "llvm-passes/pipeline/Cleanup.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
@@ -46,6 +48,7 @@ public:
   }
 
   void run() {
+    append_range(Changed, addKernelVariants(Ctx.M, Copies, Ctx.isPreLink()));
     for (unsigned Round = 1;
          rewriteCalls() && Ctx.inlines() && Round < limits::SpecializeRounds;
          ++Round) {
@@ -156,6 +159,8 @@ void Rounds::protectUntilEntryTests() {
 }
 
 void Rounds::finish() {
+  HostLaunches Launches(Copies);
+  Launches.rewrite(Ctx.M);
   restoreAll(Ctx.M, Protection::OpenCopy);
   SmallVector<Function *> Ours = restoreAll(Ctx.M, Protection::Marked);
   for_each(Ctx.M, dropDerivedDemands);
@@ -170,6 +175,7 @@ void Rounds::finish() {
   eraseUnused(Ours);
   if (Ctx.inlines())
     Ctx.run(GlobalDCEPass());
+  Launches.report(Ctx.M);
   reportCallsLeft(Ctx.M, Copies, Ctx);
   if (Ctx.inlines())
     append_range(Changed, mergeTailCycles(Ctx.M, Copies.Table, Client));

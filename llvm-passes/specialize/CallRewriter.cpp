@@ -50,7 +50,7 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
 /// more than its callee's key says.
 static bool addDemandedFacts(CallBase &Call, const Specialization &Callee,
                              const Specialization *Caller, KnownMemory &Memory,
-                             Key &Known) {
+                             const CopyTable &Table, Key &Known) {
   Function &Source = *Callee.Set->Source;
   // In a recursion, an object that changes would do so without end.
   FactWishes Wishes;
@@ -67,6 +67,9 @@ static bool addDemandedFacts(CallBase &Call, const Specialization &Callee,
     if (!Fact && !Known.find(Position) && Caller &&
         hasFailedTest(*Call.getArgOperand(ArgNo), Formal, *Caller))
       Fact = ArgumentFact{Position, ArgumentFact::Kind::Unlisted};
+    if (!Fact && !Known.find(Position) && Callee.Tested.empty() &&
+        enablesTest(*Call.getArgOperand(ArgNo), Formal, Table))
+      Fact = ArgumentFact{Position, ArgumentFact::Kind::Uniform};
     if (Fact) {
       Known.add(*Fact);
       Grew = true;
@@ -88,7 +91,7 @@ std::optional<Key> CallRewriter::keyFor(CallBase &Call, Function &Target,
     if (Callee.Set->Refused || !callMatches(Call, Target))
       return std::nullopt;
     Known = Callee.Known;
-    Grew = addDemandedFacts(Call, Callee, Caller, Memory, Known);
+    Grew = addDemandedFacts(Call, Callee, Caller, Memory, Copies.Table, Known);
     if (Grew && Copies.Follows && !Callee.isCopy() && !Target.hasOptNone())
       addEndsOfData(Call, *Callee.Set->Source, Known, Memory, Copies.Gains);
     // What follows must leave the budget to the marks.
@@ -244,14 +247,14 @@ bool CallRewriter::testValueLists(Specialization &Tester) {
   CopySet &Set = *Tester.Set;
   Function &F = Tester.function();
   if (!Set.Source->hasMetadata(marks::ValueLists) ||
-      Set.Original->isDeclarationForLinker() ||
+      Set.Original->isDeclarationForLinker() || marks::isStub(F) ||
       !ListsHandled.insert(&Tester).second)
     return false;
   uint64_t Room = Copies.Allowance.room(Set);
   ListTest Plan = planListTest(Tester, Room);
   if (Plan.Lists.empty())
     return false;
-  if (MaybeRefusal Why = whyNotTestLists(F)) {
+  if (MaybeRefusal Why = whyNotTestLists(F, Plan)) {
     Copies.Client.reportMissed(F, F, "does not test its listed values", *Why);
     return false;
   }

@@ -26,6 +26,8 @@ void reportSpecialized(const Place &At, const Specialization &Copy,
     if (Fact.Is == ArgumentFact::Kind::Value)
       Values.push_back(Name + " = " +
                        describe(*Fact.C, Original.getDataLayout()));
+    else if (Fact.Is == ArgumentFact::Kind::Uniform)
+      Values.push_back(Name + " is the same in all threads");
     else
       Values.push_back(Name + (Fact.Is == ArgumentFact::Kind::Unlisted
                                    ? " not listed"
@@ -63,7 +65,7 @@ void reportExhausted(const CopySet &Set, const Refusal &Why) {
                                  " run its general body: " + Why.text());
 }
 
-static Refusal whyNotConstant(Value &Actual, const Argument &Formal) {
+Refusal whyNotConstant(Value &Actual, const Argument &Formal) {
   std::string Parameter = marks::describeParameter(Formal);
   if (auto *C = dyn_cast<Constant>(&Actual); C && !canMoveToCopy(*C))
     return {Reason::LocalAddress, Parameter};
@@ -88,6 +90,16 @@ static bool linkMayHelp(CallBase &Call, Value *Actual, bool IsConstant) {
   return Source && isDemanded(*Source);
 }
 
+bool isInUnusedGeneralBody(CallBase &Call, Value &Actual, Engine &Copies) {
+  Function &Body = *Call.getFunction();
+  const Specialization *Caller = Copies.Table.lookUp(Body);
+  Argument *Source = sourceParameter(Actual);
+  return Caller && !Caller->isCopy() && !Caller->Set->Copies.empty() &&
+         Source && isDemanded(*Source) &&
+         all_of(directCallsOf(Body),
+                [&](CallBase *Other) { return Other->getFunction() == &Body; });
+}
+
 /// Whether a run-time argument is as the user expects it: a value list or the
 /// run-time library takes it, or it is in a general body whose callers have all
 /// got copies.
@@ -98,13 +110,7 @@ static bool isQuiet(CallBase &Call, Value &Actual, Engine &Copies) {
     if (Passed == &Actual &&
         (is_contained(Callee.Tested, Position) || marks::isKey(Formal)))
       return true;
-  Function &Body = *Call.getFunction();
-  const Specialization *Caller = Copies.Table.lookUp(Body);
-  Argument *Source = sourceParameter(Actual);
-  return Caller && !Caller->isCopy() && !Caller->Set->Copies.empty() &&
-         Source && isDemanded(*Source) &&
-         all_of(directCallsOf(Body),
-                [&](CallBase *Other) { return Other->getFunction() == &Body; });
+  return isInUnusedGeneralBody(Call, Actual, Copies);
 }
 
 static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,

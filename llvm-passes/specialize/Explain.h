@@ -16,6 +16,12 @@ void reportStoppedConstants(const Specialization &Copy, Host &Client);
 /// The warning for a function whose budget ran out.
 void reportExhausted(const CopySet &Set, const Refusal &Why);
 
+Refusal whyNotConstant(llvm::Value &Actual, const llvm::Argument &Formal);
+/// Whether \p Actual comes from a marked parameter of a general body whose
+/// callers have all got copies.
+bool isInUnusedGeneralBody(llvm::CallBase &Call, llvm::Value &Actual,
+                           Engine &Copies);
+
 /// Gives each remaining call of a marked function its remark, warning or error.
 void reportCallsLeft(llvm::Module &M, Engine &Copies,
                      const PipelineContext &Where);

@@ -85,7 +85,7 @@ Function &instantiate(Function &Source, const Key &Known, const Twine &Name,
     if (Fact.replacesArgument() && Formal->getType()->isPtrOrPtrVectorTy())
       Copy->setMemoryEffects(withBoundPointers(Copy->getMemoryEffects()));
     auto *Arg = dyn_cast<Argument>(Map[Formal]);
-    if (!Arg || Fact.Is == ArgumentFact::Kind::Unlisted)
+    if (!Arg || !Fact.C)
       continue;
     dropDemand(*Arg);
     if (Fact.replacesArgument())

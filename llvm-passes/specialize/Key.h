@@ -32,6 +32,10 @@ struct ArgumentFact {
     Fields,
     /// The argument is none of its listed values, so the test is not repeated.
     Unlisted,
+    /// The argument is the same in all threads of a GPU block, so they agree on
+    /// the
+    /// test of its list.
+    Uniform,
   };
 
   /// The position in the original.

@@ -1,7 +1,10 @@
 #include "llvm-passes/specialize/ValueLists.h"
 
+#include "common/Compat.h"
 #include "common/IRMarks.h"
 #include "common/Limits.h"
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/analysis/Uniformity.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/StackFrame.h"
@@ -13,15 +16,41 @@ using namespace llvm;
 
 namespace calltailor {
 
-MaybeRefusal whyNotTestLists(const Function &F) {
+static const Instruction *convergentOperationIn(const Function &F) {
+  for (const Instruction &I : instructions(F))
+    if (isConvergent(I) && directCallee(cast<CallBase>(I)) != &F)
+      return &I;
+  return nullptr;
+}
+
+static bool isUniform(const ArgumentFact *Fact) {
+  return Fact && Fact->Is == ArgumentFact::Kind::Uniform;
+}
+
+bool enablesTest(Value &Actual, const Argument &Formal,
+                 const CopyTable &Table) {
+  return compat::isGPU(*Formal.getParent()->getParent()) &&
+         !marks::valueList(Formal).empty() &&
+         convergentOperationIn(*Formal.getParent()) &&
+         isUniformInBlock(Actual, [&](Argument &Arg) -> std::optional<bool> {
+           const Specialization *Owner = Table.lookUp(*Arg.getParent());
+           if (!Owner || !Owner->isCopy())
+             return hasDemand(*Arg.getParent()) ? std::optional(false)
+                                                : std::nullopt;
+           return isUniform(
+               Owner->Known.find(Owner->originalPositions()[Arg.getArgNo()]));
+         });
+}
+
+MaybeRefusal whyNotTestLists(const Function &F, const ListTest &Plan) {
   if (F.hasFnAttribute(marks::Coroutine))
     return Reason::Coroutine;
   if (MaybeRefusal Why = whyNotCopy(F))
     return Why;
   // Threads with different values would wait at different copies of a barrier.
-  for (const Instruction &I : instructions(F))
-    if (isConvergent(I) && directCallee(cast<CallBase>(I)) != &F)
-      return Refusal(Reason::Convergent, I);
+  if (const Instruction *Barrier = convergentOperationIn(F);
+      Barrier && !Plan.IsUniform)
+    return Refusal(Reason::Convergent, *Barrier);
   // The test would take a frame of its own at each level.
   if (byValueSize(F) > limits::FrameInRecursion &&
       any_of(instructions(F), [&](const Instruction &I) {
@@ -56,10 +85,14 @@ ListTest planListTest(const Specialization &Tester, uint64_t Room) {
   ListTest Plan;
   uint64_t Combinations = 1, Outcomes = 1;
   SmallVector<unsigned> Positions = Tester.originalPositions();
+  Plan.IsUniform = any_of(Positions, [&](unsigned Position) {
+    return isUniform(Tester.Known.find(Position));
+  });
   for (auto [Arg, Position] : zip_equal(Tester.function().args(), Positions)) {
     SmallVector<Constant *> Values =
         marks::valueList(*Tester.Set->Source->getArg(Position));
-    if (Values.empty() || Tester.Known.find(Position))
+    const ArgumentFact *Fact = Tester.Known.find(Position);
+    if (Values.empty() || (Plan.IsUniform ? !isUniform(Fact) : Fact != nullptr))
       continue;
     if (Values.size() * Combinations > Room) {
       Plan.IsCut = true;

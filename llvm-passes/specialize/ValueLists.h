@@ -11,7 +11,10 @@
 
 namespace calltailor {
 
-MaybeRefusal whyNotTestLists(const llvm::Function &F);
+/// Whether the list of \p Formal can be tested only for a value that all
+/// threads agree on, and \p Actual is one.
+bool enablesTest(llvm::Value &Actual, const llvm::Argument &Formal,
+                 const CopyTable &Table);
 
 /// Whether \p Caller has already found \p Actual to be none of the values that
 /// \p Formal lists.
@@ -31,7 +34,11 @@ struct ListTest {
   bool TestsEachAlone = false;
   /// Whether listed values had to be left out.
   bool IsCut = false;
+  /// Whether all threads agree on the tested values.
+  bool IsUniform = false;
 };
+
+MaybeRefusal whyNotTestLists(const llvm::Function &F, const ListTest &Plan);
 
 /// The lists that \p Tester has yet to test, cut to \p Room combinations.
 ListTest planListTest(const Specialization &Tester, uint64_t Room);

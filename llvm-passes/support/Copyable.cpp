@@ -84,7 +84,7 @@ static bool hasArgumentsInPlace(const Function &F) {
 MaybeRefusal whyNotSpecialize(const Function &F) {
   if (F.hasFnAttribute(marks::Coroutine))
     return Reason::Coroutine;
-  if (marks::isKernel(F))
+  if (marks::isKernel(F) || marks::isStub(F))
     return Reason::Kernel;
   if (hasArgumentsInPlace(F))
     return Reason::ArgumentsInPlace;

@@ -14,7 +14,10 @@ namespace calltailor {
 std::string displayName(const GlobalValue &Symbol) {
   StringRef Name = GlobalValue::dropLLVMManglingEscape(Symbol.getName());
   Name.consume_front(InternalPrefix);
-  return demangle(Name.split(CopySuffix).first.split(".llvm.").first);
+  std::string Plain =
+      demangle(Name.split(CopySuffix).first.split(".llvm.").first);
+  auto [Scope, Kernel] = StringRef(Plain).split("__device_stub__");
+  return (Scope + Kernel).str();
 }
 
 std::string quotedName(const GlobalValue &Symbol) {

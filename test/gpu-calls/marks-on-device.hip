@@ -1,7 +1,7 @@
 // Value lists, structs and references work in device code, at each level.
 // RUN: %hip -O2 -g -S %s -o %t.s -Rpass=calltailor-specialize 2>&1 | FileCheck %s
 // RUN: %hip -O0 -S %s -o %t.s -w
-// CHECK-DAG: warning: 'always_specialize' has no effect: a kernel
+// CHECK-DAG: 'kernel({{.*}})' specialized: by = 4
 // CHECK-DAG: 'byValue(Options, float)' specialized
 // CHECK-DAG: 'byReference(Options const&, float)' specialized
 // CHECK-DAG: 'listed({{.*}})' specialized: by = 2, then not listed

@@ -3,7 +3,7 @@
 // RUN: %cxx %rocm -O2 -fgpu-rdc -c %s -o %t.a.o -w && %cxx %rocm -O2 -fgpu-rdc -c -DOTHER %s -o %t.b.o
 // RUN: %cxx %rocm -O2 -fgpu-rdc --hip-link %t.a.o %t.b.o -lamdhip64 -o %t -Xoffload-linker --load-pass-plugin=%passes
 // RUN: not grep -a general-body %t
-// CHECK-DAG: warning: 'always_specialize' has no effect: a kernel is launched from the host
+// CHECK-DAG: 'kernel(double*, int)' launched specialized: at = 7
 // CHECK-DAG: 'scale(double, int)' specialized: by = 3
 // CHECK-DAG: 'halve(double)' internalized
 // CHECK-DAG: 'tuned::onDevice(double)' serves a call
@@ -32,5 +32,8 @@ __global__ void kernel(double *out, [[always_specialize]] int at) {
   out[1] = elsewhere(4) + elsewhere(5);
 #endif
 }
-int main(int count, char **) { return int(scale(step(halve(count)), 3)); }
+int main(int count, char **) {
+  hipLaunchKernelGGL(kernel, 1, 64, 0, nullptr, nullptr, 7);
+  return int(scale(step(halve(count)), 3));
+}
 #endif

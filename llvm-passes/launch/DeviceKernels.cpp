@@ -1,0 +1,132 @@
+#include "llvm-passes/launch/DeviceKernels.h"
+
+#include "common/Compat.h"
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/launch/Variants.h"
+#include "llvm-passes/specialize/Explain.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// A variable of which the image of each file that has \p Kernel has its own.
+/// The runtime takes the general kernel from one image, and a variant that only
+/// another file asks for would not see what it wrote.
+static GlobalVariable *variableOfEachImage(Function &Kernel) {
+  constexpr unsigned SharedMemory = 3;
+  SetVector<Constant *> Reached;
+  Reached.insert(&Kernel);
+  auto ReachFrom = [&](User &U) {
+    for (Value *Operand : U.operands())
+      if (isa<GlobalValue, ConstantExpr, ConstantAggregate>(Operand))
+        Reached.insert(cast<Constant>(Operand));
+  };
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    auto *Variable = dyn_cast<GlobalVariable>(Reached[Next]);
+    if (Variable && Variable->hasComdat() &&
+        Variable->getAddressSpace() != SharedMemory &&
+        (!Variable->isConstant() || Variable->isExternallyInitialized()))
+      return Variable;
+    ReachFrom(*Reached[Next]);
+    if (auto *F = dyn_cast<Function>(Reached[Next]))
+      for_each(instructions(*F), ReachFrom);
+  }
+  return nullptr;
+}
+
+static bool isListed(const Function &Kernel, const Variant &Known) {
+  return all_of(Kernel.args(), [&](const Argument &Arg) {
+    SmallVector<Constant *> Values = marks::valueList(Arg);
+    const auto *Fact =
+        find_if(Known, [&](auto &One) { return One.first == Arg.getArgNo(); });
+    return Fact == Known.end() ? Values.empty()
+                               : is_contained(Values, Fact->second);
+  });
+}
+
+/// Gives \p Copy what the engine takes from every copy: a symbol like \p
+/// Kernel's.
+static void makeKernel(Function &Copy, Function &Kernel, const Twine &Name) {
+  Module &M = *Kernel.getParent();
+  Copy.setName(Name);
+  Copy.setLinkage(Kernel.getLinkage());
+  Copy.setVisibility(Kernel.getVisibility());
+  Copy.setUnnamedAddr(Kernel.getUnnamedAddr());
+  Copy.setDSOLocal(Kernel.isDSOLocal());
+  if (Kernel.hasComdat())
+    Copy.setComdat(M.getOrInsertComdat(Copy.getName()));
+  if (DISubprogram *Subprogram = Copy.getSubprogram();
+      Subprogram && !Subprogram->getLinkageName().empty())
+    Subprogram->replaceLinkageName(
+        MDString::get(M.getContext(), Copy.getName()));
+  NamedMDNode *Annotations = M.getNamedMetadata("nvvm.annotations");
+  for (unsigned Index : seq(Annotations ? Annotations->getNumOperands() : 0)) {
+    SmallVector<Metadata *> Row(Annotations->getOperand(Index)->operands());
+    if (Row.empty() || Row.front() != ValueAsMetadata::get(&Kernel))
+      continue;
+    Row.front() = ValueAsMetadata::get(&Copy);
+    Annotations->addOperand(MDNode::get(M.getContext(), Row));
+  }
+}
+
+static void addVariants(Function &Kernel, Engine &Copies, bool IsLinkedLater,
+                        SmallVectorImpl<Function *> &Added) {
+  CopySet &Set = *Copies.identify(Kernel).Set;
+  VariantPlan Plan = planVariants(Kernel, Copies.Allowance.MaxClones);
+  if (Plan.IsCut)
+    reportExhausted(Set, {Reason::TooManyCopies,
+                          std::to_string(Copies.Allowance.MaxClones)});
+  if (GlobalVariable *Variable = Kernel.hasComdat() && !IsLinkedLater
+                                     ? variableOfEachImage(Kernel)
+                                     : nullptr) {
+    size_t Planned = Plan.Variants.size();
+    erase_if(Plan.Variants,
+             [&](const Variant &One) { return !isListed(Kernel, One); });
+    if (Plan.Variants.size() < Planned)
+      Copies.Client.reportMissed(
+          Kernel, Kernel, "not specialized",
+          {Reason::VariableOfEachImage, quotedName(*Variable)});
+  }
+  Kernel.setMetadata(marks::Launches, nullptr);
+  Kernel.setMetadata(marks::ValueLists, nullptr);
+
+  bool IsCUDA = compat::tripleOf(*Kernel.getParent()).isNVPTX();
+  for (const Variant &One : Plan.Variants) {
+    Key Known;
+    Known.KeepsSignature = true;
+    for (auto [ArgNo, Value] : One)
+      Known.add({ArgNo, ArgumentFact::Kind::Value, Value});
+    Engine::Result Got =
+        Copies.specialize(Kernel, Known, nullptr, Purpose::Listed);
+    if (!Got.Copy && Copies.Allowance.exhausted(Set))
+      return reportExhausted(Set, *Got.Why);
+    if (!Got.Copy)
+      return Copies.Client.reportMissed(Kernel, Kernel, "not specialized",
+                                        *Got.Why);
+    Function &Copy = Got.Copy->function();
+    makeKernel(Copy, Kernel,
+               variantName(Kernel.getName(),
+                           variantNumber(Kernel, Kernel.getName(), One),
+                           IsCUDA));
+    for_each(Copy.args(), dropDemand);
+    reportSpecialized(Kernel, *Got.Copy, Copies.Client);
+    Added.push_back(&Copy);
+  }
+}
+
+SmallVector<Function *> addKernelVariants(Module &M, Engine &Copies,
+                                          bool IsLinkedLater) {
+  SmallVector<Function *> Kernels, Added;
+  for (Function &F : M)
+    if (F.hasMetadata(marks::Launches) && !marks::isStub(F) &&
+        !F.isDeclarationForLinker())
+      Kernels.push_back(&F);
+  for (Function *Kernel : Kernels)
+    addVariants(*Kernel, Copies, IsLinkedLater, Added);
+  return Added;
+}
+
+} // namespace calltailor

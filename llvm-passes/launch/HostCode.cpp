@@ -1,0 +1,287 @@
+#include "llvm-passes/launch/HostCode.h"
+
+#include "common/Compat.h"
+#include "llvm-passes/support/Calls.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// The count of a variant that is not registered. No kernel's count reaches it.
+constexpr int64_t Unregistered = -1;
+/// The argument of __hipRegisterFunction after the module's. Two names follow.
+constexpr unsigned HandleArgument = 1;
+
+StringRef deviceNameOf(const HandleUses &Uses) {
+  StringRef Name;
+  if (Uses.Registration)
+    getConstantStringInfo(Uses.Registration->getArgOperand(HandleArgument + 1),
+                          Name);
+  else if (Uses.Entry)
+    Name = Uses.Entry->getName().split(".entry.").second;
+  return Name;
+}
+
+// CUDA has no handle beside the stub.
+bool isCUDA(const GlobalValue &Handle) { return isa<Function>(Handle); }
+
+/// A word that is as visible as \p Handle is.
+static GlobalVariable &countOf(GlobalValue &Handle, const Twine &Suffix,
+                               int64_t Initial) {
+  Module &M = *Handle.getParent();
+  IntegerType *Word = Type::getInt64Ty(M.getContext());
+  auto *Count = new GlobalVariable(
+      M, Word, /*isConstant=*/false,
+      Handle.hasLocalLinkage() ? GlobalValue::InternalLinkage
+                               : GlobalValue::WeakODRLinkage,
+      ConstantInt::getSigned(Word, Initial), Handle.getName() + Suffix);
+  Count->setAlignment(Align(8));
+  Count->setVisibility(Handle.getVisibility());
+  if (!Handle.hasLocalLinkage() && compat::tripleOf(M).supportsCOMDAT())
+    Count->setComdat(M.getOrInsertComdat(Count->getName()));
+  return *Count;
+}
+
+static GlobalVariable &settingsOf(GlobalValue &Handle) {
+  return countOf(Handle, ".tailored.settings", 0);
+}
+
+static Value *readCount(IRBuilderBase &Builder, GlobalVariable &Count) {
+  LoadInst *Load = Builder.CreateLoad(Count.getValueType(), &Count);
+  Load->setAtomic(AtomicOrdering::Acquire);
+  return Load;
+}
+
+static void addToCount(IRBuilderBase &Builder, GlobalVariable &Count,
+                       Value *Amount) {
+  Builder.CreateAtomicRMW(AtomicRMWInst::Add, &Count, Amount, Align(8),
+                          AtomicOrdering::AcquireRelease);
+}
+
+static BasicBlock *addBlock(Function &F) {
+  return BasicBlock::Create(F.getContext(), "", &F);
+}
+
+static Function &addHelper(GlobalValue &Handle, StringRef Job,
+                           FunctionType *Type) {
+  Function *F = Function::createWithDefaultAttr(
+      Type, GlobalValue::InternalLinkage, 0,
+      Handle.getName() + ".tailored." + Job, Handle.getParent());
+  addBlock(*F);
+  return *F;
+}
+
+/// Goes on in a new block if \p Condition holds, and in \p Otherwise if not.
+static void require(IRBuilderBase &Builder, Value *Condition,
+                    BasicBlock *Otherwise) {
+  BasicBlock *Then = addBlock(*Otherwise->getParent());
+  Builder.CreateCondBr(Condition, Then, Otherwise);
+  Builder.SetInsertPoint(Then);
+}
+
+void disableVariants(GlobalValue &Handle) {
+  if (Handle.hasLocalLinkage())
+    return;
+  IRBuilder<> Builder(Handle.getContext());
+  Function &F = addHelper(Handle, "disable",
+                          FunctionType::get(Builder.getVoidTy(), false));
+  Builder.SetInsertPoint(&F.getEntryBlock());
+  addToCount(Builder, settingsOf(Handle), Builder.getInt64(1));
+  Builder.CreateRetVoid();
+  constexpr int BeforeUsers = 100; // A user's constructor may launch a kernel.
+  appendToGlobalCtors(*Handle.getParent(), &F, BeforeUsers);
+}
+
+namespace {
+
+class HostWriter {
+public:
+  HostWriter(Function &Stub, ArrayRef<NamedVariant> Variants,
+             DeviceImages &Images)
+      : Stub(Stub), M(*Stub.getParent()), Handle(*marks::handleOf(Stub)),
+        Variants(Variants), Images(Images), Settings(settingsOf(Handle)) {
+    for (const NamedVariant &One : Variants)
+      Counts.push_back(&countOf(Handle, ".tailored." + Twine(One.Number),
+                                Images.comesLater() ? Unregistered : 0));
+  }
+
+  void registerAfter(CallBase &Registration);
+  void addEntries(GlobalVariable &Entry);
+  void passOn(CallBase &Setting);
+  void pickAt(CallBase &Launch);
+
+private:
+  Function &picker();
+
+  Function &Stub;
+  Module &M;
+  GlobalValue &Handle;
+  ArrayRef<NamedVariant> Variants;
+  DeviceImages &Images;
+  GlobalVariable &Settings;
+  SmallVector<GlobalVariable *> Counts;
+  Function *Picker = nullptr;
+};
+
+} // namespace
+
+void HostWriter::registerAfter(CallBase &Registration) {
+  Instruction *After = &*Registration.getInsertionPointAfterDef().value_or(
+      Registration.getIterator());
+  for (auto [One, Count] : zip_equal(Variants, Counts)) {
+    IRBuilder<> Builder(After);
+    Constant *Name = Builder.CreateGlobalString(One.Name);
+    if (Images.comesLater()) {
+      Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+          Images.createSearch(Builder, *Name, One.Name.size()),
+          After->getIterator(), /*Unreachable=*/false));
+      Builder.CreateAtomicRMW(AtomicRMWInst::Max, Count, Builder.getInt64(0),
+                              Align(8), AtomicOrdering::AcquireRelease);
+    }
+    SmallVector<Value *> Args(Registration.args());
+    Args[HandleArgument] = Count;
+    Args[HandleArgument + 1] = Args[HandleArgument + 2] = Name;
+    createCall(
+        Builder,
+        {Registration.getFunctionType(), Registration.getCalledOperand()},
+        Args);
+  }
+}
+
+void HostWriter::addEntries(GlobalVariable &Entry) {
+  auto *Model = cast<ConstantStruct>(Entry.getInitializer());
+  for (auto [One, Count] : zip_equal(Variants, Counts)) {
+    SmallVector<Constant *> Fields;
+    for (Value *Field : Model->operand_values()) {
+      auto *OldName = dyn_cast<GlobalVariable>(Field);
+      if (Field == &Handle || !OldName) {
+        Fields.push_back(Field == &Handle ? Count : cast<Constant>(Field));
+        continue;
+      }
+      GlobalVariable *Name =
+          IRBuilder<>(M.getContext())
+              .CreateGlobalString(One.Name, OldName->getName(), 0, &M);
+      Name->setSection(OldName->getSection());
+      Fields.push_back(Name);
+    }
+    auto *New = new GlobalVariable(
+        M, Model->getType(), /*isConstant=*/true, Entry.getLinkage(),
+        ConstantStruct::get(Model->getType(), Fields),
+        ".offloading.entry." + One.Name);
+    New->copyAttributesFrom(&Entry);
+  }
+}
+
+/// The call goes to a wrapper, since it may be an invoke.
+void HostWriter::passOn(CallBase &Setting) {
+  FunctionCallee Set(Setting.getFunctionType(), Setting.getCalledOperand());
+  Function &F = addHelper(Handle, "set", Set.getFunctionType());
+  Setting.setCalledOperand(&F);
+  SmallVector<Value *> Args(make_pointer_range(F.args()));
+  IRBuilder<> Builder(&F.getEntryBlock());
+  Value *Result = createCall(Builder, Set, Args);
+  BasicBlock *Done = addBlock(F);
+  IRBuilder<>(Done).CreateRet(Result);
+  require(Builder, Builder.CreateICmpEQ(Args.front(), &Handle), Done);
+  addToCount(Builder, Settings, Builder.getInt64(1));
+  for (GlobalVariable *Count : Counts) {
+    BasicBlock *Next = addBlock(F);
+    require(Builder, Builder.CreateIsNotNeg(readCount(Builder, *Count)), Next);
+    Args.front() = Count;
+    Value *IsSame =
+        Builder.CreateICmpEQ(createCall(Builder, Set, Args), Result);
+    addToCount(Builder, *Count,
+               Builder.CreateZExt(IsSame, Count->getValueType()));
+    Builder.CreateBr(Next);
+    Builder.SetInsertPoint(Next);
+  }
+  Builder.CreateBr(Done);
+}
+
+/// handle pick(handle, array of pointers to the arguments)
+Function &HostWriter::picker() {
+  if (Picker)
+    return *Picker;
+  IRBuilder<> Builder(M.getContext());
+  Type *Pointer = Builder.getPtrTy();
+  Picker = &addHelper(Handle, "pick",
+                      FunctionType::get(Pointer, {Pointer, Pointer}, false));
+  Picker->setDoesNotThrow();
+  Value *Given = Picker->getArg(0), *Array = Picker->getArg(1);
+  BasicBlock *General = addBlock(*Picker);
+  IRBuilder<>(General).CreateRet(Given);
+  Builder.SetInsertPoint(&Picker->getEntryBlock());
+  require(Builder, Builder.CreateICmpEQ(Given, &Handle), General);
+  require(Builder, Builder.CreateIsNotNull(Array), General);
+  Value *Wanted = readCount(Builder, Settings);
+  DenseMap<unsigned, Value *> Actual;
+  for (const NamedVariant &One : Variants)
+    for (auto [ArgNo, Known] : One.Known) {
+      if (Actual.contains(ArgNo))
+        continue;
+      Value *Slot = Builder.CreateConstGEP1_32(
+          Pointer, Array, marks::positionOf(*Stub.getArg(ArgNo)).value_or(0));
+      // The kernel may ignore an undefined argument; a branch on it may not.
+      Actual[ArgNo] = Builder.CreateFreeze(Builder.CreateAlignedLoad(
+          Builder.getIntNTy(bitsOf(*Known, M.getDataLayout()).getBitWidth()),
+          Builder.CreateLoad(Pointer, Slot), Align(1)));
+    }
+  for (auto [One, Count] : zip_equal(Variants, Counts)) {
+    BasicBlock *Next = addBlock(*Picker);
+    for (auto [ArgNo, Known] : One.Known)
+      require(
+          Builder,
+          Builder.CreateICmpEQ(
+              Actual[ArgNo], Builder.getInt(bitsOf(*Known, M.getDataLayout()))),
+          Next);
+    require(Builder, Builder.CreateICmpEQ(readCount(Builder, *Count), Wanted),
+            Next);
+    Builder.CreateRet(Count);
+    Builder.SetInsertPoint(Next);
+  }
+  Builder.CreateBr(General);
+  return *Picker;
+}
+
+void HostWriter::pickAt(CallBase &Launch) {
+  IRBuilder<> Builder(&Launch);
+  Value *Array = argumentArrayOf(Launch);
+  if (!Array) {
+    SmallVector<Value *> Pointers = legacyArgumentsOf(Launch);
+    BasicBlock &Entry = Launch.getFunction()->getEntryBlock();
+    Array =
+        IRBuilder<>(&Entry, Entry.begin())
+            .CreateAlloca(ArrayType::get(Builder.getPtrTy(), Pointers.size()));
+    for (auto [Index, Pointer] : enumerate(Pointers))
+      Builder.CreateStore(Pointer, Builder.CreateConstGEP1_32(
+                                       Builder.getPtrTy(), Array, Index));
+    if (auto *Call = dyn_cast<CallInst>(&Launch))
+      Call->setTailCall(false);
+  }
+  Launch.setArgOperand(
+      0, createCall(Builder, &picker(), {Launch.getArgOperand(0), Array}));
+}
+
+void addVariantsToHost(Function &Stub, const HandleUses &Uses,
+                       ArrayRef<NamedVariant> Variants, DeviceImages &Images) {
+  if (Variants.empty() &&
+      (Uses.Settings.empty() || marks::handleOf(Stub)->hasLocalLinkage()))
+    return;
+  HostWriter Writer(Stub, Variants, Images);
+  for (CallBase *Setting : Uses.Settings)
+    Writer.passOn(*Setting);
+  if (Variants.empty())
+    return;
+  if (Uses.Registration)
+    Writer.registerAfter(*Uses.Registration);
+  else
+    Writer.addEntries(*Uses.Entry);
+  for (CallBase *Launch : Uses.Launches)
+    Writer.pickAt(*Launch);
+}
+
+} // namespace calltailor

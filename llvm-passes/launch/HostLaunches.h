@@ -1,0 +1,38 @@
+// HostLaunches.h: decides which variants the launches of a host module can
+// pick, and tells the user what became of each launch. Invariant: no launch
+// names a kernel that the device code lacks, and what the program sets or asks
+// through a kernel's address is true of the kernel that runs.
+#pragma once
+
+#include "llvm-passes/launch/Variants.h"
+#include "llvm-passes/specialize/Engine.h"
+
+namespace calltailor {
+
+class HostLaunches {
+public:
+  explicit HostLaunches(Engine &Copies) : Copies(Copies) {}
+
+  /// Needs every stub, and each launch as a call of it.
+  void rewrite(llvm::Module &M);
+  /// Once dead code is gone. Afterwards the stubs have no marks.
+  void report(llvm::Module &M);
+
+private:
+  struct Outcome {
+    /// In the order in which a launch tries them.
+    llvm::SmallVector<Variant, 0> Variants;
+    /// Why other constants have none.
+    Refusal Why = Reason::NoVariant;
+    /// Whether this file knows that the variants exist.
+    bool IsSure = false;
+  };
+
+  void reportLaunch(llvm::CallBase &Call, const Outcome &Decided,
+                    KnownMemory &Memory);
+
+  Engine &Copies;
+  llvm::StringMap<Outcome> ByStub;
+};
+
+} // namespace calltailor

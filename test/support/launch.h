@@ -1,0 +1,82 @@
+// A stand-in for the HIP and CUDA runtimes. It runs nothing, and records which registered kernel each launch names.
+#pragma once
+#include "device.h"
+#include "expect.h"
+#include <string.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are the runtimes'.
+struct dim3 {
+  unsigned x, y = 1, z = 1;
+  dim3(unsigned x = 1) : x(x) {}
+};
+using hipStream_t = struct Stream *;
+using cudaStream_t = hipStream_t;
+
+struct Kernel {
+  const void *handle;
+  const char *name;
+  int attribute;
+};
+inline Kernel kernels[64], *launched;
+inline int kernelCount;
+
+inline Kernel *kernelOf(const void *handle) {
+  for (Kernel &kernel : kernels)
+    if (kernel.handle == handle)
+      return &kernel;
+  EXPECT(!"the kernel is registered");
+  return nullptr;
+}
+#define PICKED(...) (__VA_ARGS__, launched)
+#define IS_VARIANT(...) (strstr(PICKED(__VA_ARGS__)->name, "tailored") != nullptr)
+
+// Only a plain offload bundle is looked into: a magic text, a count, and for each entry its offset, size and name.
+inline bool imageHas(const char *image, const char *name) {
+  if (memcmp(image, "__CLANG", 7) != 0)
+    return true;
+  char descriptor[512];
+  const int length = snprintf(descriptor, sizeof descriptor, "%s.kd", name) + 1;
+  size_t count, entry[3];
+  memcpy(&count, image + 24, sizeof count);
+  for (const char *at = image + 32; count--; at += sizeof entry + entry[2]) {
+    memcpy(entry, at, sizeof entry);
+    if (entry[1] && !memmem(image + entry[0], entry[1], descriptor, length))
+      return false;
+  }
+  return true;
+}
+
+#ifdef __HIP__
+#define API(name) hip##name
+#define INNER(name) __hip##name
+#else
+#define API(name) cuda##name
+#define INNER(name) __cuda##name
+#endif
+#define RUNTIME extern "C" __attribute__((used, noinline)) inline
+RUNTIME void **INNER(RegisterFatBinary)(void **wrapper) { return wrapper + 1; }
+RUNTIME int INNER(RegisterFunction)(const char **image, const void *handle, char *, const char *name, int, void *,
+                                    void *, void *, void *, int *) {
+  EXPECT(imageHas(*image, name) && kernelCount < 64);
+  kernels[kernelCount++] = {handle, name};
+  return 0;
+}
+RUNTIME void INNER(RegisterFatBinaryEnd)(void **) {}
+RUNTIME void INNER(UnregisterFatBinary)(void **) {}
+RUNTIME void INNER(RegisterVar)() {}
+RUNTIME void INNER(RegisterManagedVar)() {}
+RUNTIME void INNER(RegisterSurface)() {}
+RUNTIME void INNER(RegisterTexture)() {}
+RUNTIME int INNER(PushCallConfiguration)(dim3, dim3, size_t = 0, hipStream_t = nullptr) { return 0; }
+RUNTIME int INNER(PopCallConfiguration)(dim3 *, dim3 *, size_t *, hipStream_t *) { return 0; }
+RUNTIME int API(LaunchKernel)(const void *handle, dim3, dim3, void **, size_t, hipStream_t) {
+  return launched = kernelOf(handle), 0;
+}
+RUNTIME int API(FuncSetAttribute)(const void *handle, int, int value) { return kernelOf(handle)->attribute = value, 0; }
+RUNTIME int API(FuncGetAttributes)(int *value, const void *handle) { return *value = kernelOf(handle)->attribute, 0; }
+// The legacy interface.
+RUNTIME int API(ConfigureCall)(dim3, dim3, size_t = 0, hipStream_t = nullptr) { return 0; }
+RUNTIME int API(SetupArgument)(const void *, size_t, size_t) { return 0; }
+RUNTIME int API(Launch)(const void *handle) { return launched = kernelOf(handle), 0; }
+RUNTIME int API(LaunchByPtr)(const void *handle) { return launched = kernelOf(handle), 0; }
+// NOLINTEND(bugprone-reserved-identifier)
