@@ -69,9 +69,11 @@ void KernelLaunches::noteCast(const ImplicitCastExpr &Cast) {
 void KernelLaunches::noteCall(const FunctionDecl &Callee,
                               MutableArrayRef<Expr *> Args,
                               const FunctionDecl *Caller) {
-  if (llvm::any_of(Callee.parameters(),
+  // A kernel's marks may be on a later declaration.
+  if (Callee.hasAttr<CUDAGlobalAttr>() ||
+      llvm::any_of(Callee.parameters(),
                    [](ParmVarDecl *Param) { return isMarked(*Param); }))
-    Calls[Callee.getCanonicalDecl()].push_back({&Callee, Caller, Args});
+    Calls[Callee.getCanonicalDecl()].push_back({Caller, Args});
 }
 
 static std::optional<int64_t> bitsOf(const APValue &Value) {
@@ -157,12 +159,34 @@ KernelLaunches::copiesOf(const FunctionDecl *F) {
   return Entry->second = Found;
 }
 
+/// CUDA's dynamic parallelism. Returns whether \p Caller is device code.
+static bool reportDeviceLaunch(const FunctionDecl &Kernel,
+                               const FunctionDecl *Caller, SourceLocation At) {
+  if (!Caller || !(Caller->hasAttr<CUDAGlobalAttr>() ||
+                   (Caller->hasAttr<CUDADeviceAttr>() &&
+                    !Caller->hasAttr<CUDAHostAttr>())))
+    return false;
+  bool Must = llvm::any_of(Kernel.parameters(), [](ParmVarDecl *Param) {
+    return findAnnotation(*Param, Annotation::Must);
+  });
+  if (Kernel.getASTContext().getLangOpts().CUDAIsDevice)
+    (Must ? error
+          : warning)(Kernel.getASTContext().getDiagnostics(), At,
+                     "the marks of " + quoted(Kernel) +
+                         " have no effect on a launch from device code");
+  return true;
+}
+
 void KernelLaunches::finish(SmallVectorImpl<VarDecl *> &Anchors) {
   for (auto &[First, Launches] : Calls) {
-    const AnnotateAttr *Kernel =
-        findAnnotation(*Launches.back().Callee, Annotation::Kernel);
+    const FunctionDecl &Last = *First->getMostRecentDecl();
+    const AnnotateAttr *Kernel = findAnnotation(Last, Annotation::Kernel);
     if (!Kernel)
       continue;
+    llvm::erase_if(Launches, [&](const Call &One) {
+      return reportDeviceLaunch(Last, One.Caller,
+                                One.Args.front()->getExprLoc());
+    });
     ASTContext &Context = First->getASTContext();
     Annotation Rows(Annotation::Launches);
     Rows.Identity = decode(*Kernel)->Identity;
@@ -170,8 +194,7 @@ void KernelLaunches::finish(SmallVectorImpl<VarDecl *> &Anchors) {
     for (const Call &Launch : Launches)
       for (Variables &Known : copiesOf(Launch.Caller)) {
         SmallVector<int64_t> Row;
-        for (auto [Param, Arg] :
-             llvm::zip(Launch.Callee->parameters(), Launch.Args))
+        for (auto [Param, Arg] : llvm::zip(Last.parameters(), Launch.Args))
           if (isMarked(*Param))
             if (std::optional<int64_t> Bits =
                     bitsOf(valueOf(*Arg, Known, Context)))

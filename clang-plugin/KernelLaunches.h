@@ -33,7 +33,7 @@ public:
 
 private:
   struct Call {
-    const clang::FunctionDecl *Callee, *Caller;
+    const clang::FunctionDecl *Caller;
     llvm::MutableArrayRef<clang::Expr *> Args;
   };
   /// The values of a function's variables. An unknown one is absent or empty.

@@ -239,6 +239,14 @@ void Lowering::lowerGlobal(const Entry &A) {
     }
     if (A.Is == Annotation::Handle || A.Is == Annotation::Launches) {
       OfKernels.emplace(A.Identity, A);
+      // Clang leaves such a handle if an inline kernel turns out to have no
+      // body.
+      for (Constant *Address : A.Args)
+        if (auto *Handle = dyn_cast<GlobalVariable>(Address);
+            Handle && Handle->isDeclaration()) {
+          Handle->setComdat(nullptr);
+          Handle->setLinkage(GlobalValue::ExternalLinkage);
+        }
       return;
     }
     SmallVector<Metadata *> Forms;

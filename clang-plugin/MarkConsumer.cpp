@@ -35,8 +35,11 @@ public:
   }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    if (!mayHaveMarks())
+    if (!mayHaveMarks()) {
+      if (hasKernels())
+        llvm::append_range(BeforeFirstMark, Group);
       return true;
+    }
     for (Decl *D : Group)
       TraverseDecl(D);
     // Bodies from precompiled code are emitted without coming by here.
@@ -98,8 +101,12 @@ public:
   }
 
   bool TraverseLambdaExpr(LambdaExpr *Lambda) {
+    // What a capture by reference does to its variable shows in the body.
     for (Expr *Capture : Lambda->capture_inits())
-      TraverseStmt(Capture);
+      if (auto *Name = dyn_cast_or_null<DeclRefExpr>(Capture))
+        use(Name->getDecl());
+      else
+        TraverseStmt(Capture);
     return TraverseDecl(Lambda->getLambdaClass());
   }
 
@@ -182,6 +189,11 @@ private:
       requireNamedFunctions(*Param);
     size_t Earlier = Anchors.size();
     completeParameterMarks(F, Anchors);
+    // Its launches may stand in what was not walked.
+    if (const FunctionDecl *Before = F.getPreviousDecl();
+        Before && F.isReferenced() && findAnnotation(F, Annotation::Kernel) &&
+        !findAnnotation(*Before, Annotation::Kernel))
+      llvm::append_range(Imported, std::exchange(BeforeFirstMark, {}));
     if (VarDecl *Anchor = Served.add(Compiler.getSema(), F))
       Anchors.push_back(Anchor);
     // A precompiled header hands its used variables to each file that has it.
@@ -274,7 +286,7 @@ private:
   llvm::DenseSet<llvm::PointerIntPair<FunctionDecl *, 1, bool>> Prepared;
   llvm::DenseSet<FunctionDecl *> Walked;
   llvm::DenseSet<Stmt *> Shared;
-  SmallVector<Decl *> Imported;
+  SmallVector<Decl *> Imported, BeforeFirstMark;
   SmallVector<VarDecl *> Anchors;
   bool AskedForInstances = false;
   /// Within a default argument or a default member initializer.

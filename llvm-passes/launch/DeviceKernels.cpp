@@ -37,16 +37,6 @@ static GlobalVariable *variableOfEachImage(Function &Kernel) {
   return nullptr;
 }
 
-static bool isListed(const Function &Kernel, const Variant &Known) {
-  return all_of(Kernel.args(), [&](const Argument &Arg) {
-    SmallVector<Constant *> Values = marks::valueList(Arg);
-    const auto *Fact =
-        find_if(Known, [&](auto &One) { return One.first == Arg.getArgNo(); });
-    return Fact == Known.end() ? Values.empty()
-                               : is_contained(Values, Fact->second);
-  });
-}
-
 /// Gives \p Copy what the engine takes from every copy: a symbol like \p
 /// Kernel's.
 static void makeKernel(Function &Copy, Function &Kernel, const Twine &Name) {
@@ -76,20 +66,21 @@ static void addVariants(Function &Kernel, Engine &Copies, bool IsLinkedLater,
                         SmallVectorImpl<Function *> &Added) {
   CopySet &Set = *Copies.identify(Kernel).Set;
   VariantPlan Plan = planVariants(Kernel, Copies.Allowance.MaxClones);
-  if (Plan.IsCut)
-    reportExhausted(Set, {Reason::TooManyCopies,
-                          std::to_string(Copies.Allowance.MaxClones)});
   if (GlobalVariable *Variable = Kernel.hasComdat() && !IsLinkedLater
                                      ? variableOfEachImage(Kernel)
                                      : nullptr) {
-    size_t Planned = Plan.Variants.size();
-    erase_if(Plan.Variants,
-             [&](const Variant &One) { return !isListed(Kernel, One); });
-    if (Plan.Variants.size() < Planned)
+    marks::setLaunches(Kernel, {});
+    VariantPlan Wanted =
+        std::exchange(Plan, planVariants(Kernel, Copies.Allowance.MaxClones));
+    if (!std::is_permutation(Plan.Variants.begin(), Plan.Variants.end(),
+                             Wanted.Variants.begin(), Wanted.Variants.end()))
       Copies.Client.reportMissed(
           Kernel, Kernel, "not specialized",
           {Reason::VariableOfEachImage, quotedName(*Variable)});
   }
+  if (Plan.IsCut)
+    reportExhausted(Set, {Reason::TooManyCopies,
+                          std::to_string(Copies.Allowance.MaxClones)});
   Kernel.setMetadata(marks::Launches, nullptr);
   Kernel.setMetadata(marks::ValueLists, nullptr);
 

@@ -27,12 +27,21 @@ enum class Role : uint8_t {
   Ask
 };
 
+/// What follows "hip" or "cuda" in the name of a runtime's function, or
+/// nothing.
+StringRef nameInRuntime(const Function &F) {
+  StringRef Name = F.getName();
+  Name.consume_front("__");
+  return (Name.consume_front("hip") || Name.consume_front("cuda")) &&
+                 !Name.empty() && isUpper(Name.front())
+             ? Name
+             : "";
+}
+
 Role roleOf(const CallBase &Call) {
   const Function *Callee = directCallee(Call);
-  StringRef Name = Callee ? Callee->getName() : "";
-  Name.consume_front("__");
-  if ((!Name.consume_front("hip") && !Name.consume_front("cuda")) ||
-      Name.empty() || !isUpper(Name.front()))
+  StringRef Name = Callee ? nameInRuntime(*Callee) : "";
+  if (Name.empty())
     return Role::Other;
   // These are for a default stream in each thread.
   Name.consume_back("_spt");
@@ -51,6 +60,12 @@ Role roleOf(const CallBase &Call) {
                  Call.getType()->isIntegerTy()
              ? Role::Set
              : Role::Ask;
+}
+
+/// Other code finds a variable by its name, or by walking its section.
+bool isPrivate(const GlobalVariable &Global) {
+  return Global.hasLocalLinkage() &&
+         (!Global.hasSection() || Global.getSection() == "llvm.metadata");
 }
 
 /// Follows the address through values, local memory and the module's functions.
@@ -92,7 +107,7 @@ private:
     Value *Object = getUnderlyingObject(&Pointer);
     auto *Global = dyn_cast<GlobalVariable>(Object);
     if (Depth <= limits::AddressDepth &&
-        (isa<AllocaInst>(Object) || (Global && Global->hasLocalLinkage())))
+        (isa<AllocaInst>(Object) || (Global && isPrivate(*Global))))
       reach(Object, Depth);
     else
       escape(By);
@@ -111,6 +126,7 @@ private:
   void followArgument(CallBase &Call, unsigned ArgNo, unsigned Depth) {
     Role Is = Depth == 0 ? roleOf(Call) : Role::Other;
     Function *Callee = directCallee(Call);
+    Found.ReachesRuntime |= Is != Role::Other;
     if (Is == Role::Register && Call.getArgOperand(1) == &Handle &&
         !Found.Registration) {
       Found.Registration = &Call;
@@ -174,6 +190,16 @@ private:
 };
 
 } // namespace
+
+bool isRuntimeFunction(const Function &F) { return !nameInRuntime(F).empty(); }
+
+CallBase *findGraphInspection(Module &M) {
+  for (Function &F : M)
+    if (nameInRuntime(F) == "GraphKernelNodeGetParams" &&
+        !directCallsOf(F).empty())
+      return directCallsOf(F).front();
+  return nullptr;
+}
 
 HandleUses findUses(GlobalValue &Handle) {
   Handle.removeDeadConstantUsers();

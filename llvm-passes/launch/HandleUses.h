@@ -18,12 +18,18 @@ struct HandleUses {
   /// Their first argument may be the address, and may also be another.
   llvm::SetVector<llvm::CallBase *> Launches, Settings;
 
+  bool ReachesRuntime = false;
   MaybeRefusal Escape;
   /// Null if it escapes through an initializer.
   llvm::Instruction *EscapesAt = nullptr;
 };
 
 HandleUses findUses(llvm::GlobalValue &Handle);
+
+/// Whether \p F belongs to the HIP or CUDA runtime, by its name.
+bool isRuntimeFunction(const llvm::Function &F);
+/// A call that may get at the kernel of any launch that a graph has captured.
+llvm::CallBase *findGraphInspection(llvm::Module &M);
 
 /// The pointers to the arguments of a launch: one array, or in a stub for the
 /// legacy interface one pointer each.

@@ -83,17 +83,28 @@ static void require(IRBuilderBase &Builder, Value *Condition,
   Builder.SetInsertPoint(Then);
 }
 
+/// Returns the end of its body.
+static Instruction *addConstructor(GlobalValue &Handle, StringRef Job,
+                                   int Priority) {
+  Function &F =
+      addHelper(Handle, Job,
+                FunctionType::get(Type::getVoidTy(Handle.getContext()), false));
+  appendToGlobalCtors(*Handle.getParent(), &F, Priority);
+  return IRBuilder<>(&F.getEntryBlock()).CreateRetVoid();
+}
+
+/// Until then, a launch from a user's constructor runs the general kernel.
+static void noteRegistered(IRBuilderBase &Builder, GlobalVariable &Count) {
+  Builder.CreateAtomicRMW(AtomicRMWInst::Max, &Count, Builder.getInt64(0),
+                          Align(8), AtomicOrdering::AcquireRelease);
+}
+
 void disableVariants(GlobalValue &Handle) {
   if (Handle.hasLocalLinkage())
     return;
-  IRBuilder<> Builder(Handle.getContext());
-  Function &F = addHelper(Handle, "disable",
-                          FunctionType::get(Builder.getVoidTy(), false));
-  Builder.SetInsertPoint(&F.getEntryBlock());
+  constexpr int BeforeUsers = 100;
+  IRBuilder<> Builder(addConstructor(Handle, "disable", BeforeUsers));
   addToCount(Builder, settingsOf(Handle), Builder.getInt64(1));
-  Builder.CreateRetVoid();
-  constexpr int BeforeUsers = 100; // A user's constructor may launch a kernel.
-  appendToGlobalCtors(*Handle.getParent(), &F, BeforeUsers);
 }
 
 namespace {
@@ -105,8 +116,8 @@ public:
       : Stub(Stub), M(*Stub.getParent()), Handle(*marks::handleOf(Stub)),
         Variants(Variants), Images(Images), Settings(settingsOf(Handle)) {
     for (const NamedVariant &One : Variants)
-      Counts.push_back(&countOf(Handle, ".tailored." + Twine(One.Number),
-                                Images.comesLater() ? Unregistered : 0));
+      Counts.push_back(
+          &countOf(Handle, ".tailored." + Twine(One.Number), Unregistered));
   }
 
   void registerAfter(CallBase &Registration);
@@ -135,13 +146,10 @@ void HostWriter::registerAfter(CallBase &Registration) {
   for (auto [One, Count] : zip_equal(Variants, Counts)) {
     IRBuilder<> Builder(After);
     Constant *Name = Builder.CreateGlobalString(One.Name);
-    if (Images.comesLater()) {
+    if (Images.comesLater())
       Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
           Images.createSearch(Builder, *Name, One.Name.size()),
           After->getIterator(), /*Unreachable=*/false));
-      Builder.CreateAtomicRMW(AtomicRMWInst::Max, Count, Builder.getInt64(0),
-                              Align(8), AtomicOrdering::AcquireRelease);
-    }
     SmallVector<Value *> Args(Registration.args());
     Args[HandleArgument] = Count;
     Args[HandleArgument + 1] = Args[HandleArgument + 2] = Name;
@@ -149,10 +157,13 @@ void HostWriter::registerAfter(CallBase &Registration) {
         Builder,
         {Registration.getFunctionType(), Registration.getCalledOperand()},
         Args);
+    noteRegistered(Builder, *Count);
   }
 }
 
 void HostWriter::addEntries(GlobalVariable &Entry) {
+  // The driver's own constructor registers the entries, at priority 101.
+  IRBuilder<> Builder(addConstructor(Handle, "register", 102));
   auto *Model = cast<ConstantStruct>(Entry.getInitializer());
   for (auto [One, Count] : zip_equal(Variants, Counts)) {
     SmallVector<Constant *> Fields;
@@ -163,8 +174,7 @@ void HostWriter::addEntries(GlobalVariable &Entry) {
         continue;
       }
       GlobalVariable *Name =
-          IRBuilder<>(M.getContext())
-              .CreateGlobalString(One.Name, OldName->getName(), 0, &M);
+          Builder.CreateGlobalString(One.Name, OldName->getName());
       Name->setSection(OldName->getSection());
       Fields.push_back(Name);
     }
@@ -173,6 +183,7 @@ void HostWriter::addEntries(GlobalVariable &Entry) {
         ConstantStruct::get(Model->getType(), Fields),
         ".offloading.entry." + One.Name);
     New->copyAttributesFrom(&Entry);
+    noteRegistered(Builder, *Count);
   }
 }
 

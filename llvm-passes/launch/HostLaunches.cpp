@@ -20,14 +20,19 @@ static MaybeRefusal whyOnlyGeneral(Function &Stub, HandleUses &Uses) {
   return Reason::SetElsewhere;
 }
 
-static void reportOnlyGeneral(Function &Stub, const HandleUses &Uses,
-                              const Refusal &Why, Host &Client) {
+static bool isRequired(Function &Stub) {
+  return any_of(Stub.args(), [](Argument &Arg) {
+    return demandOf(Arg) == Demand::Required;
+  });
+}
+
+static void reportOnlyGeneral(Function &Stub, const GlobalValue &Handle,
+                              const HandleUses &Uses, const Refusal &Why,
+                              Host &Client) {
   Place At = Uses.EscapesAt ? Place(*Uses.EscapesAt) : Place(Stub);
   // The launches that must_specialize has let pass are in other files.
-  if (Uses.EscapesAt && !marks::handleOf(Stub)->hasLocalLinkage() &&
-      directCallsOf(Stub).empty() && any_of(Stub.args(), [](Argument &Arg) {
-        return demandOf(Arg) == Demand::Required;
-      }))
+  if (Uses.EscapesAt && !Handle.hasLocalLinkage() &&
+      directCallsOf(Stub).empty() && isRequired(Stub))
     SpecializeReport.warning(At, "the launches of " + quotedName(Stub) +
                                      " must be specialized, but " + Why.text());
   else
@@ -44,7 +49,41 @@ static Function &ownStub(Function &Stub) {
   return Copy;
 }
 
+/// HIP's headers also serve plain C++, where a kernel is declared as a
+/// function.
+static void disableUntypedKernels(Module &M, Host &Client) {
+  SmallVector<Function *> Declared;
+  for (Function &F : M)
+    if (F.isDeclaration() && hasDemand(F) && !marks::isStub(F))
+      Declared.push_back(&F);
+  for (Function *F : Declared) {
+    HandleUses Uses = findUses(*F);
+    if (MaybeRefusal Why =
+            Uses.ReachesRuntime ? whyOnlyGeneral(*F, Uses) : std::nullopt) {
+      reportOnlyGeneral(*F, *F, Uses, *Why, Client);
+      disableVariants(*F);
+    }
+  }
+}
+
+/// What this file does to the variants, beside the launches that it can judge.
+static void reportLimits(Function &Stub, const HandleUses &Uses, Host &Client) {
+  for (CallBase *Launch : Uses.Launches)
+    if (Launch->getFunction() != &Stub && isRequired(Stub))
+      SpecializeReport.warning(*Launch, "a launch of " + quotedName(Stub) +
+                                            " through an array of arguments is "
+                                            "not checked for must_specialize");
+  if (!Uses.Settings.empty() && !Stub.hasExactDefinition() &&
+      any_of(Stub.args(), [](Argument &Arg) {
+        return isDemanded(Arg) && marks::valueList(Arg).empty();
+      }))
+    Client.reportMissed(*Uses.Settings.front(), Stub,
+                        "may run its general kernel in other files",
+                        Reason::SetInOneFile);
+}
+
 void HostLaunches::rewrite(Module &M) {
+  disableUntypedKernels(M, Copies.Client);
   // One call may set or launch several kernels, so all are found before any
   // changes.
   SmallVector<std::pair<Function *, HandleUses>, 0> Stubs;
@@ -55,16 +94,22 @@ void HostLaunches::rewrite(Module &M) {
   if (Stubs.empty())
     return;
   DeviceImages Images(M);
+  CallBase *Inspection = findGraphInspection(M);
   SmallVector<Function *> Picking;
   for (auto &[Stub, Uses] : Stubs) {
     GlobalValue *Handle = marks::handleOf(*Stub);
     Outcome &Decided = ByStub[Stub->getName()];
+    if (Inspection && Handle && !Uses.Escape) {
+      Uses.Escape = Reason::GraphInspected;
+      Uses.EscapesAt = Inspection;
+    }
     if (MaybeRefusal Why = whyOnlyGeneral(*Stub, Uses)) {
-      reportOnlyGeneral(*Stub, Uses, *Why, Copies.Client);
+      reportOnlyGeneral(*Stub, *Handle, Uses, *Why, Copies.Client);
       disableVariants(*Handle);
       Decided.Why = *Why;
       continue;
     }
+    reportLimits(*Stub, Uses, Copies.Client);
     if (Stub->isDeclarationForLinker() || !Handle) {
       marks::setLaunches(*Stub, {});
       Decided = {planVariants(*Stub, Copies.Allowance.MaxClones).Variants,

@@ -6,6 +6,7 @@
 // Invariant: a marked function keeps its body, signature and marks, and every
 // call of it stays a call of its own.
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/launch/HandleUses.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
 #include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
@@ -18,12 +19,17 @@ namespace calltailor {
 
 bool protectMarked(Module &M) {
   SmallVector<Constant *> Kept;
+  bool HasLaunches = any_of(M, marks::isStub);
   for (Function &F : M) {
     restore(F, Protection::ThinImport);
-    if (!hasDemand(F))
+    // Launches are found by the calls of the runtime, which a program may wrap.
+    if (!hasDemand(F) &&
+        !(HasLaunches && !F.isDeclaration() && isRuntimeFunction(F)))
       continue;
     protect(F, Protection::Marked);
     Kept.push_back(&F);
+    if (GlobalValue *Handle = HasLaunches ? marks::handleOf(F) : nullptr)
+      Kept.push_back(Handle);
     for (Argument &Arg : F.args())
       append_range(Kept, marks::valueList(Arg));
     if (F.isPresplitCoroutine())
@@ -42,7 +48,8 @@ bool ProtectPass::work(const PassContext &Ctx) {
   if (!protectMarked(Ctx.M))
     return false;
   for (Function &F : Ctx.M) {
-    if (!IsBeforeInliner || !hasDemand(F) || F.isDeclaration())
+    if (!IsBeforeInliner || !isProtected(F, Protection::Marked) ||
+        F.isDeclaration())
       continue;
     protect(F, Protection::UntilSpecializer);
     if (Ctx.inlines())

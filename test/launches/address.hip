@@ -1,5 +1,5 @@
 // A setting through a kernel's address reaches its variants. After a question, or an escape, only the general one runs.
-// RUN: %launch -O2 %s -o %t -Rpass-missed=calltailor 2>&1 | FileCheck %s && %t
+// RUN: %launch -O3 %s -o %t -Rpass-missed=calltailor 2>&1 | FileCheck %s && %t
 // RUN: %launch -O0 %s -o %t && %t
 // CHECK-DAG: 'asked(int)' runs only its general kernel: its address goes to 'hipFuncGetAttributes', and what is set or asked there might not hold for another kernel
 // CHECK-DAG: 'stored(int)' runs only its general kernel: its address goes to code that cannot be seen here
@@ -13,9 +13,11 @@ LISTED(tabled)
 LISTED(asked)
 LISTED(stored)
 LISTED(wrapped)
+LISTED(collected)
 
 using Address = void (*)(int);
 Address forOthers;
+__attribute__((used, section("kernel_table"))) static Address entry = collected;
 NOINLINE static void raise(const Address &kernel, int limit) { hipFuncSetAttribute((const void *)kernel, 8, limit); }
 template <class K> NOINLINE void raiseInAnyFile(K kernel) { hipFuncSetAttribute((const void *)kernel, 8, 500); }
 
@@ -33,6 +35,7 @@ int main() {
 
   hipFuncGetAttributes(&n, (const void *)asked);
   EXPECT(!IS_VARIANT(asked<<<1, 1>>>(OPAQUE(2))));
+  EXPECT(!IS_VARIANT(collected<<<1, 1>>>(OPAQUE(2))));
   forOthers = stored;
   raise(OPAQUE(forOthers), 300);
   EXPECT(PICKED(stored<<<1, 1>>>(OPAQUE(2)))->attribute == 300);

@@ -1,6 +1,6 @@
 // What a launch cannot test gets a diagnostic.
 // RUN: not %launch -O2 --cuda-host-only -c %s -o %t.o 2>&1 | FileCheck %s
-// RUN: not %launch -O2 -DLAUNCH -w -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LAUNCH
+// RUN: not %launch -O2 -DLAUNCH -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LAUNCH
 #include "launch.h"
 
 #ifndef LAUNCH
@@ -21,6 +21,9 @@ __global__ void calling([[always_specialize(twice)]] int (*f)(int)) {}
 __global__ void strict([[must_specialize]] int n) {}
 __global__ void elsewhere([[must_specialize]] int n);
 void launch(int n) {
+  void *arguments[] = {&n};
+  // LAUNCH-DAG: warning: a launch of 'strict(int)' through an array of arguments is not checked for must_specialize
+  hipLaunchKernel((const void *)strict, 1, 1, arguments, 0, nullptr);
   // LAUNCH-DAG: :[[#@LINE+1]]:{{.*}} error: parameter 'n' of 'strict(int)' must be specialized, but the argument
   strict<<<1, 1>>>(n);
   // LAUNCH-DAG: :[[#@LINE+1]]:{{.*}} error: parameter 'n' of 'elsewhere(int)' must be specialized, but it is defined in

@@ -6,6 +6,12 @@
 // CHECK-DAG: 'bucket(unsigned int*, unsigned int)' not specialized: the argument for parameter 'buckets' is not a constant
 #include "launch.h"
 
+__global__ void markedLater(int n);
+static void launchEarly() { markedLater<<<1, 1>>>(9); }
+__global__ void markedLater([[must_specialize]] int n) { asm volatile("" ::"s"(n)); }
+template <class T> __global__ void neverEmitted([[always_specialize]] T n) {}
+static_assert(sizeof(&neverEmitted<long>) > 0);
+
 __global__ void bucket(unsigned *keys, [[always_specialize]] unsigned buckets) { keys[LANE] %= buckets; }
 __global__ void scale(float *data, [[always_specialize]] float by, [[always_specialize]] const float *bias) {
   data[LANE] = data[LANE] * by + (bias ? bias[LANE] : 0);
@@ -25,6 +31,9 @@ int main() {
   for (int counted = 0; counted < OPAQUE(2); ++counted)
     EXPECT(!IS_VARIANT(bucket<<<1, 64>>>(nullptr, counted)));
   EXPECT(IS_VARIANT(outer(10)) && IS_VARIANT(listed(OPAQUE(50))) && !IS_VARIANT(listed(OPAQUE(51))));
+
+  int captured = 77;
+  EXPECT(IS_VARIANT(launchEarly()) && IS_VARIANT([&] { bucket<<<1, 1>>>(nullptr, captured); }()));
 
   float bias = 0;
   Kernel *both = PICKED(scale<<<1, 64>>>(nullptr, 1.5f, nullptr));

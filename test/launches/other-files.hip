@@ -5,6 +5,7 @@
 // RUN: %launch -fgpu-rdc --hip-link -x none %t.o %t.other.o -o %t && %t
 // CHECK-DAG: 'listed(int)' not specialized: it is defined in another file; put the value in its list
 // CHECK-DAG: 'raised(int)' runs only its general kernel: it gets a setting in a file that does not define it, which cannot reach its other kernels
+// CHECK-DAG: may run its general kernel in other files: this setting cannot reach the kernels for constants that only other files launch with
 // CHECK-DAG: 'void counting<0>(int)' not specialized: each file's device code has its own {{.*}}; use a value list or -fgpu-rdc
 #include "launch.h"
 
@@ -26,6 +27,8 @@ template __global__ void instance<0>(int);
 Kernel *launchThere(bool second) { return second ? PICKED(inBoth<1><<<1, 1>>>(7)) : PICKED(inBoth<0><<<1, 1>>>(7)); }
 #else
 extern template __global__ void instance<0>(int);
+// This file's variant is not registered yet, but the other file may have registered the general kernel.
+static bool early = kernelCount > 0 && PICKED(inBoth<0><<<1, 1>>>(9));
 int main() {
   EXPECT(IS_VARIANT(listed<<<1, 1>>>(OPAQUE(4))) && !IS_VARIANT(listed<<<1, 1>>>(3)));
   EXPECT(IS_VARIANT(instance<0><<<1, 1>>>(OPAQUE(2))));
