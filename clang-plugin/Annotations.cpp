@@ -38,7 +38,7 @@ std::string Annotation::encode() const {
     return Text;
   Out << ':' << Name << ':' << IsMust << ':' << Position << ':'
       << static_cast<int>(CountedFrom) << ':' << Distance << ':'
-      << static_cast<int64_t>(Identity);
+      << static_cast<int64_t>(Identity) << ':' << Location;
   for (int64_t Integer : Integers)
     Out << ':' << Integer;
   return Text;
@@ -66,6 +66,7 @@ std::optional<Annotation> Annotation::decode(StringRef Text) {
   Result.CountedFrom = static_cast<Side>(NextNumber());
   Result.Distance = NextNumber();
   Result.Identity = NextNumber();
+  Result.Location = NextNumber();
   while (!Text.empty())
     Result.Integers.push_back(NextNumber());
   return Result;

@@ -77,6 +77,8 @@ struct Annotation {
   /// For Declared.
   Side CountedFrom = Side::Neither;
   unsigned Distance = 0;
+  /// For Anchor: the attribute's place, as Clang encodes it.
+  uint64_t Location = 0;
   /// For those that say so above. A kernel's Declared has its value list.
   uint64_t Identity = 0;
   llvm::SmallVector<int64_t, 0> Integers;

@@ -117,6 +117,8 @@ void RuleApplier::apply(FunctionDecl &F) {
   std::string Name = ruleName(F);
   std::vector<const Rule *> Matching = Rules.matching(Name);
   for (const Rule *R : Matching) {
+    if (R->Does == Rule::Kind::ImplementedBy)
+      continue;
     if (R->Does == Rule::Kind::Internalize) {
       if (!findAnnotation(F, Annotation::Internalize) &&
           (R->namesOneFunction() || F.doesThisDeclarationHaveABody()))

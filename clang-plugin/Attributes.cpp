@@ -5,6 +5,7 @@
 #include "clang-plugin/ASTSupport.h"
 #include "clang-plugin/Annotations.h"
 #include "clang-plugin/ImplementedBy.h"
+#include "clang-plugin/NamedFunctions.h"
 #include "common/Compat.h"
 
 #include "clang/Sema/Lookup.h"
@@ -148,6 +149,7 @@ struct ImplementedBy final : Mark {
     auto *F = dyn_cast<FunctionDecl>(&D);
     if (!F)
       return reportMisplaced(S, Attribute, "a function");
+    nameStandIn(*F);
     SmallVector<Expr *> Names;
     if (collectArguments(S, Attribute, Names) &&
         resolveImplementations(S, *F, Names) &&

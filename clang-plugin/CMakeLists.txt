@@ -8,9 +8,11 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   CallArguments.cpp
   Dependencies.cpp
   ImplementedBy.cpp
+  ImplementRules.cpp
   KernelLaunches.cpp
   LowerAnnotations.cpp
   MarkConsumer.cpp
+  NamedFunctions.cpp
   ParameterMarks.cpp
   UnrollHints.cpp)
 target_compile_definitions(calltailor-front-end PRIVATE CALLTAILOR_WITH_CLANG)

@@ -2,6 +2,7 @@
 
 #include "clang-plugin/ASTSupport.h"
 #include "clang-plugin/Annotations.h"
+#include "clang-plugin/NamedFunctions.h"
 
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/CodeGenOptions.h"
@@ -13,21 +14,38 @@ using namespace clang;
 
 namespace calltailor {
 
+/// The type and the number of the lanes, of a fixed or a scalable vector.
+static std::optional<std::pair<QualType, llvm::ElementCount>>
+lanesOf(QualType Type, ASTContext &Context) {
+  if (const auto *Vector = Type->getAs<VectorType>())
+    return {{Vector->getElementType(),
+             llvm::ElementCount::getFixed(Vector->getNumElements())}};
+  if (!Type->isSveVLSBuiltinType())
+    return std::nullopt;
+  ASTContext::BuiltinVectorTypeInfo Info =
+      Context.getBuiltinVectorTypeInfo(Type->castAs<BuiltinType>());
+  return {{Info.ElementType, Info.EC}};
+}
+
 /// Whether \p Candidate is \p F with each type widened to the same number of
-/// lanes.
+/// lanes. A scalable one may take a mask as well.
 static bool isVectorVariant(const FunctionDecl &F,
                             const FunctionDecl &Candidate) {
-  const auto *Result = Candidate.getReturnType()->getAs<VectorType>();
-  if (!Result || F.isVariadic() || Candidate.isVariadic() ||
-      F.getNumParams() != Candidate.getNumParams())
+  ASTContext &Context = F.getASTContext();
+  auto Result = lanesOf(Candidate.getReturnType(), Context);
+  if (!Result || F.isVariadic() || Candidate.isVariadic())
     return false;
+  bool IsMasked =
+      Result->second.isScalable() && Candidate.getNumParams() > 0 &&
+      Candidate.parameters().back()->getType()->isSpecificBuiltinType(
+          BuiltinType::SveBool);
   auto Widens = [&](QualType Scalar, QualType Wide) {
-    const auto *Vector = Wide->getAs<VectorType>();
-    return Vector && Vector->getNumElements() == Result->getNumElements() &&
-           F.getASTContext().hasSameUnqualifiedType(Scalar,
-                                                    Vector->getElementType());
+    auto Lanes = lanesOf(Wide, Context);
+    return Lanes && Lanes->second == Result->second &&
+           Context.hasSameUnqualifiedType(Scalar, Lanes->first);
   };
-  return Widens(F.getReturnType(), Candidate.getReturnType()) &&
+  return F.getNumParams() + IsMasked == Candidate.getNumParams() &&
+         Widens(F.getReturnType(), Candidate.getReturnType()) &&
          llvm::all_of(llvm::seq(F.getNumParams()), [&](unsigned Index) {
            return Widens(F.getParamDecl(Index)->getType(),
                          Candidate.getParamDecl(Index)->getType());
@@ -36,6 +54,10 @@ static bool isVectorVariant(const FunctionDecl &F,
 
 static bool hasTypeOf(const FunctionDecl &F, const FunctionDecl &Candidate) {
   return isSameSignature(F.getASTContext(), F.getType(), Candidate.getType());
+}
+
+bool canImplement(const FunctionDecl &F, const FunctionDecl &Candidate) {
+  return hasTypeOf(F, Candidate) || isVectorVariant(F, Candidate);
 }
 
 /// Whether the attributes of its type let \p Candidate take the calls of \p F.
@@ -65,37 +87,6 @@ static bool takesCallsOf(const FunctionDecl &F, const FunctionDecl &Candidate,
                   FunctionType::SME_PStateSMEnabledMask);
   return Wanted == Offered &&
          (!SavesAllRegisters(F) || SavesAllRegisters(Candidate));
-}
-
-/// Clang turns a call of sinl into the intrinsic for its format. Where that is
-/// the format of double, the call could not be told from one of sin any more.
-static void keepCallsIfFormatIsShared(Sema &S, FunctionDecl &F) {
-  if (F.getBuiltinID() == 0 || F.getNumParams() == 0)
-    return;
-  ASTContext &Context = F.getASTContext();
-  QualType Type = F.getParamDecl(0)->getType();
-  auto HasFormatOf = [&](QualType Own, QualType Narrower) {
-    return Context.hasSameUnqualifiedType(Type, Own) &&
-           &Context.getFloatTypeSemantics(Own) ==
-               &Context.getFloatTypeSemantics(Narrower);
-  };
-  if (!HasFormatOf(Context.LongDoubleTy, Context.DoubleTy) &&
-      !HasFormatOf(Context.DoubleTy, Context.FloatTy))
-    return;
-  for (FunctionDecl *Declaration : F.redecls())
-    Declaration->dropAttr<BuiltinAttr>();
-  // The lowering joins the two names again.
-  IdentifierInfo &Name =
-      Context.Idents.get((BuiltinPrefix + F.getName()).str());
-  unsigned ID = Name.getBuiltinID();
-  if (ID == 0 || Context.BuiltinInfo.isConstantEvaluated(ID))
-    return;
-  auto Found = Context.getTranslationUnitDecl()->lookup(&Name);
-  if (NamedDecl *Builtin = Found.empty() && S.TUScope
-                               ? S.LazilyCreateBuiltin(&Name, ID, S.TUScope,
-                                                       false, F.getLocation())
-                               : Found.find_first<FunctionDecl>())
-    Builtin->dropAttr<BuiltinAttr>();
 }
 
 /// HIP and CUDA compile a file once for the host and once for each device.
@@ -194,8 +185,8 @@ bool resolveImplementations(Sema &S, FunctionDecl &F,
   return true;
 }
 
-/// The scalar implementation and then the vector variants, or nothing after an
-/// error.
+/// The scalar implementation or null, and then the vector variants. Nothing
+/// after an error.
 static SmallVector<FunctionDecl *, 2>
 functionsIn(const AnnotateAttr &Attribute, FunctionDecl &F,
             const CodeGenOptions &CodeGen) {
@@ -227,9 +218,6 @@ functionsIn(const AnnotateAttr &Attribute, FunctionDecl &F,
     else
       Functions.front() = Candidate->getCanonicalDecl();
   }
-  if (!Functions.front())
-    return Fail(quoted(F) + " needs an implementation of its own type beside " +
-                quoted(*Functions.back()));
   return Functions;
 }
 
@@ -249,42 +237,60 @@ bool Implementations::record(FunctionDecl &F, const Functions &New,
   }
   auto [Entry, IsNew] = Known.try_emplace(Key, New);
   Functions &All = Entry->second;
-  if (All.front() != New.front()) {
+  if (!All.front() && New.front()) {
+    All.front() = New.front();
+    IsNew = true;
+  }
+  if (New.front() && All.front() != New.front()) {
     error(Diags, At,
           quoted(F) + " has two implementations, " + quoted(*All.front()) +
               " and " + quoted(*New.front()));
     return false;
   }
   for (FunctionDecl *Candidate : New)
-    if (!llvm::is_contained(All, Candidate)) {
+    if (Candidate && !llvm::is_contained(All, Candidate)) {
       All.push_back(Candidate);
       IsNew = true;
     }
   return IsNew;
 }
 
-VarDecl *Implementations::add(Sema &S, FunctionDecl &F) {
-  SourceLocation Changed;
-  for (const auto *Attribute : F.specific_attrs<AnnotateAttr>()) {
-    SourceLocation At = Attribute->getLocation();
-    if (!isAnnotation(*Attribute, Annotation::ImplementedBy) ||
-        !Checked.insert({F.getCanonicalDecl(), At}).second)
+void Implementations::add(Sema &S, FunctionDecl &Written,
+                          SmallVectorImpl<VarDecl *> &Anchors) {
+  SmallVector<const AnnotateAttr *> Attributes;
+  for (const auto *Attribute : Written.specific_attrs<AnnotateAttr>())
+    if (isAnnotation(*Attribute, Annotation::ImplementedBy) &&
+        Checked.insert({Written.getCanonicalDecl(), Attribute->getLocation()})
+            .second)
+      Attributes.push_back(Attribute);
+  if (Attributes.empty())
+    return;
+  for (FunctionDecl *F : functionsMeantBy(Written)) {
+    SourceLocation Changed;
+    for (const AnnotateAttr *Attribute : Attributes) {
+      Functions New = functionsIn(*Attribute, *F, CodeGen);
+      // A function of the C library has intrinsics on the other side too.
+      if (!New.empty() &&
+          existsOnThisSide(
+              *(New.front() ? New.front() : New.back())->getMostRecentDecl()) &&
+          (existsOnThisSide(*F) || !F->isDefined()) &&
+          record(*F, New, Attribute->getLocation()))
+        Changed = Attribute->getLocation();
+    }
+    if (Changed.isInvalid())
       continue;
-    Functions New = functionsIn(*Attribute, F, CodeGen);
-    // A function of the C library has intrinsics on the other side too.
-    if (!New.empty() && existsOnThisSide(*New.front()->getMostRecentDecl()) &&
-        (existsOnThisSide(F) || !F.isDefined()) && record(F, New, At))
-      Changed = At;
+    ServesConstexpr |= F->isConstexpr() || F->getBuiltinID() != 0;
+    keepCalls(S, *F);
+    SmallVector<Expr *> Args{addressOf(*F, Changed)};
+    for (FunctionDecl *Candidate : Known[F->getCanonicalDecl()])
+      Args.push_back(
+          addressOf(Candidate ? *Candidate->getMostRecentDecl() : *F, Changed));
+    Annotation Anchor(Annotation::Anchor);
+    Anchor.Location = Changed.getRawEncoding();
+    Anchors.push_back(makeAnchor(S.Context,
+                                 identityOf(*F, Changed, Args.size()), Anchor,
+                                 Changed, Args));
   }
-  if (Changed.isInvalid())
-    return nullptr;
-  ServesConstexpr |= F.isConstexpr() || F.getBuiltinID() != 0;
-  keepCallsIfFormatIsShared(S, F);
-  SmallVector<Expr *> Args{addressOf(F, Changed)};
-  for (FunctionDecl *Candidate : Known[F.getCanonicalDecl()])
-    Args.push_back(addressOf(*Candidate->getMostRecentDecl(), Changed));
-  return makeAnchor(F.getASTContext(), identityOf(F, Changed, Args.size()),
-                    Annotation::Anchor, Changed, Args);
 }
 
 } // namespace calltailor

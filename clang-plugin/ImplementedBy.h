@@ -19,14 +19,19 @@ clang::Expr *convertTo(clang::Sema &S, clang::QualType Type, clang::Expr &From);
 bool resolveImplementations(clang::Sema &S, clang::FunctionDecl &F,
                             llvm::SmallVectorImpl<clang::Expr *> &Names);
 
+/// Whether \p Candidate has the type of \p F, or of a vector form of it.
+bool canImplement(const clang::FunctionDecl &F,
+                  const clang::FunctionDecl &Candidate);
+
 class Implementations {
 public:
   explicit Implementations(const clang::CodeGenOptions &CodeGen)
       : CodeGen(CodeGen) {}
 
-  /// Checks the attributes of \p F. Returns a variable for the code generator
-  /// if they say something new.
-  clang::VarDecl *add(clang::Sema &S, clang::FunctionDecl &F);
+  /// Checks the attributes of \p Written, and adds variables for the code
+  /// generator if they say something new.
+  void add(clang::Sema &S, clang::FunctionDecl &Written,
+           llvm::SmallVectorImpl<clang::VarDecl *> &Anchors);
 
   /// Whether constant evaluation and a run-time call can run different code.
   bool servesConstexpr() const { return ServesConstexpr; }
@@ -37,7 +42,7 @@ private:
               clang::SourceLocation At);
 
   const clang::CodeGenOptions &CodeGen;
-  /// By canonical declaration. The scalar implementation is first.
+  /// By canonical declaration. The scalar implementation is first, or null.
   llvm::DenseMap<const clang::FunctionDecl *, Functions> Known;
   llvm::DenseSet<std::pair<const clang::FunctionDecl *, clang::SourceLocation>>
       Checked;

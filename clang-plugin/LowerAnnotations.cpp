@@ -8,6 +8,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/ValueHandle.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #include <map>
@@ -96,6 +97,7 @@ private:
   Module &M;
   SetVector<GlobalVariable *> Leftovers;
   SmallPtrSet<Value *, 4> Anchors;
+  SmallVector<WeakVH> Implemented;
   /// The functions of each value list, by its identity.
   std::map<uint64_t, SmallVector<Constant *>> ListedFunctions;
   /// Kernels or their stubs, with their identities, and the anchors for them.
@@ -229,6 +231,11 @@ static void markDeclaration(Function &F, const Annotation &A) {
     addAttribute(Arg, marks::SourceName, A.Name);
 }
 
+static Constant &withoutSignature(Constant &Address) {
+  auto *Signed = dyn_cast<ConstantPtrAuth>(&Address);
+  return Signed ? *Signed->getPointer() : Address;
+}
+
 void Lowering::lowerGlobal(const Entry &A) {
   if (auto *Anchor = dyn_cast<GlobalVariable>(A.Subject)) {
     Anchors.insert(Anchor);
@@ -249,15 +256,18 @@ void Lowering::lowerGlobal(const Entry &A) {
         }
       return;
     }
-    SmallVector<Metadata *> Forms;
-    for (Constant *Form : drop_begin(A.Args))
-      Forms.push_back(ConstantAsMetadata::get(Form->stripPointerCasts()));
-    auto *Served =
-        dyn_cast<Function>(A.Args.front()->stripPointerCastsAndAliases());
+    auto *Served = dyn_cast<Function>(
+        withoutSignature(*A.Args.front()).stripPointerCastsAndAliases());
     if (!Served)
       return;
+    SmallVector<Metadata *> Forms;
+    for (Constant *Form : drop_begin(A.Args))
+      Forms.push_back(
+          ConstantAsMetadata::get(withoutSignature(*Form).stripPointerCasts()));
     Served->setMetadata(marks::ImplementedBy,
                         MDNode::get(M.getContext(), Forms));
+    Implemented.push_back(Served);
+    Served->addFnAttr(marks::AttributePlace, std::to_string(A.Location));
     if (Function *Builtin =
             M.getFunction((BuiltinPrefix + Served->getName()).str());
         Builtin && Builtin->isDeclaration()) {
@@ -305,6 +315,30 @@ void Lowering::lowerKernels() {
   }
 }
 
+/// A marks file gives no type to a helper, such as __muldc3, that only Clang's
+/// code generator declares.
+static void completeType(Function &Served) {
+  auto *Own = mdconst::dyn_extract<Function>(
+      Served.getMetadata(marks::ImplementedBy)->getOperand(0));
+  if (!Own || !Own->isDeclaration() || !Own->arg_empty() ||
+      !Own->getReturnType()->isVoidTy() ||
+      Own->getFunctionType() == Served.getFunctionType())
+    return;
+  Function *Typed =
+      Function::Create(Served.getFunctionType(), Own->getLinkage(),
+                       Own->getAddressSpace(), "", Own->getParent());
+  Typed->setCallingConv(Served.getCallingConv());
+  Typed->setAttributes(
+      Served.getAttributes()
+          .removeFnAttributes(Own->getContext())
+          .addFnAttributes(Own->getContext(),
+                           AttrBuilder(Own->getContext(),
+                                       Own->getAttributes().getFnAttrs())));
+  Typed->takeName(Own);
+  Own->replaceAllUsesWith(Typed);
+  Own->eraseFromParent();
+}
+
 void Lowering::lowerGlobals() {
   GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
   if (!List || !List->hasInitializer())
@@ -327,6 +361,9 @@ void Lowering::lowerGlobals() {
     Shorter->takeName(List);
   }
   List->eraseFromParent();
+  for (Value *F : Implemented)
+    if (F)
+      completeType(*cast<Function>(F));
 }
 
 bool lowerAnnotations(Module &M) { return Lowering(M).run(); }

@@ -8,6 +8,7 @@
 #include "clang-plugin/ApplyRules.h"
 #include "clang-plugin/Attributes.h"
 #include "clang-plugin/CallArguments.h"
+#include "clang-plugin/ImplementRules.h"
 #include "clang-plugin/ImplementedBy.h"
 #include "clang-plugin/KernelLaunches.h"
 #include "clang-plugin/ParameterMarks.h"
@@ -30,7 +31,7 @@ class MarkConsumer final : public ASTConsumer,
 public:
   MarkConsumer(CompilerInstance &Compiler, std::unique_ptr<RuleSet> Rules)
       : Compiler(Compiler), Rules(std::move(Rules)), Applier(*this->Rules),
-        Served(Compiler.getCodeGenOpts()) {
+        ServedByRules(*this->Rules), Served(Compiler.getCodeGenOpts()) {
     WrittenMarks::current() = {};
   }
 
@@ -73,6 +74,9 @@ public:
       if (!Param->isInvalidDecl())
         checkPlacement(*Param);
     Applier.finish(Diags);
+    if (!Compiler.getLangOpts().CompilingPCH)
+      for (FunctionDecl *F : ServedByRules.finish(Compiler.getSema()))
+        Served.add(Compiler.getSema(), *F, Anchors);
     if (!Diags.hasErrorOccurred())
       Launches.finish(Anchors);
     for (VarDecl *Anchor : std::exchange(Anchors, {}))
@@ -194,8 +198,8 @@ private:
         Before && F.isReferenced() && findAnnotation(F, Annotation::Kernel) &&
         !findAnnotation(*Before, Annotation::Kernel))
       llvm::append_range(Imported, std::exchange(BeforeFirstMark, {}));
-    if (VarDecl *Anchor = Served.add(Compiler.getSema(), F))
-      Anchors.push_back(Anchor);
+    Served.add(Compiler.getSema(), F, Anchors);
+    ServedByRules.note(Compiler.getSema(), F);
     // A precompiled header hands its used variables to each file that has it.
     if (Compiler.getLangOpts().CompilingPCH)
       for (VarDecl *Anchor : llvm::drop_begin(Anchors, Earlier))
@@ -242,7 +246,7 @@ private:
 
   bool call(FunctionDecl &Callee, MutableArrayRef<Expr *> Args) {
     use(&Callee);
-    if (!Served.servesConstexpr())
+    if (!Served.servesConstexpr() && ServedByRules.empty())
       foldMarkedArguments(Callee, Args, InDefault);
     nameSourceParameters(Callee, Args);
     if (hasKernels())
@@ -278,6 +282,7 @@ private:
   CompilerInstance &Compiler;
   std::unique_ptr<RuleSet> Rules;
   RuleApplier Applier;
+  ImplementRules ServedByRules;
   Implementations Served;
   KernelLaunches Launches;
   /// The function that is being walked.

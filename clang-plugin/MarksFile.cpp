@@ -115,7 +115,16 @@ Error RuleSet::parseRule(StringRef Text, Rule &New) {
   if (trimmed(Prefix) != "fun" || Prefix.size() == Text.size())
     return fail("expected 'fun:' or a [section], found " + shown(Text));
   Rest = trimmed(Rest);
-  if (New.Does != Rule::Kind::Internalize) {
+  if (New.Does == Rule::Kind::ImplementedBy) {
+    std::tie(Rest, New.Implementation) = Rest.rsplit('=');
+    Rest = trimmed(Rest);
+    New.Implementation = trimmed(New.Implementation).ltrim(':');
+    if (New.Implementation.empty() || New.Implementation.ends_with(":") ||
+        !isNameOrGlob(New.Implementation, ":"))
+      return fail(
+          "expected 'fun:FUNCTION=IMPLEMENTATION', with one name, found " +
+          shown(Text));
+  } else if (New.Does != Rule::Kind::Internalize) {
     if (!Rest.contains('='))
       return fail("expected 'fun:FUNCTION=PARAMETER', found " + shown(Text));
     size_t Last = Rest.rfind('='); // As in "operator==".
@@ -206,12 +215,13 @@ static Expected<Rule::Kind> parseSection(StringRef Text) {
                   .Case("must_specialize", Rule::Kind::MustSpecialize)
                   .Case("jit_specialize", Rule::Kind::JitSpecialize)
                   .Case("internalize", Rule::Kind::Internalize)
+                  .Case("implemented_by", Rule::Kind::ImplementedBy)
                   .Default(std::nullopt);
   if (Kind)
     return *Kind;
   return fail("unknown section " + shown(Text) +
               "; expected [always_specialize], [must_specialize], "
-              "[jit_specialize] or [internalize]");
+              "[jit_specialize], [implemented_by] or [internalize]");
 }
 
 std::vector<std::string> RuleSet::parse(StringRef Name, StringRef Bytes) {

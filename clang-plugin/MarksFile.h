@@ -34,7 +34,8 @@ struct Rule {
     AlwaysSpecialize,
     MustSpecialize,
     JitSpecialize,
-    Internalize
+    Internalize,
+    ImplementedBy
   };
 
   Kind Does;
@@ -43,6 +44,7 @@ struct Rule {
   Glob Function, Parameter;
   /// Integer literals and names, as written.
   std::vector<llvm::StringRef> Values;
+  llvm::StringRef Implementation{};
 
   bool namesOneFunction() const;
   /// "file:line: ", to start a message.

@@ -35,8 +35,18 @@ constexpr llvm::StringLiteral Internalize = "calltailor-internalize";
 /// Function attribute: it was a coroutine, which no longer shows once it is
 /// split.
 constexpr llvm::StringLiteral Coroutine = "calltailor-coroutine";
-/// Function metadata: !{ptr @scalar, ptr @vector, ...}.
+/// Function metadata: !{ptr @scalar, ptr @vector, ...}. With vector forms
+/// alone, the scalar one is the function itself.
 constexpr llvm::StringLiteral ImplementedBy = "implementedby";
+/// Not public: a function attribute beside it, with the front end's !srcloc.
+constexpr llvm::StringLiteral AttributePlace = "calltailor-srcloc";
+/// In bitcode for a link: metadata on a variable that holds an implementation,
+/// as
+/// !{!"function", !"operation", !"id"}. The functions whose made-up calls it
+/// serves have that id in the attribute whose name is ServedBy and the
+/// function's.
+constexpr llvm::StringLiteral ForLink = "calltailor.serves",
+                              ServedBy = "calltailor-served-";
 /// Function metadata: !{!{i32 argument, value, ...}, ...}.
 constexpr llvm::StringLiteral ValueLists = "calltailor.values";
 /// Function metadata on a kernel with marks, and on the host on its stub: the

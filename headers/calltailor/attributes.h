@@ -43,17 +43,18 @@
 #endif
 #endif
 
-/* CALLTAILOR_IMPLEMENT_LIBC(double, sin, (double), mySin); redeclares a
+/* CALLTAILOR_IMPLEMENT_LIBC(double, sin, (double), mySin); implements a
  * function of the C library, in C or C++. It goes after the library's own
- * header. */
+ * header, which may have defined or overloaded the function. */
 #if CALLTAILOR_AVAILABLE
 #define CALLTAILOR_SPECIALIZE_FOR(...)                                         \
   __attribute__((always_specialize(__VA_ARGS__)))
 #define CALLTAILOR_IMPLEMENTED_BY(...)                                         \
   __attribute__((implemented_by(__VA_ARGS__)))
+#define CALLTAILOR_STAND_IN_(name) calltailor_implements_##name
 #define CALLTAILOR_IMPLEMENT_LIBC(result, name, parameters, ...)               \
-  CALLTAILOR_EXTERN_C_ CALLTAILOR_IMPLEMENTED_BY(__VA_ARGS__) result(name)     \
-      parameters
+  CALLTAILOR_EXTERN_C_ CALLTAILOR_IMPLEMENTED_BY(__VA_ARGS__)                  \
+  result CALLTAILOR_STAND_IN_(name) parameters
 #elif defined(__GNUC__) || defined(_MSC_VER) ||                                \
     (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L) ||              \
     (defined(__cplusplus) && __cplusplus >= 201103L)

@@ -10,8 +10,13 @@
 
 #include "common/Compat.h"
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/implement/BackEndCalls.h"
+#include "llvm-passes/implement/ForLink.h"
+#include "llvm-passes/implement/Forms.h"
+#include "llvm-passes/implement/Fortified.h"
 #include "llvm-passes/implement/LibcallRewrites.h"
 #include "llvm-passes/implement/Library.h"
+#include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/implement/OwnCode.h"
 #include "llvm-passes/implement/Replace.h"
 #include "llvm-passes/support/Calls.h"
@@ -25,8 +30,6 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/StructuralHash.h"
-#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -36,31 +39,46 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// Whether the optimizer may still make up calls of the implemented function.
-static bool canReappear(const Replacement &R, const Module &M) {
-  TargetLibraryInfoImpl Library(compat::tripleOf(M));
-  LibFunc Known = NotLibFunc;
-  return !R.Operation.empty() ||
-         TargetLibraryInfo(Library).getLibFunc(R.Name, Known);
+/// Whether the compiler may still make up calls of the implemented function.
+static bool canReappear(const Replacement &R) {
+  return !R.Operation.empty() || isLibraryFunction(R.Name) ||
+         mayBeCalledByBackEnd(R);
 }
 
-/// Keeps the optimizer from making up calls of the implemented function in \p
-/// F.
-static void forbidIdiom(Function &F, const Replacement &R) {
-  if (F.isDeclaration() || isMathOperation(R.Operation) ||
-      (!R.Operation.empty() && !isIdiom(R.Operation)))
-    return;
-  F.addFnAttr("no-builtin-" + (R.Operation.empty() ? R.Name : R.Operation));
-  if (R.Operation == "memcmp")
-    F.addFnAttr("no-builtin-bcmp");
+/// Keeps the optimizer from making up calls of the implemented functions in \p
+/// Where.
+template <class Range>
+static void forbidIdioms(Range &&Where, ArrayRef<Replacement> All,
+                         LLVMContext &Context) {
+  AttrBuilder Guards(Context);
+  for (const Replacement &R : All) {
+    if (R.Operation.empty() ? isLibraryFunction(R.Name) : isIdiom(R.Operation))
+      Guards.addAttribute("no-builtin-" +
+                          (R.Operation.empty() ? R.Name : R.Operation));
+    if (R.Operation == "memcmp")
+      Guards.addAttribute("no-builtin-bcmp");
+  }
+  for (GlobalObject *Object : Where)
+    if (auto *F = dyn_cast<Function>(Object);
+        F && !F->isDeclaration() && Guards.hasAttributes())
+      F->addFnAttrs(Guards);
 }
 
 static void replace(const PassContext &Ctx, const Replacement &R,
                     Instruction &I) {
-  if (ImplementReport.wantsRemarks(*I.getFunction()))
+  if (!R.HasOnlyVectors && ImplementReport.wantsRemarks(*I.getFunction()))
     ImplementReport.done(I, R.scalar(), "serves a call",
                          "it implements '" + demangle(R.Name) + "'");
   replaceByCall(I, R.scalar(), R.vectors(), Ctx);
+}
+
+/// Even unused, a hidden one would be an undefined symbol of the object file.
+static void eraseIfUnusedDeclaration(Function *F, const PassContext &Ctx) {
+  if (!F || !F->isDeclaration() || F->isConstantUsed())
+    return;
+  F->removeDeadConstantUsers();
+  Ctx.functionAnalyses().clear(*F, "");
+  F->eraseFromParent();
 }
 
 static void forwardSymbol(Function &F, Function &Implementation) {
@@ -91,44 +109,23 @@ static void prepareFunction(const PassContext &Ctx, Replacement &R,
     R.OwnBody = makeLocalCopy(F, F.getName() + CopySuffix);
   keepOriginalForOwnCode(R, F, StandIn ? *StandIn : *R.OwnBody);
 
-  if (R.Operation.empty())
+  if (R.Operation.empty() && !mayReplaceLate(F, R, Ctx)) {
+    // abs(-3) may still fold. If it does not, a later step replaces it.
+    bool MayFold = Ctx.inlines() && StandIn && F.doesNotAccessMemory() &&
+                   isLibraryFunction(R.Name);
     for (CallBase *Call : directCallsOf(F))
-      replace(Ctx, R, *Call);
+      if (!MayFold || !all_of(Call->args(), IsaPred<ConstantInt>))
+        replace(Ctx, R, *Call);
+  }
   if (!StandIn)
     return forwardSymbol(F, R.scalar());
   F.removeDeadConstantUsers();
-  F.replaceUsesWithIf(&R.scalar(), [](Use &U) {
+  F.replaceUsesWithIf(&R.scalar(), [&](Use &U) {
     auto *Call = dyn_cast<CallBase>(U.getUser());
-    return !Call || !Call->isCallee(&U);
+    return !R.HasOnlyVectors && (!Call || !Call->isCallee(&U));
   });
   StandIn->replaceAllUsesWith(&F);
   StandIn->eraseFromParent();
-}
-
-/// The vectorizer finds a form by its name, and under LTO it runs among the
-/// functions of other files. So each form gets a name that no other can have.
-static void nameVectorVariantsForLink(const PassContext &Ctx, Replacement &R) {
-  Module &M = Ctx.M;
-  for (Function *&Variant : drop_begin(R.Functions)) {
-    // In a full link, it is the local one of two namesakes that is renamed.
-    if (!Ctx.isPreLink() ||
-        (Ctx.Phase == LTOPhase::FullPreLink && !Variant->hasLocalLinkage()))
-      continue;
-    std::string Name =
-        (GlobalValue::dropLLVMManglingEscape(Variant->getName()) + CopySuffix +
-         "." +
-         Twine(xxh3_64bits(M.getSourceFileName() + getUniqueModuleId(&M)) ^
-               StructuralHash(M, /*DetailedHash=*/true)))
-            .str();
-    // The form keeps its own name, which assembly or a debugger may use.
-    Function *Named = Function::Create(Variant->getFunctionType(),
-                                       GlobalValue::InternalLinkage,
-                                       Variant->getAddressSpace(), Name, &M);
-    Named->setCallingConv(Variant->getCallingConv());
-    Named->setAttributes(Variant->getAttributes());
-    Named->removeFnAttr(Attribute::Naked);
-    forwardTo(*std::exchange(Variant, Named), *clearBody(*Named));
-  }
 }
 
 std::optional<SmallVector<Function *>>
@@ -138,21 +135,23 @@ prepareImplementations(const PassContext &Ctx) {
   if (Replacements.empty())
     return std::nullopt;
   SmallVector<Function *> NotInlinable;
+  SmallVector<WeakVH> Finished;
   recordSourceOperations(Ctx.M);
   for (Replacement &R : Replacements) {
     Function &F = *Ctx.M.getFunction(R.Name);
-    nameVectorVariantsForLink(Ctx, R);
+    prepareForms(Ctx, R);
+    splitFortifiedCalls(F, R);
     if (!F.isIntrinsic())
       prepareFunction(Ctx, R, F);
-    if (canReappear(R, Ctx.M)) {
-      for (GlobalObject *Object : reachedBy(R))
-        if (auto *Own = dyn_cast<Function>(Object))
-          forbidIdiom(*Own, R);
+    if (canReappear(R)) {
+      forbidIdioms(reachedBy(R), R, Ctx.M.getContext());
       append_range(NotInlinable, R.Functions);
     } else {
-      for (Function &Any : Ctx.M)
-        Any.removeFnAttr(R.exemption());
+      for (Function *Own : R.exemptFunctions())
+        Own->removeFnAttr(R.exemption());
+      reportFortifiedCalls(Ctx.M, R);
       if (R.vectors().empty()) {
+        Finished.append({&F, &R.scalar()});
         if (R.OwnBody)
           eraseUnused(R.OwnBody);
         continue;
@@ -164,14 +163,29 @@ prepareImplementations(const PassContext &Ctx) {
   }
   if (!hasStoredReplacements(Ctx.M))
     dropSourceOperations(Ctx.M);
+  if (Ctx.inlines())
+    forbidTrades(Ctx.M, Replacements);
   // So is the copy of one implementation that serves as another's helper.
-  for (Function &F : Ctx.M)
-    if (count_if(Replacements, [&](const Replacement &R) {
-          return F.hasFnAttribute(R.exemption());
-        }) > 1)
-      NotInlinable.push_back(&F);
+  SmallPtrSet<Function *, 8> Exempt;
+  SmallPtrSet<Value *, 8> StillNeeded;
+  for (const Replacement &R : storedReplacements(Ctx.M)) {
+    StillNeeded.insert(R.Functions.begin(), R.Functions.end());
+    for (Function *F : R.exemptFunctions())
+      if (!Exempt.insert(F).second)
+        NotInlinable.push_back(F);
+  }
+  for (Value *F : Finished)
+    if (F && !StillNeeded.contains(F))
+      eraseIfUnusedDeclaration(cast<Function>(F), Ctx);
   Ctx.invalidate();
   return NotInlinable;
+}
+
+/// Whether the optimizer is done with the function, and cannot make it up
+/// again.
+static bool isOver(const Replacement &R, const PassContext &Ctx) {
+  return R.Operation.empty() && !mayBeCalledByBackEnd(R) &&
+         Ctx.At == Point::BeforeVectorizer;
 }
 
 static void replaceAll(const PassContext &Ctx, const Replacement &R,
@@ -180,21 +194,28 @@ static void replaceAll(const PassContext &Ctx, const Replacement &R,
     return isReplacedBy(I, R) && !keepInPlace(I, Ctx, /*Rewrite=*/false);
   };
   bool CallsOriginal = exemptOwnCode(R, IsCall);
-  for (Function &F : Ctx.M) {
-    bool Exempt = F.hasFnAttribute(R.exemption());
-    for (Instruction &I : make_early_inc_range(instructions(F))) {
-      if (!isReplacedBy(I, R) ||
-          keepInPlace(I, Ctx, /*Rewrite=*/Ctx.At == Point::End))
-        continue;
-      if (!Exempt)
-        replace(Ctx, R, I);
-      else if (R.OwnBody && &F != R.OwnBody) // The symbol forwards.
-        replaceByCall(I, *R.OwnBody, {}, Ctx);
-      if (Done.Changed.empty() || Done.Changed.back() != &F)
-        Done.Changed.push_back(&F);
-    }
+  // Most functions are only called, so their users are all there is to look at.
+  SmallVector<Instruction *> Found;
+  if (Function *F = R.Operation.empty() ? Ctx.M.getFunction(R.Name) : nullptr)
+    append_range(Found, reverse(directCallsOf(*F)));
+  else if (!R.Operation.empty())
+    for (Function &Any : Ctx.M)
+      for (Instruction &I : instructions(Any))
+        if (isa<CallBase>(I) || I.getOpcode() == Instruction::FRem)
+          Found.push_back(&I);
+  for (Instruction *I : Found) {
+    Function &F = *I->getFunction();
+    if (!isReplacedBy(*I, R) ||
+        keepInPlace(*I, Ctx, /*Rewrite=*/Ctx.At == Point::End))
+      continue;
+    if (!F.hasFnAttribute(R.exemption()))
+      replace(Ctx, R, *I);
+    else if (R.OwnBody && &F != R.OwnBody) // The symbol forwards.
+      replaceByCall(*I, *R.OwnBody, {}, Ctx);
+    if (Done.Changed.empty() || Done.Changed.back() != &F)
+      Done.Changed.push_back(&F);
   }
-  if (!CallsOriginal && isMathOperation(R.Operation))
+  if (!CallsOriginal && (isOver(R, Ctx) || isMathOperation(R.Operation)))
     append_range(Done.Inlinable, R.Functions);
 }
 
@@ -208,12 +229,17 @@ ReplacedCalls replaceCalls(const PassContext &Ctx) {
   };
   SmallVector<Replacement, 0> Replacements = storedReplacements(Ctx.M);
   ReplacedCalls Done;
+  if (Ctx.At != Point::BeforeSpecializer)
+    allowTrades(Ctx.M);
   if (none_of(Replacements, IsDue))
     return Done;
   undoLibcallRewrites(Ctx, Replacements);
   for (const Replacement &R : make_filter_range(Replacements, IsDue))
     if (!R.Name.empty())
       replaceAll(Ctx, R, Done);
+  // An implementation is inlined only into functions that have its guards.
+  erase_if(Replacements, [&](const Replacement &R) { return !isOver(R, Ctx); });
+  forbidIdioms(make_pointer_range(Ctx.M), Replacements, Ctx.M.getContext());
   Ctx.invalidate();
   return Done;
 }
@@ -256,16 +282,23 @@ void finishImplementations(const PassContext &Ctx,
   dropStoredReplacements(Ctx.M);
   dropSourceOperations(Ctx.M);
 
-  SmallSetVector<Function *, 8> Ours;
+  SmallSetVector<Function *, 8> Ours(Inlinable.begin(), Inlinable.end());
   for (const Replacement &R : Replacements) {
     Ours.insert(R.Functions.begin(), R.Functions.end());
     if (R.OwnBody)
       Ours.insert(R.OwnBody);
-    for (Function &F : Ctx.M) {
-      F.removeFnAttr(R.exemption());
-      if (!R.Name.empty()) // For the linker's optimizer and the back end.
-        forbidIdiom(F, R);
-    }
+  }
+  for (const Replacement &R : Replacements)
+    if (Function *F = Ctx.M.getFunction(R.Name); !Ours.contains(F))
+      eraseIfUnusedDeclaration(F, Ctx);
+  serveBackEndCalls(Ctx, Replacements, [](auto &, auto &) { return true; });
+
+  for (const Replacement &R : Replacements) {
+    reportFortifiedCalls(Ctx.M, R);
+    if (Ctx.isPreLink() && mayBeCalledByBackEnd(R))
+      leaveForLink(Ctx.M, R);
+    for (Function *Own : R.exemptFunctions())
+      Own->removeFnAttr(R.exemption());
     // ThinLTO vectorizes only at the link, and so does a pipeline yet to come.
     if (Ctx.hasSequel()) {
       if (!R.vectors().empty())
@@ -275,13 +308,17 @@ void finishImplementations(const PassContext &Ctx,
         withdrawVectorVariants(*Call);
     }
   }
-  Ours.insert(Inlinable.begin(), Inlinable.end());
+  // For the linker's optimizer and the back end.
+  forbidIdioms(make_pointer_range(Ctx.M), Replacements, Ctx.M.getContext());
   Ctx.invalidate();
   for (Function *F : Ours)
     if (!Ctx.isAlone() && !F->isDeclaration())
       inlineIfCheap(Ctx, *F);
   Ctx.invalidate();
+  SmallVector<WeakVH> Left(Ours.begin(), Ours.end());
   eraseUnused(Ours.getArrayRef());
+  for (Function *F : survivors(Left))
+    eraseIfUnusedDeclaration(F, Ctx);
 }
 
 } // namespace calltailor

@@ -19,8 +19,8 @@ struct ReplacedCalls {
   llvm::SmallVector<llvm::Function *> Inlinable;
 };
 /// Replaces the calls that are due at the context's point: before the
-/// specializer those whose implementation has marks, before the vectorizer the
-/// math, and at the end all that are left.
+/// specializer those whose implementation has marks, before the vectorizer all
+/// but the mem functions, and at the end all that are left.
 ReplacedCalls replaceCalls(const PassContext &Ctx);
 
 /// Removes every trace of the pass. \p Inlinable are those that were not yet.

@@ -73,16 +73,25 @@ public:
 private:
   const Replacement *find(StringRef Operation, Type *Width) const {
     const auto *Found = find_if(Replacements, [&](const Replacement &R) {
-      return R.Operation == Operation && !R.scalar().arg_empty() &&
+      return R.Operation == Operation && !R.HasOnlyVectors &&
+             !R.scalar().arg_empty() &&
              R.scalar().getArg(0)->getType() == Width;
     });
     return Found == Replacements.end() ? nullptr : Found;
   }
 
+  /// The optimizer narrows double to float, and both to half precision.
+  const Replacement *findAtLeast(StringRef Operation, Type *Width) {
+    if (const Replacement *R = find(Operation, Width))
+      return R;
+    if (Width->is16bitFPTy())
+      return findAtLeast(Operation, Builder.getFloatTy());
+    return Width->isFloatTy() ? find(Operation, Builder.getDoubleTy())
+                              : nullptr;
+  }
+
   bool isImplemented(StringRef Operation, Type *Ty) {
-    Type *Width = Ty->getScalarType();
-    return find(Operation, Width) ||
-           (Width->isFloatTy() && find(Operation, Builder.getDoubleTy()));
+    return findAtLeast(Operation, Ty->getScalarType()) != nullptr;
   }
 
   /// A call of the implemented function itself, which the next step replaces.
@@ -99,19 +108,18 @@ private:
       }
       return Result;
     }
-    const Replacement *R = find(Operation, Ty);
-    if (!R) {
-      R = find(Operation, Builder.getDoubleTy());
-      for (Value *&Operand : Operands)
-        if (Operand->getType()->isFloatTy())
-          Operand = Builder.CreateFPExt(Operand, Builder.getDoubleTy());
-    }
+    const Replacement *R = findAtLeast(Operation, Ty);
+    for (Value *&Operand : Operands)
+      if (Operand->getType() == Ty && Ty->isFloatingPointTy())
+        Operand =
+            Builder.CreateFPExt(Operand, R->scalar().getArg(0)->getType());
     Value *Result = createCall(
         Builder,
         Ctx.M.getOrInsertFunction(R->Name, R->scalar().getFunctionType()),
         Operands);
-    return Result->getType()->isDoubleTy() ? Builder.CreateFPCast(Result, Ty)
-                                           : Result;
+    return Result->getType()->isFloatingPointTy()
+               ? Builder.CreateFPCast(Result, Ty)
+               : Result;
   }
 
   Value *emitOrIntrinsic(StringRef Operation, Intrinsic::ID ID, Value *X) {
@@ -188,7 +196,7 @@ private:
       return nullptr;
     Value *X = Operands.front();
     if (isImplemented(Operation, X->getType()) && I.getType() == X->getType())
-      return emit(Operation, Operands); // It was narrowed to float.
+      return emit(Operation, Operands); // It was narrowed.
     if (Value *Power = rewritePower(I, Operation, X))
       return Power;
     return rewriteCircular(I, Operation, X);

@@ -10,15 +10,18 @@ namespace calltailor {
 
 bool isMathOperation(StringRef Operation) {
   static const StringSet<> Names = {
-      "acos",    "acosh",  "asin",      "asinh",     "atan",   "atan2",
-      "atanh",   "cbrt",   "ceil",      "copysign",  "cos",    "cosh",
-      "erf",     "erfc",   "exp",       "exp10",     "exp2",   "expm1",
-      "fabs",    "fdim",   "floor",     "fma",       "fmax",   "fmin",
-      "fmod",    "frexp",  "hypot",     "ilogb",     "ldexp",  "llrint",
-      "llround", "log",    "log10",     "log1p",     "log2",   "logb",
-      "lrint",   "lround", "modf",      "nearbyint", "pow",    "remainder",
-      "rint",    "round",  "roundeven", "scalbn",    "sin",    "sincos",
-      "sinh",    "sqrt",   "tan",       "tanh",      "tgamma", "trunc"};
+      "acos",        "acosh",     "asin",   "asinh", "atan",
+      "atan2",       "atanh",     "cbrt",   "ceil",  "copysign",
+      "cos",         "cosh",      "erf",    "erfc",  "exp",
+      "exp10",       "exp2",      "expm1",  "fabs",  "fdim",
+      "floor",       "fma",       "fmax",   "fmin",  "fmod",
+      "frexp",       "hypot",     "ilogb",  "ldexp", "llrint",
+      "llround",     "log",       "log10",  "log1p", "log2",
+      "logb",        "lrint",     "lround", "modf",  "nearbyint",
+      "pow",         "remainder", "rint",   "round", "roundeven",
+      "scalbn",      "sin",       "sincos", "sinh",  "sqrt",
+      "tan",         "tanh",      "tgamma", "trunc", "fmaximum_num",
+      "fminimum_num"};
   return Names.contains(Operation);
 }
 
@@ -39,6 +42,8 @@ StringRef operationOf(const Function &F) {
     return StringSwitch<StringRef>(Name)
         .Case("maxnum", "fmax")
         .Case("minnum", "fmin")
+        .Case("maximumnum", "fmaximum_num")
+        .Case("minimumnum", "fminimum_num")
         .Case("frem", "fmod")
         .Default(Name);
   }

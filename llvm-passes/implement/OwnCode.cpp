@@ -39,9 +39,7 @@ static SmallVector<Function *> rootsOf(const Replacement &R) {
   if (R.OwnBody)
     Roots.push_back(R.OwnBody);
   // Specialized copies of an implementation inherit its exemption.
-  for (Function &F : *R.scalar().getParent())
-    if (F.hasFnAttribute(R.exemption()))
-      Roots.push_back(&F);
+  append_range(Roots, R.exemptFunctions());
   return Roots;
 }
 

@@ -56,7 +56,22 @@ bool isReplacedBy(Instruction &I, const Replacement &R) {
 }
 
 static unsigned lanesOf(const Function &Variant) {
-  return cast<FixedVectorType>(Variant.getReturnType())->getNumElements();
+  return cast<VectorType>(Variant.getReturnType())
+      ->getElementCount()
+      .getKnownMinValue();
+}
+
+static bool isScalable(const Function &Variant) {
+  return isa<ScalableVectorType>(Variant.getReturnType());
+}
+
+static bool isMasked(const Function &Variant) {
+  return isScalable(Variant) && !Variant.arg_empty() &&
+         Variant.getFunctionType()
+             ->params()
+             .back()
+             ->getScalarType()
+             ->isIntegerTy(1);
 }
 
 /// Whether \p Variant takes and returns each vector in one register.
@@ -70,18 +85,18 @@ static bool fitsRegisters(Function &Variant, const PassContext &Ctx) {
 /// Without the right target features, a vector is passed in memory or in parts.
 static bool isUsable(Function &Variant, const Function &Scalar,
                      Function &Caller, const PassContext &Ctx) {
-  auto *Result = dyn_cast<FixedVectorType>(Variant.getReturnType());
+  auto *Result = dyn_cast<VectorType>(Variant.getReturnType());
   if (!Result || Result->getElementType() != Scalar.getReturnType() ||
-      Variant.arg_size() != Scalar.arg_size())
+      Variant.arg_size() != Scalar.arg_size() + isMasked(Variant))
     return false;
-  for (auto [Wide, Narrow] : zip_equal(Variant.args(), Scalar.args()))
+  for (auto [Wide, Narrow] : zip(Variant.args(), Scalar.args()))
     if (!VectorType::isValidElementType(Narrow.getType()) ||
         Wide.getType() != VectorType::get(Narrow.getType(), Result))
       return false;
   FunctionAnalysisManager &Analyses = Ctx.functionAnalyses();
   return Analyses.getResult<TargetIRAnalysis>(Caller).areInlineCompatible(
              &Caller, &Variant) &&
-         (fitsRegisters(Variant, Ctx) ||
+         (isScalable(Variant) || fitsRegisters(Variant, Ctx) ||
           passVectorsAlike(Caller, Variant, *Variant.getFunctionType(),
                            Analyses));
 }
@@ -96,7 +111,7 @@ static SmallVector<Function *> usableVariants(Instruction &I, Function &Scalar,
       ImplementReport.missed(I, *Variant, "not used", Reason::VectorRegisters);
       continue;
     }
-    if (fitsRegisters(*Variant, Ctx))
+    if (!isScalable(*Variant) && fitsRegisters(*Variant, Ctx))
       for (Type *Ty : Variant->getFunctionType()->subtypes())
         AttributeFuncs::updateMinLegalVectorWidthAttr(
             *I.getFunction(), Ty->getPrimitiveSizeInBits());
@@ -116,12 +131,16 @@ static void offerVectorVariants(CallBase &Call, ArrayRef<Function *> Functions,
       Call.getFunction()->hasOptNone())
     return;
   SmallVector<std::string> Names;
-  for (Function *Variant : Functions)
-    Names.push_back(("_ZGV_LLVM_N" + Twine(lanesOf(*Variant)) +
-                     std::string(Variant->arg_size(), 'v') + "_" +
+  for (Function *Variant : Functions) {
+    std::string Shape = !isScalable(*Variant)
+                            ? "_LLVM_N" + std::to_string(lanesOf(*Variant))
+                        : isMasked(*Variant) ? "sMx"
+                                             : "sNx";
+    Names.push_back(("_ZGV" + Shape + std::string(Call.arg_size(), 'v') + "_" +
                      Call.getCalledOperand()->getName() + "(" +
                      Variant->getName() + ")")
                         .str());
+  }
   VFABI::setVectorVariantNames(Plain, Names);
   Call.removeFnAttr(Attribute::NoBuiltin);
   Call.addFnAttr(Attribute::NoInline); // The vectorizer must find the call.
@@ -180,7 +199,7 @@ static Value *emitLanes(IRBuilder<> &Builder, Instruction &I, Function &Scalar,
   Value *Result = PoisonValue::get(I.getType());
   for (unsigned Lane = 0; Lane < Lanes;) {
     const auto *Fitting = find_if(Vectors, [&](Function *Variant) {
-      return Lane + lanesOf(*Variant) <= Lanes;
+      return !isScalable(*Variant) && Lane + lanesOf(*Variant) <= Lanes;
     });
     bool IsWide = Fitting != Vectors.end();
     unsigned Width = IsWide ? lanesOf(**Fitting) : 1;
@@ -237,6 +256,17 @@ void replaceByCall(Instruction &I, Function &Scalar,
     Result = Call;
   } else if (isa<FixedVectorType>(I.getType())) {
     Result = emitLanes(Builder, I, Scalar, Usable);
+  } else if (const auto *Fitting = find_if(Usable,
+                                           [&](Function *Variant) {
+                                             return Variant->getReturnType() ==
+                                                    I.getType();
+                                           });
+             Fitting != Usable.end()) {
+    SmallVector<Value *, 3> Operands = operandsOf(I);
+    if (isMasked(**Fitting))
+      Operands.push_back(Constant::getAllOnesValue(
+          (*Fitting)->getFunctionType()->params().back()));
+    Result = emitCall(Builder, **Fitting, Operands);
   } else {
     return Reporter::error(I, "'" + displayName(Scalar) +
                                   "' cannot serve a scalable vector");

@@ -6,14 +6,36 @@
 #include "llvm-passes/support/Copyable.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;
 
 namespace calltailor {
 
-/// Each operand is !{name, operation, own body or null, forms...}.
+/// Each operand is !{name, operation, own body or null, only vectors, location,
+/// forms...}.
 constexpr StringLiteral ReplacementsNode = marks::Replacements;
+
+SmallVector<Function *> Replacement::exemptFunctions() const {
+  SmallVector<Function *> Found;
+  std::string Attribute = exemption();
+  for (Function &F : *scalar().getParent())
+    if (!F.empty() && F.hasFnAttribute(Attribute))
+      Found.push_back(&F);
+  return Found;
+}
+
+void warnUnserved(const Replacement &R, const Function &Caller,
+                  const Refusal &Why) {
+  std::string Message = "a call of '" + demangle(R.Name) + "' in " +
+                        quotedName(Caller) + " does not reach " +
+                        quotedName(R.scalar()) + ": " + Why.text();
+  if (R.Location == 0)
+    return ImplementReport.warning(Caller, Message);
+  Caller.getContext().diagnose(
+      DiagnosticInfoInlineAsm(R.Location, Message, DS_Warning));
+}
 
 static Function *functionIn(const Metadata *Operand) {
   auto *C = mdconst::dyn_extract_or_null<Constant>(Operand);
@@ -45,6 +67,7 @@ static bool canReplace(const Function &Variant, const Function &F) {
 SmallVector<Replacement, 0>
 takeMarkedReplacements(Module &M, FunctionAnalysisManager &Analyses) {
   MapVector<Function *, Replacement> Marked;
+  SmallVector<Replacement, 0> OnlyVectors;
   auto Fail = [](const Function &F, const Twine &Reason) {
     Reporter::error(F,
                     "the !implementedby of '" + displayName(F) + "' " + Reason);
@@ -59,11 +82,20 @@ takeMarkedReplacements(Module &M, FunctionAnalysisManager &Analyses) {
       continue;
     F.setMetadata(Kind, nullptr);
     Replacement New{F.getName().str(), operationOf(F).str(), {}};
+    std::ignore = F.getFnAttribute(marks::AttributePlace)
+                      .getValueAsString()
+                      .getAsInteger(10, New.Location);
+    F.removeFnAttr(marks::AttributePlace);
     for (const MDOperand &Operand : Node->operands())
       New.Functions.push_back(functionIn(Operand));
     if (New.Functions.empty() || is_contained(New.Functions, nullptr) ||
         !F.hasName())
       Fail(F, "must be a list of functions, on a function with a name");
+    else if (New.HasOnlyVectors = &New.scalar() == &F &&
+                                  !New.vectors().empty() && !F.isIntrinsic() &&
+                                  !F.isVarArg();
+             New.HasOnlyVectors)
+      OnlyVectors.push_back(std::move(New));
     else if (!canReplace(New.scalar(), F))
       Fail(F, "names '" + displayName(New.scalar()) +
                   "', which is no ordinary function of the same type");
@@ -89,6 +121,7 @@ takeMarkedReplacements(Module &M, FunctionAnalysisManager &Analyses) {
     else
       Replacements.push_back(std::move(Resolved));
   }
+  append_range(Replacements, OnlyVectors);
   return Replacements;
 }
 
@@ -96,7 +129,9 @@ void storeReplacement(Module &M, const Replacement &R) {
   LLVMContext &Context = M.getContext();
   SmallVector<Metadata *> Fields{
       MDString::get(Context, R.Name), MDString::get(Context, R.Operation),
-      R.OwnBody ? ConstantAsMetadata::get(R.OwnBody) : nullptr};
+      R.OwnBody ? ConstantAsMetadata::get(R.OwnBody) : nullptr,
+      MDString::get(Context, R.HasOnlyVectors ? "vectors" : ""),
+      MDString::get(Context, std::to_string(R.Location))};
   append_range(Fields, map_range(R.Functions, ConstantAsMetadata::get));
   M.getOrInsertNamedMetadata(ReplacementsNode)
       ->addOperand(MDNode::get(Context, Fields));
@@ -109,8 +144,13 @@ SmallVector<Replacement, 0> storedReplacements(Module &M) {
       auto Text = [&](unsigned Index) {
         return cast<MDString>(Node->getOperand(Index))->getString().str();
       };
-      Replacement Stored{Text(0), Text(1), {}, functionIn(Node->getOperand(2))};
-      for (const MDOperand &Operand : drop_begin(Node->operands(), 3))
+      Replacement Stored{Text(0),
+                         Text(1),
+                         {},
+                         functionIn(Node->getOperand(2)),
+                         !Text(3).empty()};
+      std::ignore = StringRef(Text(4)).getAsInteger(10, Stored.Location);
+      for (const MDOperand &Operand : drop_begin(Node->operands(), 5))
         Stored.Functions.push_back(functionIn(Operand));
       if (!is_contained(Stored.Functions, nullptr))
         Replacements.push_back(std::move(Stored));

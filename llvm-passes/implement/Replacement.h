@@ -23,6 +23,10 @@ struct Replacement {
   llvm::SmallVector<llvm::Function *, 2> Functions;
   /// The body that the implemented function had, if it had one.
   llvm::Function *OwnBody = nullptr;
+  /// Whether the scalar implementation is ours, and only calls the original.
+  bool HasOnlyVectors = false;
+  /// The attribute's place in the source, or 0.
+  uint64_t Location = 0;
 
   llvm::Function &scalar() const { return *Functions.front(); }
   llvm::ArrayRef<llvm::Function *> vectors() const {
@@ -30,7 +34,12 @@ struct Replacement {
   }
   /// The attribute of the functions whose calls must reach the original.
   std::string exemption() const { return (marks::CallsOriginal + Name).str(); }
+  llvm::SmallVector<llvm::Function *> exemptFunctions() const;
 };
+
+/// A warning at the attribute, that a call in \p Caller is not served.
+void warnUnserved(const Replacement &R, const llvm::Function &Caller,
+                  const Refusal &Why);
 
 /// Removes each !implementedby, and returns those that are well formed.
 llvm::SmallVector<Replacement, 0>

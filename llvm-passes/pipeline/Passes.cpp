@@ -4,7 +4,9 @@
 
 #include "common/Options.h"
 #include "llvm-passes/eliminate/EliminateCalls.h"
+#include "llvm-passes/implement/ForLink.h"
 #include "llvm-passes/implement/Implement.h"
+#include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/implement/Replacement.h"
 #include "llvm-passes/internalize/Internalize.h"
 #include "llvm-passes/pipeline/Protection.h"
@@ -74,6 +76,12 @@ static bool startImplementing(const PassContext &Ctx) {
 }
 
 bool ImplementPass::work(const PassContext &Ctx) {
+  if (Ctx.At == Point::BeforeInliner) {
+    allowState(Ctx.M);
+    return hasStoredReplacements(Ctx.M);
+  }
+  if (Ctx.At == Point::End && !Ctx.hasSequel() && !hasStoredReplacements(Ctx.M))
+    return serveAtLink(Ctx);
   bool Changed = (Ctx.At == Point::Start || Ctx.At == Point::Whole) &&
                  startImplementing(Ctx);
   if (Ctx.At == Point::Start || !hasStoredReplacements(Ctx.M))

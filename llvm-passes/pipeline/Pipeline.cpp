@@ -22,7 +22,7 @@ public:
 
   void start() { add<ImplementPass, ProtectPass>(Point::Start); }
   void beforeInliner() {
-    add<InternalizePass, ProtectPass>(Point::BeforeInliner);
+    add<ImplementPass, InternalizePass, ProtectPass>(Point::BeforeInliner);
   }
   void afterInliner() {
     add<ImplementPass, SpecializePass>(Point::BeforeSpecializer);
@@ -38,7 +38,7 @@ public:
     add<ImplementPass, ProtectPass, SpecializePass, EmbedPass>(Point::Whole);
   }
   void endFullLink() {
-    add<EliminateCallsPass, EmbedPass, VerifyPass>(Point::End);
+    add<ImplementPass, EliminateCallsPass, EmbedPass, VerifyPass>(Point::End);
   }
 
 private:

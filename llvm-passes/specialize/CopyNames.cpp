@@ -5,6 +5,7 @@
 #include "llvm-passes/support/LibraryGuards.h"
 #include "llvm-passes/support/LocalCopy.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -17,7 +18,10 @@ static uint64_t hashImplementations(Module &M, BodyHashes &Hashes) {
   NamedMDNode *Named = M.getNamedMetadata(marks::Replacements);
   for (unsigned Index : seq(Named ? Named->getNumOperands() : 0))
     for (const MDOperand &Operand : Named->getOperand(Index)->operands()) {
-      if (auto *Name = dyn_cast_or_null<MDString>(Operand))
+      // A number is the place of the attribute, which differs from file to
+      // file.
+      if (auto *Name = dyn_cast_or_null<MDString>(Operand);
+          Name && !all_of(Name->getString(), isDigit))
         Text += Name->getString();
       else if (auto *Implementation =
                    mdconst::dyn_extract_or_null<Constant>(Operand))
