@@ -8,6 +8,7 @@
 #include "llvm-passes/implement/TrialCode.h"
 #include "llvm-passes/support/Calls.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
