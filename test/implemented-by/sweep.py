@@ -125,7 +125,8 @@ def main():
         source.write_text("\n".join(["typedef struct File FILE;", *library_calls(functions), *parts]))
         names = sorted({*functions, *known_helpers, *HELPERS_OF_CLANG, *called})
         marks.write_text("[implemented_by]\n" + "".join(f"fun:{name}=own_{name}\n" for name in names))
-        served = undefined([*command, f"-fplugin={args.plugin}", f"-fplugin-arg-calltailor-marks={marks}"], args.scratch)
+        command += [f"-fplugin={args.plugin}", f"-fplugin-arg-calltailor-marks={marks}"]
+        served = undefined(command, args.scratch)
         left = sorted(name for name in served if not name.startswith("own_"))
         print(f"{target} {' '.join(flags)}: {len(names)} implemented, {len(served)} called, left: {left}", flush=True)
         if left or len(served) < 400:
