@@ -37,7 +37,7 @@ struct Annotation {
     /// On a function that may have no body to annotate a parameter in.
     Declared,
     /// On a variable made for the purpose. The arguments are a function, its
-    /// implementation and the vector variants.
+    /// implementation and the vector variants. The function may stand alone.
     Anchor,
     /// On such a variable too. The arguments are the functions in a value list.
     Listed,

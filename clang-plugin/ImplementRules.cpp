@@ -33,7 +33,8 @@ void ImplementRules::note(Sema &S, FunctionDecl &F) {
   StringRef Name = Written;
   bool IsPrefixed = Name.consume_front(BuiltinPrefix);
   for (const Rule *R : Rules.matching(Name)) {
-    if (R->Does != Rule::Kind::ImplementedBy || R->Implementation == Name)
+    if (R->Does != Rule::Kind::ImplementedBy || R->Implementation == Name ||
+        (IsPrefixed && !R->namesOneFunction()))
       continue;
     keepCalls(S, F);
     if (!IsPrefixed && !llvm::is_contained(Matches[F.getCanonicalDecl()], R))
@@ -82,7 +83,8 @@ static SmallVector<FunctionDecl *> implementationsOf(FunctionDecl &F,
                        : Found;
 }
 
-SmallVector<FunctionDecl *> ImplementRules::finish(Sema &S) {
+SmallVector<FunctionDecl *>
+ImplementRules::finish(Sema &S, SmallVectorImpl<VarDecl *> &Anchors) {
   llvm::StringSet<> Declared;
   for (FunctionDecl *F : llvm::make_first_range(Matches))
     Declared.insert(ruleName(*F));
@@ -106,6 +108,13 @@ SmallVector<FunctionDecl *> ImplementRules::finish(Sema &S) {
         Implementation->markUsed(S.Context);
         Args.push_back(addressOf(*Implementation, F.getLocation()));
       }
+    // Even if it is not served, the calls that keepCalls has kept need its
+    // name.
+    if (Expr *Address = addressOf(F, F.getLocation());
+        !F.isCXXInstanceMember() && F.isExternC())
+      Anchors.push_back(makeAnchor(S.Context, identityOf(F, F.getLocation(), 1),
+                                   Annotation::Anchor, F.getLocation(),
+                                   Address));
     if (Args.empty())
       continue;
     annotate(F, Annotation::ImplementedBy, F.getLocation(), Args);

@@ -21,7 +21,8 @@ public:
   bool empty() const { return Own.empty(); }
   void note(clang::Sema &S, clang::FunctionDecl &F);
   /// Returns the functions that have got an attribute.
-  llvm::SmallVector<clang::FunctionDecl *> finish(clang::Sema &S);
+  llvm::SmallVector<clang::FunctionDecl *>
+  finish(clang::Sema &S, llvm::SmallVectorImpl<clang::VarDecl *> &Anchors);
 
 private:
   const RuleSet &Rules;

@@ -266,6 +266,15 @@ void Implementations::add(Sema &S, FunctionDecl &Written,
   if (Attributes.empty())
     return;
   for (FunctionDecl *F : functionsMeantBy(Written)) {
+    if (const auto *Label = F->getAttr<AsmLabelAttr>();
+        Label && Label->getLabel().ends_with("_chk") && F->getIdentifier() &&
+        !F->getName().ends_with("_chk")) {
+      warning(S.getDiagnostics(), Attributes.front()->getLocation(),
+              quoted(*F) +
+                  " is not served: _FORTIFY_SOURCE has renamed it to '" +
+                  Label->getLabel() + "', whose check cannot be kept");
+      continue;
+    }
     SourceLocation Changed;
     for (const AnnotateAttr *Attribute : Attributes) {
       Functions New = functionsIn(*Attribute, *F, CodeGen);

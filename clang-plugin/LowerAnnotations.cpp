@@ -264,10 +264,12 @@ void Lowering::lowerGlobal(const Entry &A) {
     for (Constant *Form : drop_begin(A.Args))
       Forms.push_back(
           ConstantAsMetadata::get(withoutSignature(*Form).stripPointerCasts()));
-    Served->setMetadata(marks::ImplementedBy,
-                        MDNode::get(M.getContext(), Forms));
-    Implemented.push_back(Served);
-    Served->addFnAttr(marks::AttributePlace, std::to_string(A.Location));
+    if (!Forms.empty()) {
+      Served->setMetadata(marks::ImplementedBy,
+                          MDNode::get(M.getContext(), Forms));
+      Implemented.push_back(Served);
+      Served->addFnAttr(marks::AttributePlace, std::to_string(A.Location));
+    }
     if (Function *Builtin =
             M.getFunction((BuiltinPrefix + Served->getName()).str());
         Builtin && Builtin->isDeclaration()) {

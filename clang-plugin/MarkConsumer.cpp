@@ -75,7 +75,7 @@ public:
         checkPlacement(*Param);
     Applier.finish(Diags);
     if (!Compiler.getLangOpts().CompilingPCH)
-      for (FunctionDecl *F : ServedByRules.finish(Compiler.getSema()))
+      for (FunctionDecl *F : ServedByRules.finish(Compiler.getSema(), Anchors))
         Served.add(Compiler.getSema(), *F, Anchors);
     if (!Diags.hasErrorOccurred())
       Launches.finish(Anchors);

@@ -113,12 +113,21 @@ private:
 
 } // namespace
 
+static bool usesThreadLocal(Function *F) {
+  return any_of(instructions(F), [](Instruction &I) {
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    return Call && Call->getIntrinsicID() == Intrinsic::threadlocal_address;
+  });
+}
+
 bool Server::needs(const std::vector<Function *> &Functions,
                    const Replacement &R) {
   auto [Entry, IsNew] = Trials.try_emplace(Functions);
   if (IsNew)
     Entry->second = symbolsNeededBy(Functions, Ctx.Level);
-  return Entry->second.contains(R.Name);
+  // The IR does not say whether -femulated-tls is given.
+  return Entry->second.contains(R.Name) || (R.Name == "__emutls_get_address" &&
+                                            any_of(Functions, usesThreadLocal));
 }
 
 /// Arm's helpers take floating-point numbers in integer registers on every
@@ -143,7 +152,10 @@ static Function &addForwarder(const Replacement &R, const Twine &Name) {
   F->setAttributes(Own.getAttributes()
                        .removeFnAttributes(Own.getContext())
                        .addFnAttributes(Own.getContext(), Target));
-  F->setDoesNotThrow();
+  if (!StringRef(R.Name).starts_with("_Unwind") &&
+      !StringRef(R.Name).starts_with("__cxa"))
+    F->setDoesNotThrow();
+  F->setUWTableKind(Own.getParent()->getUwtable());
   F->setCallingConv(conventionOf(R));
   forwardTo(Own, *clearBody(*F))
       ->setTailCall(!any_of(F->args(), std::mem_fn(&Argument::hasByValAttr)));
@@ -267,10 +279,12 @@ void Server::serve(const Replacement &R,
     return;
   NeedsOriginal = NeedsOriginal || needs(Others, R);
   Triple Target = compat::tripleOf(Ctx.M);
-  // The helpers of the first two keep registers that a function need not.
+  // The helpers of these two keep registers that a function need not, and a
+  // linker rewrites the calls of __tls_get_addr.
   bool CanForward =
       !(isHelper(R.Name) &&
         is_contained({Triple::avr, Triple::msp430}, Target.getArch())) &&
+      !StringRef(R.Name).ends_with("__tls_get_addr") &&
       !(hasNoType(R) && Target.isWasm());
   if (CanForward && !NeedsOriginal && !Ctx.isPreLink()) {
     ImplementReport.done(*Served.front(), R.scalar(),

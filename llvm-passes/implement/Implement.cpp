@@ -141,6 +141,7 @@ prepareImplementations(const PassContext &Ctx) {
     Function &F = *Ctx.M.getFunction(R.Name);
     prepareForms(Ctx, R);
     splitFortifiedCalls(F, R);
+    restoreAbsoluteValues(F);
     if (!F.isIntrinsic())
       prepareFunction(Ctx, R, F);
     if (canReappear(R)) {

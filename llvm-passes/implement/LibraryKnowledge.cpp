@@ -78,6 +78,20 @@ static bool writesVariable(const Replacement &R) {
   });
 }
 
+/// As an allocator does for its header, which is outside the block that LLVM
+/// knows.
+static bool looksBeforePointer(Module &M) {
+  return any_of(M, [](Function &F) {
+    return any_of(instructions(F), [](Instruction &I) {
+      auto *Step = dyn_cast<GetElementPtrInst>(&I);
+      auto *Index = Step && Step->hasIndices()
+                        ? dyn_cast<ConstantInt>(Step->getOperand(1))
+                        : nullptr;
+      return Index && Index->isNegative();
+    });
+  });
+}
+
 bool mayReplaceLate(Function &F, const Replacement &R, const PassContext &Ctx) {
   TargetLibraryInfoImpl Known(compat::tripleOf(Ctx.M));
   TargetLibraryInfo Library(Known);
@@ -86,7 +100,13 @@ bool mayReplaceLate(Function &F, const Replacement &R, const PassContext &Ctx) {
       isOnlyTraded(R.Name) || isAlwaysExpanded(F, Ctx))
     return false;
   inferNonMandatoryLibFuncAttrs(F, Library);
-  return !F.onlyReadsMemory() || !writesVariable(R);
+  bool IsNew = StringRef(R.Name).starts_with("_Zn"),
+       IsDelete = StringRef(R.Name).starts_with("_Zd");
+  if ((IsNew || IsDelete || F.hasFnAttribute(Attribute::AllocKind)) &&
+      !R.scalar().isDeclaration() && looksBeforePointer(Ctx.M))
+    return false;
+  // Whatever its attributes, LLVM takes operator new to write no variable.
+  return !(F.onlyReadsMemory() || IsNew) || !writesVariable(R);
 }
 
 void forbidTrades(Module &M, ArrayRef<Replacement> All) {
@@ -128,12 +148,31 @@ void allowTrades(Module &M) {
 }
 
 void allowState(Module &M) {
-  for (const Replacement &R : storedReplacements(M))
-    if (Function *F = M.getFunction(R.Name);
-        F && R.Operation.empty() && !F->onlyReadsMemory())
-      for (Attribute::AttrKind Kind :
-           {Attribute::Memory, Attribute::NoCallback, Attribute::NoSync})
-        F->removeFnAttr(Kind);
+  for (const Replacement &R : storedReplacements(M)) {
+    Function *F = M.getFunction(R.Name);
+    if (!F || !R.Operation.empty() || F->onlyReadsMemory())
+      continue;
+    for (Attribute::AttrKind Kind :
+         {Attribute::Memory, Attribute::NoCallback, Attribute::NoSync}) {
+      F->removeFnAttr(Kind);
+      for (CallBase *Call : directCallsOf(*F))
+        Call->removeFnAttr(Kind);
+    }
+  }
+}
+
+void restoreAbsoluteValues(Function &F) {
+  if (!is_contained({"abs", "labs", "llabs"}, F.getName()) || F.arg_size() != 1)
+    return;
+  for (Function &Intrinsic : *F.getParent())
+    if (Intrinsic.getIntrinsicID() == Intrinsic::abs &&
+        Intrinsic.getReturnType() == F.getReturnType())
+      for (CallBase *Call : directCallsOf(Intrinsic)) {
+        IRBuilder<> Builder(Call);
+        Call->replaceAllUsesWith(
+            createCall(Builder, &F, Call->getArgOperand(0)));
+        Call->eraseFromParent();
+      }
 }
 
 } // namespace calltailor

@@ -23,4 +23,8 @@ void allowTrades(llvm::Module &M);
 /// After LLVM has added what it knows: malloc and its kin may write anything.
 void allowState(llvm::Module &M);
 
+/// If \p F is abs or one of its kin, makes calls of it out of what Clang has
+/// left of std::abs.
+void restoreAbsoluteValues(llvm::Function &F);
+
 } // namespace calltailor

@@ -4,7 +4,7 @@
 #ifdef SHARED
 double sin(double), cos(double);
 __attribute__((noinline)) void ownBoth(double x, double *s, double *c) { *s = sin(x), *c = cos(x); }
-// SHARED: :[[#@LINE+1]]:3: warning: a call of 'sincos' in 'main' does not reach 'ownBoth': the back end makes it, and other code in this module needs the original; move the implementation to a file of its own
+// SHARED: :[[#@LINE+1]]:3: warning: a call of 'sincos' in 'main' does not reach 'ownBoth': the back end makes it, and other code in this module needs the original; move the implementation to a file of its own, outside full LTO
 [[implemented_by(ownBoth)]] void sincos(double, double *, double *);
 int main(int count, char **) { return sin(count) * cos(count) < 0; }
 #else
