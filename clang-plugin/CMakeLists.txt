@@ -11,6 +11,7 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   ImplementRules.cpp
   KernelLaunches.cpp
   LowerAnnotations.cpp
+  LowerImplementations.cpp
   MarkConsumer.cpp
   NamedFunctions.cpp
   ParameterMarks.cpp

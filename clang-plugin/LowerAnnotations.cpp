@@ -1,6 +1,7 @@
 #include "clang-plugin/LowerAnnotations.h"
 
 #include "clang-plugin/Annotations.h"
+#include "clang-plugin/LowerImplementations.h"
 #include "common/IRMarks.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -231,11 +232,6 @@ static void markDeclaration(Function &F, const Annotation &A) {
     addAttribute(Arg, marks::SourceName, A.Name);
 }
 
-static Constant &withoutSignature(Constant &Address) {
-  auto *Signed = dyn_cast<ConstantPtrAuth>(&Address);
-  return Signed ? *Signed->getPointer() : Address;
-}
-
 void Lowering::lowerGlobal(const Entry &A) {
   if (auto *Anchor = dyn_cast<GlobalVariable>(A.Subject)) {
     Anchors.insert(Anchor);
@@ -256,26 +252,7 @@ void Lowering::lowerGlobal(const Entry &A) {
         }
       return;
     }
-    auto *Served = dyn_cast<Function>(
-        withoutSignature(*A.Args.front()).stripPointerCastsAndAliases());
-    if (!Served)
-      return;
-    SmallVector<Metadata *> Forms;
-    for (Constant *Form : drop_begin(A.Args))
-      Forms.push_back(
-          ConstantAsMetadata::get(withoutSignature(*Form).stripPointerCasts()));
-    if (!Forms.empty()) {
-      Served->setMetadata(marks::ImplementedBy,
-                          MDNode::get(M.getContext(), Forms));
-      Implemented.push_back(Served);
-      Served->addFnAttr(marks::AttributePlace, std::to_string(A.Location));
-    }
-    if (Function *Builtin =
-            M.getFunction((BuiltinPrefix + Served->getName()).str());
-        Builtin && Builtin->isDeclaration()) {
-      Builtin->replaceAllUsesWith(Served);
-      Builtin->eraseFromParent();
-    }
+    Implemented.push_back(lowerImplementation(A, A.Args));
     return;
   }
   auto *F = dyn_cast<Function>(A.Subject);
@@ -317,30 +294,6 @@ void Lowering::lowerKernels() {
   }
 }
 
-/// A marks file gives no type to a helper, such as __muldc3, that only Clang's
-/// code generator declares.
-static void completeType(Function &Served) {
-  auto *Own = mdconst::dyn_extract<Function>(
-      Served.getMetadata(marks::ImplementedBy)->getOperand(0));
-  if (!Own || !Own->isDeclaration() || !Own->arg_empty() ||
-      !Own->getReturnType()->isVoidTy() ||
-      Own->getFunctionType() == Served.getFunctionType())
-    return;
-  Function *Typed =
-      Function::Create(Served.getFunctionType(), Own->getLinkage(),
-                       Own->getAddressSpace(), "", Own->getParent());
-  Typed->setCallingConv(Served.getCallingConv());
-  Typed->setAttributes(
-      Served.getAttributes()
-          .removeFnAttributes(Own->getContext())
-          .addFnAttributes(Own->getContext(),
-                           AttrBuilder(Own->getContext(),
-                                       Own->getAttributes().getFnAttrs())));
-  Typed->takeName(Own);
-  Own->replaceAllUsesWith(Typed);
-  Own->eraseFromParent();
-}
-
 void Lowering::lowerGlobals() {
   GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
   if (!List || !List->hasInitializer())
@@ -365,7 +318,7 @@ void Lowering::lowerGlobals() {
   List->eraseFromParent();
   for (Value *F : Implemented)
     if (F)
-      completeType(*cast<Function>(F));
+      completeImplementationType(*cast<Function>(F));
 }
 
 bool lowerAnnotations(Module &M) { return Lowering(M).run(); }

@@ -1,17 +1,16 @@
 #include "llvm-passes/eliminate/Probe.h"
 
 #include "llvm-passes/eliminate/Flatten.h"
+#include "llvm-passes/support/TrialMachine.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/thread.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -31,21 +30,6 @@ struct Experiment {
 };
 
 } // namespace
-
-static std::unique_ptr<TargetMachine>
-machineFor(Module &M, const Function &Kernel, OptimizationLevel Level) {
-  std::string Message;
-  const Target *Found =
-      TargetRegistry::lookupTarget(M.getTargetTriple(), Message);
-  if (!Found)
-    return nullptr;
-  return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
-      M.getTargetTriple(),
-      Kernel.getFnAttribute("target-cpu").getValueAsString(), "",
-      TargetOptions(), Reloc::PIC_, std::nullopt,
-      CodeGenOpt::getLevel(static_cast<int>(Level.getSpeedupLevel()))
-          .value_or(CodeGenOptLevel::Default)));
-}
 
 static void optimize(const PassContext &Ctx, const Experiment &Plan) {
   Module &M = Ctx.M;
@@ -76,8 +60,7 @@ static KernelCosts measure(const Experiment &Plan) {
     return {};
   Module &M = **Parsed;
   StripDebugInfo(M);
-  std::unique_ptr<TargetMachine> Machine =
-      machineFor(M, *M.getFunction(Plan.Kernels.begin()->getKey()), Plan.Level);
+  std::unique_ptr<TargetMachine> Machine = machineFor(M, Plan.Level);
   if (!Machine)
     return {};
   for (const auto &Kernel : Plan.Kernels) // An inline kernel must not go.

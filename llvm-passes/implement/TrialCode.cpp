@@ -1,15 +1,15 @@
 #include "llvm-passes/implement/TrialCode.h"
 
+#include "llvm-passes/support/TrialMachine.h"
+
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/TimeProfiler.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -22,29 +22,6 @@ struct Silence final : DiagnosticHandler {
 };
 
 } // namespace
-
-/// The pipeline does not show its own, so this one is made from the module.
-static std::unique_ptr<TargetMachine> machineFor(Module &M,
-                                                 OptimizationLevel Level) {
-  std::string Message;
-  const Target *Found =
-      TargetRegistry::lookupTarget(M.getTargetTriple(), Message);
-  auto Model = find_if(M, [](Function &F) { return !F.isDeclaration(); });
-  if (!Found || !Found->hasMCAsmBackend() || Model == M.end())
-    return nullptr;
-  TargetOptions Options;
-  if (auto *ABI = dyn_cast_or_null<MDString>(M.getModuleFlag("target-abi")))
-    Options.MCOptions.ABIName = ABI->getString();
-  return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
-      M.getTargetTriple(),
-      Model->getFnAttribute("target-cpu").getValueAsString(),
-      Model->getFnAttribute("target-features").getValueAsString(), Options,
-      M.getPICLevel() == PICLevel::NotPIC ? std::nullopt
-                                          : std::optional(Reloc::PIC_),
-      M.getCodeModel(),
-      CodeGenOpt::getLevel(static_cast<int>(Level.getSpeedupLevel()))
-          .value_or(CodeGenOptLevel::Default)));
-}
 
 std::string compileOnTrial(const Module &M, OptimizationLevel Level) {
   TimeTraceScope Time("calltailor: trial compile");
