@@ -4,6 +4,7 @@
 #include "clang-plugin/Annotations.h"
 #include "clang-plugin/ParameterMarks.h"
 #include "clang-plugin/RuleName.h"
+#include "clang-plugin/RuleValues.h"
 
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,66 +12,6 @@
 using namespace clang;
 
 namespace calltailor {
-
-static NamedDecl *lookUpIn(const DeclContext &Scope, StringRef Name,
-                           const ParmVarDecl &Param) {
-  ASTContext &Context = Param.getASTContext();
-  auto [First, Rest] = Name.split("::");
-  NamedDecl *Best = nullptr;
-  for (NamedDecl *Found : Scope.lookup(&Context.Idents.get(First))) {
-    Found = Found->getUnderlyingDecl();
-    const auto *Inner = dyn_cast<DeclContext>(Found);
-    const auto *F = dyn_cast<FunctionDecl>(Found);
-    if (!Rest.empty() && Inner && !F)
-      return lookUpIn(*Inner, Rest, Param);
-    if (Rest.empty() && isa<EnumConstantDecl>(Found))
-      return Found;
-    if (Rest.empty() && F &&
-        (!Best || (Param.getType()->isFunctionPointerType() &&
-                   isSameSignature(Context, F->getType(),
-                                   Param.getType()->getPointeeType()))))
-      Best = Found;
-  }
-  return Best;
-}
-
-static NamedDecl *lookUp(StringRef Name, const FunctionDecl &F,
-                         const ParmVarDecl &Param) {
-  Name.consume_front("&");
-  Name.consume_front("::");
-  if (const auto *Enum = Param.getType()->getAsTagDecl();
-      isa_and_nonnull<EnumDecl>(Enum))
-    for (EnumConstantDecl *Member : cast<EnumDecl>(Enum)->enumerators())
-      if (Member->getName() == Name)
-        return Member;
-  for (const DeclContext *Scope = F.getDeclContext(); Scope;
-       Scope = Scope->getParent())
-    if (Scope->isLookupContext() && !Scope->isTransparentContext())
-      if (NamedDecl *Found = lookUpIn(*Scope, Name, Param))
-        return Found;
-  return nullptr;
-}
-
-static Expr *valueOf(StringRef Text, FunctionDecl &F, ParmVarDecl &Param) {
-  ASTContext &Context = F.getASTContext();
-  SourceLocation At = Param.getLocation();
-  int64_t Signed = Text == "true";
-  uint64_t Unsigned = 0;
-  Text.consume_front("+");
-  if (llvm::is_contained({"true", "false", "nullptr", "NULL"}, Text) ||
-      !Text.getAsInteger(0, Signed))
-    return integerConstant(Context, llvm::APSInt::get(Signed), At);
-  if (!Text.getAsInteger(0, Unsigned))
-    return integerConstant(Context, llvm::APSInt::getUnsigned(Unsigned), At);
-  NamedDecl *Found = lookUp(Text, F, Param);
-  if (auto *Member = dyn_cast_or_null<EnumConstantDecl>(Found))
-    return integerConstant(Context, Member->getInitVal(), At);
-  auto *Listed = dyn_cast_or_null<FunctionDecl>(Found);
-  if (!Listed || Listed->isCXXInstanceMember())
-    return nullptr;
-  Listed->markUsed(Context);
-  return addressOf(*Listed, At);
-}
 
 void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
   Annotation::Kind Is = R.Does == Rule::Kind::MustSpecialize ? Annotation::Must
@@ -84,13 +25,13 @@ void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
     return;
   SmallVector<Expr *> Values;
   for (StringRef Written : R.Values) {
-    Expr *Value = valueOf(Written, F, Param);
-    std::string Reason =
-        Value ? whyNotListed(*Value, Param)
-              : "'" + Written.str() +
-                    "' is no integer, and no enumerator or function declared "
-                    "before " +
-                    quoted(F);
+    Expr *Value = listedValue(Written, F, Param, Macros);
+    std::string Reason = Value ? whyNotListed(*Value, Param)
+                               : "'" + Written.str() +
+                                     "' is no integer or character, and no "
+                                     "constant or function declared "
+                                     "before " +
+                                     quoted(F);
     if (Reason.empty() && llvm::count(R.Values, Written) > 1)
       Reason = "the value " + Written.str() + " appears twice in the list";
     if (!Reason.empty()) {
@@ -116,6 +57,8 @@ void RuleApplier::apply(FunctionDecl &F) {
     return;
   std::string Name = ruleName(F);
   std::vector<const Rule *> Matching = Rules.matching(Name);
+  if (Misses)
+    Misses->note(Name, Matching);
   for (const Rule *R : Matching) {
     if (R->Does == Rule::Kind::ImplementedBy)
       continue;
@@ -141,6 +84,8 @@ void RuleApplier::apply(FunctionDecl &F) {
 }
 
 void RuleApplier::finish(DiagnosticsEngine &Diags) const {
+  if (Misses)
+    Misses->report(Rules, Diags);
   for (auto [R, F] : Missed) {
     if (Used.contains(R))
       continue;

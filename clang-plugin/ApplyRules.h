@@ -3,6 +3,8 @@
 #pragma once
 
 #include "clang-plugin/MarksFile.h"
+#include "clang-plugin/NearMisses.h"
+#include "clang-plugin/RuleValues.h"
 
 #include "clang/AST/Decl.h"
 #include "llvm/ADT/MapVector.h"
@@ -11,7 +13,12 @@ namespace calltailor {
 
 class RuleApplier {
 public:
-  explicit RuleApplier(const RuleSet &Rules) : Rules(Rules) {}
+  RuleApplier(const RuleSet &Rules, clang::Preprocessor &Macros,
+              bool WantsRemarks)
+      : Rules(Rules), Macros(Macros) {
+    if (WantsRemarks)
+      Misses.emplace();
+  }
 
   void apply(clang::FunctionDecl &F);
   /// Warns of the rules that named a function but none of its parameters.
@@ -21,6 +28,8 @@ private:
   void mark(clang::FunctionDecl &F, clang::ParmVarDecl &Param, const Rule &R);
 
   const RuleSet &Rules;
+  clang::Preprocessor &Macros;
+  std::optional<NearMisses> Misses;
   llvm::SmallPtrSet<const Rule *, 16> Used, Failed;
   llvm::MapVector<const Rule *, const clang::FunctionDecl *> Missed;
 };

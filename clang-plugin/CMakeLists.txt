@@ -14,7 +14,9 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   LowerImplementations.cpp
   MarkConsumer.cpp
   NamedFunctions.cpp
+  NearMisses.cpp
   ParameterMarks.cpp
+  RuleValues.cpp
   UnrollHints.cpp)
 target_compile_definitions(calltailor-front-end PRIVATE CALLTAILOR_WITH_CLANG)
 target_precompile_headers(calltailor-front-end PRIVATE ../common/Compat.h

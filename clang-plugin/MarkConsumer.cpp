@@ -30,7 +30,11 @@ class MarkConsumer final : public ASTConsumer,
                            public RecursiveASTVisitor<MarkConsumer> {
 public:
   MarkConsumer(CompilerInstance &Compiler, std::unique_ptr<RuleSet> Rules)
-      : Compiler(Compiler), Rules(std::move(Rules)), Applier(*this->Rules),
+      : Compiler(Compiler), Rules(std::move(Rules)),
+        Applier(
+            *this->Rules, Compiler.getPreprocessor(),
+            Compiler.getCodeGenOpts().OptimizationRemarkMissed.patternMatches(
+                NearMisses::PassName)),
         ServedByRules(*this->Rules), Served(Compiler.getCodeGenOpts()) {
     WrittenMarks::current() = {};
   }

@@ -95,15 +95,40 @@ static bool isNameOrGlob(StringRef Text, StringRef Also) {
   return true;
 }
 
+/// \p Text with the contents of its character literals blanked, to search for
+/// syntax.
+static StringRef withoutCharacters(StringRef Text, std::string &Storage) {
+  if (!Text.contains('\''))
+    return Text;
+  Storage = Text.str();
+  for (size_t At = 1; At + 2 < Text.size(); ++At) {
+    // After a digit, the quote separates thousands.
+    size_t End = Text[At] == '\'' && !isAlnum(Text[At - 1])
+                     ? Text.find('\'', At + 2 + (Text[At + 1] == '\\'))
+                     : StringRef::npos;
+    constexpr size_t Longest = sizeof "'\\xff";
+    if (End == StringRef::npos || End - At >= Longest)
+      continue;
+    std::fill_n(&Storage[At + 1], End - At - 1, '_');
+    At = End;
+  }
+  return Storage;
+}
+
 static Error parseValues(StringRef Text, Rule &New) {
   if (!Text.consume_back(")"))
     return fail("expected ')' at the end of the value list");
   if (New.Does != Rule::Kind::AlwaysSpecialize)
     return fail("only [always_specialize] takes a value list");
-  for (StringRef Value : split(Text, ',')) {
-    Value = trimmed(Value);
-    if (Value.empty() || !isNameOrGlob(Value, "-+:&"))
-      return fail("expected an integer or a name in the value list, found " +
+  std::string Storage, Padded = (" " + Text).str();
+  StringRef Plain = withoutCharacters(Padded, Storage).drop_front();
+  for (StringRef Blanked : split(Plain, ',')) {
+    Blanked = trimmed(Blanked);
+    StringRef Value =
+        Text.substr(Blanked.data() - Plain.data(), Blanked.size());
+    if (Value.empty() || !isNameOrGlob(Blanked, "-+:&'"))
+      return fail("expected an integer, a character or a name in the value "
+                  "list, found " +
                   shown(Value));
     New.Values.push_back(Value);
   }
@@ -125,9 +150,11 @@ Error RuleSet::parseRule(StringRef Text, Rule &New) {
           "expected 'fun:FUNCTION=IMPLEMENTATION', with one name, found " +
           shown(Text));
   } else if (New.Does != Rule::Kind::Internalize) {
-    if (!Rest.contains('='))
+    std::string Storage;
+    size_t Last =
+        withoutCharacters(Rest, Storage).rfind('='); // As in "operator==".
+    if (Last == StringRef::npos)
       return fail("expected 'fun:FUNCTION=PARAMETER', found " + shown(Text));
-    size_t Last = Rest.rfind('='); // As in "operator==".
     StringRef Parameter = Rest.drop_front(Last + 1);
     Rest = trimmed(Rest.take_front(Last));
     if (Parameter.contains('('))
@@ -278,7 +305,9 @@ std::vector<std::string> RuleSet::parse(StringRef Name, StringRef Bytes) {
     Bytes.consume_front("\r");
     Bytes.consume_front("\n");
     Text.consume_front("\xEF\xBB\xBF"); // Joined files have one in each part.
-    Text = trimmed(splitAt(Text, '#').first);
+    std::string Storage;
+    Text = trimmed(Text.take_front(
+        splitAt(withoutCharacters(Text, Storage), '#').first.size()));
     Rule New{{}, Name, Line, {}, {}, {}};
     if (!Text.empty())
       if (Error Failure = ParseLine(Text, New))

@@ -42,7 +42,7 @@ struct Rule {
   llvm::StringRef File;
   unsigned Line;
   Glob Function, Parameter;
-  /// Integer literals and names, as written.
+  /// Literals and names, as written.
   std::vector<llvm::StringRef> Values;
   llvm::StringRef Implementation{};
 

@@ -8,7 +8,9 @@ if(CALLTAILOR_BUILD_JIT)
   list(APPEND pkg_config_files calltailor-jit)
 endif()
 install(DIRECTORY headers/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/calltailor-${LLVM_VERSION_MAJOR})
+set(manual_dir ${CMAKE_INSTALL_DATADIR}/doc/calltailor-${LLVM_VERSION_MAJOR})
+install(FILES LICENSE README.md DESTINATION ${manual_dir})
+install(DIRECTORY docs examples DESTINATION ${manual_dir} PATTERN ".*" EXCLUDE)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/calltailor)
 configure_package_config_file(cmake/calltailorConfig.cmake.in calltailorConfig.cmake
