@@ -41,8 +41,10 @@ bool isKernel(const Function &F) {
          Convention == CallingConv::SPIR_KERNEL;
 }
 
+// Asking for metadata by name registers its kind, which would show in unmarked
+// bitcode.
 bool isStub(const Function &F) {
-  return F.hasMetadata() && F.hasMetadata(Handle);
+  return hasMarkedParameter(F) && F.hasMetadata(Handle);
 }
 
 static StringRef sourceName(const Argument &Arg) {
