@@ -39,7 +39,6 @@ if params.get("preload"):
 config.substitutions += [
     ("%cc", f"{launch}clang {flags} -std=gnu2x"),
     ("%cxx", f"{launch}clang++ {flags} -std=c++20"),
-    ("%opencl", f"{launch}clang {flags}"),
     ("%hip", f"{launch}clang++ {flags} -std=c++20 -x hip -nogpuinc -nogpulib --offload-arch=gfx90a --cuda-device-only"),
     ("%launch", f"{launch}clang++ {flags} -std=c++20 -x hip -nogpuinc -nogpulib -no-hip-rt --offload-arch=gfx90a"),
     ("%cuda", f"{launch}clang++ {flags} -std=c++20 -x cuda -nocudainc -nocudalib --offload-arch=sm_80"),
