@@ -29,6 +29,7 @@
 #define CALLTAILOR_INTERNALIZE
 #endif
 
+/* clang-format off */
 /* Runs the statement with `name` as a constant expression that has the low 8
  * bits of `value`, for intrinsics that demand one:
  *   CALLTAILOR_WITH_IMMEDIATE(imm, order, v = _mm_shuffle_epi32(v, imm));
@@ -38,31 +39,32 @@
     switch ((value) & 255) {                                                   \
       CALLTAILOR_CASES_64_(name, 0, statement)                                 \
       CALLTAILOR_CASES_64_(name, 64, statement)                                \
-          CALLTAILOR_CASES_64_(name, 128, statement)                           \
-              CALLTAILOR_CASES_64_(name, 192, statement)                       \
+      CALLTAILOR_CASES_64_(name, 128, statement)                               \
+      CALLTAILOR_CASES_64_(name, 192, statement)                               \
     }                                                                          \
   } while (0)
 #define CALLTAILOR_CASES_64_(name, n, statement)                               \
   CALLTAILOR_CASES_16_(name, n, statement)                                     \
   CALLTAILOR_CASES_16_(name, (n) + 16, statement)                              \
-      CALLTAILOR_CASES_16_(name, (n) + 32, statement)                          \
-          CALLTAILOR_CASES_16_(name, (n) + 48, statement)
+  CALLTAILOR_CASES_16_(name, (n) + 32, statement)                              \
+  CALLTAILOR_CASES_16_(name, (n) + 48, statement)
 #define CALLTAILOR_CASES_16_(name, n, statement)                               \
   CALLTAILOR_CASES_4_(name, n, statement)                                      \
   CALLTAILOR_CASES_4_(name, (n) + 4, statement)                                \
-      CALLTAILOR_CASES_4_(name, (n) + 8, statement)                            \
-          CALLTAILOR_CASES_4_(name, (n) + 12, statement)
+  CALLTAILOR_CASES_4_(name, (n) + 8, statement)                                \
+  CALLTAILOR_CASES_4_(name, (n) + 12, statement)
 #define CALLTAILOR_CASES_4_(name, n, statement)                                \
   CALLTAILOR_CASE_(name, n, statement)                                         \
   CALLTAILOR_CASE_(name, (n) + 1, statement)                                   \
-      CALLTAILOR_CASE_(name, (n) + 2, statement)                               \
-          CALLTAILOR_CASE_(name, (n) + 3, statement)
+  CALLTAILOR_CASE_(name, (n) + 2, statement)                                   \
+  CALLTAILOR_CASE_(name, (n) + 3, statement)
 #define CALLTAILOR_CASE_(name, n, statement)                                   \
   case n: {                                                                    \
     enum { name = (n) };                                                       \
     statement;                                                                 \
     break;                                                                     \
   }
+/* clang-format on */
 
 #ifdef __cplusplus
 #define CALLTAILOR_EXTERN_C_ extern "C"
