@@ -1,4 +1,18 @@
-calltailor_add_layer(suggestions FOLDER . OWN_HEADERS USES marks-file SOURCES Collect.cpp Rank.cpp Write.cpp)
+calltailor_add_layer(suggestions FOLDER . USES marks-file specialize SOURCES
+  Baseline.cpp
+  Choose.cpp
+  Commands.cpp
+  Declarations.cpp
+  Dispatch.cpp
+  Estimate.cpp
+  Fix.cpp
+  Profile.cpp
+  Read.cpp
+  Subjects.cpp
+  Survey.cpp
+  Trial.cpp
+  Work.cpp
+  Write.cpp)
 
 add_executable(calltailor-suggest Main.cpp)
 calltailor_configure(calltailor-suggest)

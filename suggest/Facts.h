@@ -1,73 +1,91 @@
-// Facts.h: what the tool knows of a program. It holds no AST, so the facts of
-// many files can be merged.
+// Facts.h: what the tool knows of a project. It holds no AST and no module, so
+// that files can be read side by side and their facts merged.
 #pragma once
 
+#include "llvm/ADT/APInt.h"
+#include "llvm/Passes/OptimizationLevel.h"
+
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace calltailor {
 
-/// A function's key, the same in every file, and a parameter's position.
-using ParameterId = std::pair<std::string, unsigned>;
-
-/// A place where it would pay if a parameter were constant.
-struct Payoff {
-  std::string What;
-  /// What a constant saves there, as a share of the enclosing loop or function.
-  /// A sum of 1 is worth a copy.
-  double Share;
-  bool InLoop;
-};
-
-struct ParameterFacts {
-  std::string Name, Type;
-  bool IsInteger = false;
-  bool IsMarked = false;
-  /// Where a macro can be written; an empty file if the source cannot be
-  /// edited.
+struct Parameter {
+  bool IsMarked = false, PointsToConstant = false, IsSigned = false;
+  /// Its IR argument, if it is an integer that may have a value list.
+  std::optional<unsigned> ListedAs;
+  unsigned Bits = 0;
+  /// Where a macro can be written. No file if the source cannot be edited.
   std::string File;
   unsigned Offset = 0;
-  std::vector<Payoff> Payoffs;
+};
+
+/// A function that a rule can name.
+struct Candidate {
+  std::string RuleName;
+  std::map<std::string, Parameter> Parameters;
+};
+
+/// What a rule would meet in all functions of one name.
+struct Namesakes {
+  /// The parameters that are found in every file that defines such a function.
+  std::set<std::string> Everywhere;
+  /// The types of each parameter. A list must fit them all.
+  std::map<std::string, std::set<std::string>> Types;
+};
+using NameIndex = std::map<std::string, Namesakes>;
+
+struct Passed {
+  /// Equal for constants that would share a copy.
+  std::string Identity;
+  std::string Shown;
+  bool IsData = false;
+};
+
+/// A call that passes constants which steer something.
+struct Call {
+  /// Empty for a call from another file.
+  std::string Caller;
+  /// Among the caller's calls.
+  unsigned Position = 0;
+  double Count = 0;
+  std::map<std::string, Passed> Constants;
+  /// The same by IR argument, for a call from another file.
+  std::map<unsigned, llvm::APInt> Integers;
 };
 
 struct FunctionFacts {
-  std::string RuleName;
-  bool IsLocal = false, IsVariadic = false;
-  std::vector<ParameterFacts> Parameters;
+  std::optional<Candidate> Source;
+  /// Whether only this file sees it, and whether others repeat its Count.
+  bool IsLocal = false, IsShared = false;
+  /// How often it is called, and what one call costs without and with callees.
+  double Count = 0, OwnWork = 0, Work = 0;
+  /// The part of Count that comes from its own recursion.
+  double RecursiveCount = 0;
+  double Bytes = 0;
+  /// All references to it, apart from its own recursion.
+  unsigned Uses = 0;
+  std::vector<Call> Calls;
+  /// The parameters whose data a loop dispatches on.
+  std::set<std::string> Programs;
 };
 
-/// What one call passes to one parameter, if that can be a constant.
-struct Passing {
-  ParameterId To;
-  /// The caller's parameters that it is computed from, or else its value.
-  std::set<ParameterId> From;
-  std::string Value;
-  /// Whether it is one of those parameters as it is.
-  bool Unchanged;
-  /// Whether the callee's body is in another file than the call.
-  bool Foreign;
-
-  bool operator<(const Passing &Other) const {
-    return std::tie(To, From, Value, Unchanged, Foreign) <
-           std::tie(Other.To, Other.From, Other.Value, Other.Unchanged,
-                    Other.Foreign);
-  }
-};
-
-struct Facts {
+/// One file, as a plain optimized build leaves it after inlining.
+struct Unit {
+  std::string Bitcode;
+  llvm::OptimizationLevel Level;
+  /// Both by the symbol of the function that is called.
   std::map<std::string, FunctionFacts> Functions;
-  std::set<Passing> Passings;
-  /// Caller, callee, and whether the call is in a loop.
-  std::set<std::tuple<std::string, std::string, bool>> Calls;
+  std::multimap<std::string, Call> CallsOut;
+};
 
-  void merge(Facts &Other) {
-    Functions.merge(Other.Functions);
-    Passings.merge(Other.Passings);
-    Calls.merge(Other.Calls);
-  }
+struct Project {
+  std::vector<Unit> Units;
+  NameIndex Names;
+  bool HasProfile = false;
 };
 
 } // namespace calltailor

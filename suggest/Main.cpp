@@ -1,119 +1,198 @@
-// Main.cpp: calltailor-suggest's command line, and one parse of each file.
-#include "suggest/Collect.h"
+// Main.cpp: calltailor-suggest's command line. It reads the files, lets the
+// engine try the candidates, and writes the marks that pay.
+#include "suggest/Declarations.h"
+#include "suggest/Fix.h"
+#include "suggest/Read.h"
 #include "suggest/Write.h"
 
-#include "clang/ASTMatchers/ASTMatchFinder.h"
-#include "clang/Tooling/CommonOptionsParser.h"
-#include "clang/Tooling/Tooling.h"
+#include "clang/Tooling/ArgumentsAdjusters.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/ProfileData/InstrProfReader.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Parallel.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+#include <mutex>
 
 using namespace calltailor;
-using namespace clang::ast_matchers;
 using namespace clang::tooling;
 using namespace llvm;
 
 static cl::OptionCategory Category("calltailor-suggest options");
+static cl::list<std::string> Named(cl::Positional, cl::cat(Category),
+                                   cl::desc("[FILE...] [-- COMPILER_FLAG...]"));
+static cl::opt<std::string>
+    Build("p", cl::cat(Category), cl::value_desc("path"),
+          cl::desc("A compile_commands.json, or its folder"));
+static cl::opt<std::string>
+    Profile("profile", cl::cat(Category), cl::value_desc("file.profdata"),
+            cl::desc("Weigh by a profile from -fprofile-instr-generate"));
 static cl::opt<bool>
     SystemHeaders("system-headers", cl::cat(Category),
-                  cl::desc("Look at functions in system headers too"));
+                  cl::desc("Propose marks in system headers too"));
 static cl::opt<bool>
     Fix("fix", cl::cat(Category),
         cl::desc("Write the marks into the sources, as macros"));
+static cl::opt<unsigned>
+    Jobs("j", cl::cat(Category), cl::Prefix, cl::value_desc("number"),
+         cl::desc("Threads to use; by default one for each core"));
+static cl::list<std::string>
+    FlagsAfter("extra-arg", cl::cat(Category),
+               cl::desc("A compiler flag to add at the end"));
+static cl::list<std::string>
+    FlagsBefore("extra-arg-before", cl::cat(Category),
+                cl::desc("A compiler flag to add at the start"));
+static cl::extrahelp Example(R"(
+EXAMPLE:
 
-namespace {
-struct Collector final : MatchFinder::MatchCallback {
-  void run(const MatchFinder::MatchResult &Result) override {
-    const auto &F = *Result.Nodes.getNodeAs<clang::FunctionDecl>("function");
-    if (F.doesThisDeclarationHaveABody() && !F.isTemplated() &&
-        !F.isImplicit() &&
-        !Result.Context->getDiagnostics().hasErrorOccurred() &&
-        (SystemHeaders ||
-         !Result.SourceManager->isInSystemHeader(F.getLocation())))
-      collectFacts(F, Found);
+  calltailor-suggest -p build --profile=run.profdata > project.marks
+  clang -O2 -fplugin=PLUGIN -fplugin-arg-calltailor-marks=project.marks ...
+)");
+
+static ExitOnError OrExit("error: ");
+
+static std::vector<Command>
+findCommands(std::unique_ptr<CompilationDatabase> Database) {
+  std::string Message;
+  if (!Database && !Build.empty())
+    Database = OrExit(loadDatabase(Build));
+  if (!Database && !Named.empty())
+    Database =
+        CompilationDatabase::autoDetectFromSource(Named.front(), Message);
+  if (!Database)
+    Database = std::make_unique<FixedCompilationDatabase>(
+        ".", std::vector<std::string>());
+  std::vector<std::string> Files(Named.begin(), Named.end());
+  if (Files.empty()) {
+    Files = Database->getAllFiles();
+    sort(Files);
   }
-  Facts Found;
-};
-} // namespace
+  std::vector<Command> All = commandsFor(*Database, Files);
+  if (All.empty())
+    OrExit(createStringError(
+        "name the source files to read, or a build folder with -p"));
+  return All;
+}
 
-/// The plugin stays out, and Clang's headers and ours are found from anywhere.
-static ArgumentsAdjuster adjusterFor(const char *Program) {
+static std::string checkedProfile() {
+  auto Reader =
+      IndexedInstrProfReader::create(Profile, *vfs::getRealFileSystem());
+  if (!Reader)
+    OrExit(createFileError(Profile, Reader.takeError()));
+  if ((*Reader)->isIRLevelProfile())
+    OrExit(
+        createStringError(Profile + " is not from -fprofile-instr-generate"));
+  // Clang reads the counts of system headers only if it would write them.
+  cl::getRegisteredOptions()
+      .lookup("system-headers-coverage")
+      ->addOccurrence(0, "", "true");
+  SmallString<128> Path(Profile);
+  OrExit(errorCodeToError(sys::fs::make_absolute(Path)));
+  return Path.str().str();
+}
+
+/// Clang's headers and ours are found from anywhere.
+static ArgumentsAdjuster ownFlags(const char *Program) {
   SmallString<128> Headers(sys::path::parent_path(sys::fs::getMainExecutable(
       Program, reinterpret_cast<void *>(&Category))));
   sys::path::append(Headers, CALLTAILOR_HEADERS_FROM_BIN);
+  CommandLineArguments After = FlagsAfter;
+  After.insert(After.end(), {"-resource-dir", CALLTAILOR_RESOURCE_DIR,
+                             "-idirafter", Headers.str().str()});
+  if (!Profile.empty())
+    After.push_back("-fprofile-instr-use=" + checkedProfile());
   return combineAdjusters(
-      [](CommandLineArguments Args, StringRef) {
-        erase_if(Args, [](StringRef Arg) {
-          return Arg.starts_with("-fplugin") ||
-                 Arg.starts_with("-fpass-plugin");
-        });
-        return Args;
-      },
-      getInsertArgumentAdjuster({"-w", "-resource-dir", CALLTAILOR_RESOURCE_DIR,
-                                 "-UCALLTAILOR_REQUIRE_PLUGIN", "-idirafter",
-                                 Headers.str().str()},
-                                ArgumentInsertPosition::END));
+      getInsertArgumentAdjuster(FlagsBefore, ArgumentInsertPosition::BEGIN),
+      getInsertArgumentAdjuster(After, ArgumentInsertPosition::END));
 }
 
-/// With no file named, the option parser loads no database.
-static std::unique_ptr<CompilationDatabase> wholeProject() {
-  auto &Build =
-      *static_cast<cl::opt<std::string> *>(cl::getRegisteredOptions()["p"]);
-  std::string Message = "name the files to read, or a build folder with -p";
-  std::unique_ptr<CompilationDatabase> Database;
-  if (!Build.empty())
-    Database = CompilationDatabase::loadFromDirectory(Build, Message);
-  if (!Database)
-    errs() << "error: "
-           << (Build.empty() ? ""
-                             : "no compile_commands.json in " + Build + "\n")
-           << Message << '\n';
-  return Database;
+/// Returns whether every file compiles.
+static bool readProject(ArrayRef<Command> All, Project &Into) {
+  Into.Units.resize(All.size());
+  std::mutex Turn;
+  size_t Done = 0;
+  bool Succeeded = true;
+  parallelFor(0, All.size(), [&](size_t Index) {
+    std::optional<FileFacts> Found =
+        readFile(All[Index], {SystemHeaders, Into.HasProfile});
+    std::lock_guard Lock(Turn);
+    const std::string &Name = All[Index].Line.Filename;
+    if (All.size() > 1)
+      errs() << '[' << ++Done << '/' << All.size() << "] " << Name
+             << (All[Index].IsTest ? " is a test, and does not count\n" : "\n");
+    if (!Found) {
+      errs() << "error: " << Name << " does not compile and was left out\n";
+      Succeeded = false;
+      return;
+    }
+    Into.Units[Index] = std::move(Found->Code);
+    mergeNames(Into.Names, std::move(Found->Names));
+  });
+  return Succeeded;
+}
+
+static bool hasRun(const Project &Whole) {
+  return any_of(Whole.Units, [](const Unit &File) {
+    return any_of(File.Functions,
+                  [](const auto &Entry) { return Entry.second.Count > 0; });
+  });
+}
+
+static void printNextSteps(const Advice &Found, bool HasEdited) {
+  if (HasEdited)
+    errs()
+        << "note: next, build with the plugin, and measure. In CMake, link "
+           "calltailor::calltailor; elsewhere add the -fplugin= and -I flags "
+           "of `pkg-config --cflags calltailor`\n";
+  if (Fix && !Found.Suggestions.empty())
+    errs() << "note: the rules on standard output are for code that was not "
+              "edited; pass them in a marks file\n";
+  if (Found.Withheld > 0)
+    errs() << "note: marks on " << Found.Withheld
+           << " more function(s) add much code; --profile shows whether they "
+              "pay\n";
+  if (!HasEdited && Found.Suggestions.empty())
+    errs() << "note: nothing to propose: no new mark is expected to pay\n";
 }
 
 int main(int Count, const char **Arguments) {
   InitLLVM Init(Count, Arguments);
-  Expected<CommonOptionsParser> Options =
-      CommonOptionsParser::create(Count, Arguments, Category, cl::ZeroOrMore,
-                                  "Finds the parameters that are worth an "
-                                  "always_specialize mark, and prints "
-                                  "a marks file.\n");
-  if (!Options) {
-    errs() << toString(Options.takeError());
-    return 1;
-  }
-  std::vector<std::string> Files = Options->getSourcePathList();
-  std::unique_ptr<CompilationDatabase> Project;
-  if (Files.empty()) {
-    if (!(Project = wholeProject()))
-      return 1;
-    Files = Project->getAllFiles();
-    sort(Files);
-  }
+  std::string Message;
+  std::unique_ptr<CompilationDatabase> Given =
+      FixedCompilationDatabase::loadFromCommandLine(Count, Arguments, Message);
+  if (!Message.empty())
+    OrExit(createStringError(Message));
+  cl::HideUnrelatedOptions(Category);
+  cl::SetVersionPrinter([](raw_ostream &Out) {
+    Out << "calltailor-suggest " CALLTAILOR_VERSION
+           ", for LLVM " LLVM_VERSION_STRING "\n";
+  });
+  cl::ParseCommandLineOptions(
+      Count, Arguments,
+      "Tries marks on a project, and prints a marks file of those that pay.\n");
+  parallel::strategy = hardware_concurrency(Jobs);
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
 
-  Facts Program;
-  bool Succeeded = true;
-  for (auto [Index, File] : enumerate(Files)) {
-    if (Files.size() > 1)
-      errs() << '[' << Index + 1 << '/' << Files.size() << "] " << File << '\n';
-    ClangTool Tool(Project ? *Project : Options->getCompilations(), File);
-    if (Project && Options->getArgumentsAdjuster())
-      Tool.appendArgumentsAdjuster(Options->getArgumentsAdjuster());
-    Tool.appendArgumentsAdjuster(adjusterFor(Arguments[0]));
-    Collector Reader;
-    MatchFinder Finder;
-    Finder.addMatcher(functionDecl(isDefinition()).bind("function"), &Reader);
-    if (Tool.run(newFrontendActionFactory(&Finder).get()) == 0) {
-      Program.merge(Reader.Found);
-    } else {
-      errs() << "error: " << File << " does not compile and was left out\n";
-      Succeeded = false;
-    }
-  }
+  std::vector<Command> All = findCommands(std::move(Given));
+  ArgumentsAdjuster Adjust = ownFlags(Arguments[0]);
+  for (Command &One : All)
+    One.Line.CommandLine = Adjust(One.Line.CommandLine, One.Line.Filename);
+  Project Whole;
+  Whole.HasProfile = !Profile.empty();
+  bool Succeeded = readProject(All, Whole);
+  if (Whole.HasProfile && !hasRun(Whole))
+    OrExit(createStringError(Profile +
+                             " has no counts for these files as they are now"));
 
-  std::vector<Suggestion> Suggestions = suggest(Program);
-  if (Fix)
-    Succeeded &= fixSources(Suggestions);
-  writeMarksFile(Suggestions, outs());
-  return Succeeded ? 0 : 1;
+  Advice Found = advise(Whole);
+  FixResult Edits = Fix ? fixSources(Found.Suggestions) : FixResult();
+  writeMarksFile(Found, outs());
+  outs().flush();
+  printNextSteps(Found, Edits.HasEdited);
+  return Succeeded && !Edits.HasFailed ? 0 : 1;
 }

@@ -1,98 +1,66 @@
 #include "suggest/Write.h"
 
-#include "clang/Tooling/Inclusions/HeaderIncludes.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
+
+#include <cmath>
 
 using namespace llvm;
 
 namespace calltailor {
 
-void writeMarksFile(ArrayRef<Suggestion> All, raw_ostream &Out) {
-  constexpr size_t ShownValues = 8, ShownLength = 40;
-  std::set<std::string> Written;
-  for (const Suggestion &One : All) {
-    std::string Rule =
-        "fun:" + One.Function->RuleName + "=" + One.Parameter->Name;
-    if (!One.List.empty())
-      Rule += "(" + One.List + ")";
-    if (!Written.insert(Rule).second)
-      continue;
-    Out << (Written.size() == 1 ? "[always_specialize]\n" : "") << Rule
-        << "  # " << One.Reason << "; values: ";
-    ListSeparator Comma;
-    for (StringRef Value : ArrayRef(One.Values).take_front(ShownValues))
-      Out << Comma << Value.take_front(ShownLength).split('\n').first;
-    Out << (One.Values.size() > ShownValues ? ", ...\n" : "\n");
+static std::vector<std::string> sorted(const std::set<std::string> &Values) {
+  std::vector<std::string> Result(Values.begin(), Values.end());
+  sort(Result,
+       [](StringRef A, StringRef B) { return A.compare_numeric(B) < 0; });
+  return Result;
+}
+
+std::string valueList(const Suggestion::Mark &Mark) {
+  return Mark.Listed.empty() ? "" : "(" + join(sorted(Mark.Listed), ",") + ")";
+}
+
+static void writeEstimate(const Suggestion &One, raw_ostream &Out) {
+  auto Percent = [](double Share) { return std::max(1L, lround(100 * Share)); };
+  Out << (One.Marks.size() > 1 ? "together these save" : "saves") << " about "
+      << Percent(One.ShareOfCalls) << "% of the work in its calls";
+  if (One.ShareOfRun > 0)
+    Out << " (" << Percent(One.ShareOfRun) << "% of the run)";
+  Out << ", for about " << 10 * std::max(0L, lround(One.Bytes / 10))
+      << " bytes";
+}
+
+static void writeValues(const Suggestion::Mark &Mark, raw_ostream &Out) {
+  constexpr size_t ShownValues = 6, ShownLength = 30;
+  std::vector<std::string> Values = sorted(Mark.Values);
+  ListSeparator Comma;
+  for (StringRef Value : ArrayRef(Values).take_front(ShownValues)) {
+    StringRef Start = Value.take_front(ShownLength).split('\n').first;
+    Out << Comma << Start << (Start == Value ? "" : "...");
   }
+  Out << (Values.size() > ShownValues ? ", ..." : "");
 }
 
-static void addInclude(StringRef Path, std::string &Text) {
-  constexpr StringLiteral Header = "calltailor/attributes.h";
-  constexpr StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
-  if (StringRef(Text).contains(Header))
-    return;
-  size_t Start =
-      StringRef(Text).starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0;
-  std::optional<clang::tooling::Replacement> Place =
-      clang::tooling::HeaderIncludes(Path, Text.substr(Start), {})
-          .insert(Header, /*IsAngled=*/true,
-                  clang::tooling::IncludeDirective::Include);
-  Text.insert(Start + (Place ? Place->getOffset() : 0),
-              "#include <" + Header.str() + ">" +
-                  (StringRef(Text).contains("\r\n") ? "\r\n" : "\n"));
-}
-
-/// \p Macros is by offset.
-static Error edit(StringRef Path,
-                  const std::map<unsigned, std::string> &Macros) {
-  auto Buffer = MemoryBuffer::getFile(Path);
-  auto Permissions = sys::fs::getPermissions(Path);
-  if (!Buffer || !Permissions)
-    return errorCodeToError(Buffer ? Permissions.getError()
-                                   : Buffer.getError());
-  if ((*Permissions & sys::fs::all_write) == 0)
-    return createStringError("it is read-only");
-  std::string Text = (*Buffer)->getBuffer().str();
-  if (Macros.rbegin()->first > Text.size())
-    return createStringError("it has changed since it was read");
-  for (const auto &[Offset, Macro] : reverse(Macros))
-    Text.insert(Offset, Macro);
-  addInclude(Path, Text);
-  if (Error Failure = writeToOutput(Path, [&](raw_ostream &Out) {
-        Out << Text;
-        return Error::success();
-      }))
-    return Failure;
-  return errorCodeToError(sys::fs::setPermissions(Path, *Permissions));
-}
-
-bool fixSources(std::vector<Suggestion> &All) {
-  erase_if(All, [](const Suggestion &One) { return One.Parameter->IsMarked; });
-  std::map<std::string, std::map<unsigned, std::string>> Edits;
-  for (const Suggestion &One : All)
-    if (!One.Parameter->File.empty())
-      Edits[One.Parameter->File][One.Parameter->Offset] =
-          One.List.empty() ? "CALLTAILOR_SPECIALIZE "
-                           : "CALLTAILOR_SPECIALIZE_FOR(" + One.List + ") ";
-  bool AllWritten = true;
-  for (const auto &[Path, Macros] : Edits) {
-    if (Error Failure = edit(Path, Macros)) {
-      errs() << "error: cannot edit " << Path << ": "
-             << toString(std::move(Failure)) << '\n';
-      AllWritten = false;
-      continue;
+void writeMarksFile(const Advice &Found, raw_ostream &Out) {
+  if (!Found.Suggestions.empty())
+    Out << "[always_specialize]\n";
+  for (const Suggestion &One : Found.Suggestions)
+    for (const Suggestion::Mark &Mark : One.Marks) {
+      StringRef Name = One.Function;
+      // A glob gets no warning where it meets a function without the parameter.
+      if (Mark.IsMissingSomewhere)
+        Out << "fun:" << Name.drop_back() << '[' << Name.back() << ']';
+      else
+        Out << "fun:" << Name;
+      Out << '=' << Mark.Parameter << valueList(Mark) << "  # ";
+      writeEstimate(One, Out);
+      Out << "; values: ";
+      writeValues(Mark, Out);
+      Out << '\n';
     }
-    errs() << Path << ": marked " << Macros.size() << " parameters\n";
-    erase_if(All, [&Path = Path](const Suggestion &One) {
-      return One.Parameter->File == Path;
-    });
-  }
-  if (!All.empty())
-    errs() << "note: the rules on standard output are for code that was not "
-              "edited; pass them in a marks file\n";
-  return AllWritten;
+  for (const RunTimeHint &One : Found.Hints)
+    Out << "# " << One.Function << " is hot and interprets '" << One.Parameter
+        << "', which it gets at run time. If the same data comes often, try "
+           "jit_specialize.\n";
 }
 
 } // namespace calltailor

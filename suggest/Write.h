@@ -1,18 +1,15 @@
-// Write.h: turns suggestions into a marks file, or into edits of the sources.
+// Write.h: turns advice into a marks file.
 #pragma once
 
-#include "suggest/Rank.h"
+#include "suggest/Choose.h"
 
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace calltailor {
 
-void writeMarksFile(llvm::ArrayRef<Suggestion> All, llvm::raw_ostream &Out);
+void writeMarksFile(const Advice &Found, llvm::raw_ostream &Out);
 
-/// Replaces each file whole or not at all, and takes the suggestions that are
-/// now in the sources out of \p All. Returns false if a file could not be
-/// written.
-bool fixSources(std::vector<Suggestion> &All);
+/// "(3,4)", or nothing.
+std::string valueList(const Suggestion::Mark &Mark);
 
 } // namespace calltailor

@@ -123,8 +123,9 @@ void Search::report(const Plan &Chosen, const Cycle &Loop, bool IsNested) {
 }
 
 bool Search::run() {
-  for (uint64_t Traces = 0, Steps = 0;; ++Traces) {
-    if (Traces > limits::Traces || Steps > limits::TracedSteps) {
+  for (uint64_t Traces = 0, Steps = 0, Told = 0;; ++Traces) {
+    if (!With.Client.allowsTracing(Steps - std::exchange(Told, Steps)) ||
+        Traces > limits::Traces || Steps > limits::TracedSteps) {
       With.Policy.IsPlain = true;
       With.Policy.EntersMarked = With.Policy.EntersUnmarked = false;
     }

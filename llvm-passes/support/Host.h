@@ -38,6 +38,8 @@ public:
   }
   /// The instructions that one evaluated loop may become.
   virtual uint64_t largestLoop() const { return limits::EvaluatedSize; }
+  /// Told the steps of each trace. Returns whether the evaluator may go on.
+  virtual bool allowsTracing(uint64_t) { return true; }
   virtual bool wantsRemarks(const llvm::Function &F) {
     return SpecializeReport.wantsRemarks(F);
   }

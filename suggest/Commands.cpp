@@ -1,0 +1,111 @@
+#include "suggest/Commands.h"
+
+#include "clang/Tooling/JSONCompilationDatabase.h"
+#include "clang/Tooling/Tooling.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+using namespace clang::tooling;
+using namespace llvm;
+
+namespace calltailor {
+
+Expected<std::unique_ptr<CompilationDatabase>> loadDatabase(StringRef Build) {
+  std::string Message;
+  if (sys::fs::is_directory(Build)) {
+    if (auto Found =
+            CompilationDatabase::autoDetectFromDirectory(Build, Message))
+      return Found;
+    return createStringError("no compile_commands.json in " + Build);
+  }
+  auto Found = JSONCompilationDatabase::loadFromFile(
+      Build, Message, JSONCommandLineSyntax::AutoDetect);
+  if (!Found)
+    return createStringError(Build + ": " + Message);
+  return inferTargetAndDriverMode(inferMissingCompileCommands(
+      expandResponseFiles(std::move(Found), vfs::getRealFileSystem())));
+}
+
+/// A precompiled header may be missing or stale, so its text is read instead.
+static void replacePrecompiledHeader(CompileCommand &Line) {
+  std::vector<std::string> &Args = Line.CommandLine;
+  auto Flag = find(Args, "-include-pch");
+  if (Flag == Args.end() || Flag == Args.begin())
+    return;
+  int IsWrapped = Flag[-1] == "-Xclang";
+  if (Args.end() - Flag < 2 + IsWrapped)
+    return;
+  auto Path = Flag + 1 + IsWrapped;
+  SmallString<128> Header(StringRef(*Path).rsplit('.').first);
+  if (sys::path::is_relative(Header))
+    Header = Line.Directory + "/" + Header.str().str();
+  if (is_contained(Args, "-include")) {
+    Args.erase(Flag - IsWrapped, Path + 1);
+  } else if (sys::fs::is_regular_file(Header)) {
+    *Flag = "-include";
+    *Path = Header.str();
+  }
+}
+
+static Command adjust(CompileCommand Line) {
+  std::vector<std::string> &Args = Line.CommandLine;
+  Regex Unwanted("^(-f(plugin|pass-plugin|profile-|coverage-|test-coverage|"
+                 "sanitize)|--coverage$)");
+  erase_if(Args, [&](StringRef Arg) { return Unwanted.match(Arg); });
+  replacePrecompiledHeader(Line);
+  StringRef Level = "-O0";
+  for (StringRef Arg : Args)
+    Level = Arg.starts_with("-O") ? Arg : Level;
+  bool Optimizes = Level != "-O0";
+  std::vector<std::string> More{"-w", "-g0", "-fno-discard-value-names",
+                                "-UCALLTAILOR_REQUIRE_PLUGIN"};
+  if (!Optimizes)
+    More.emplace_back("-O2");
+  Args = getInsertArgumentAdjuster(More, ArgumentInsertPosition::END)(Args, "");
+  return {std::move(Line), /*IsTest=*/false, Optimizes};
+}
+
+static bool isSourceCode(const CompileCommand &Line) {
+  return !is_contained({".s", ".S", ".sx", ".asm", ".rc"},
+                       sys::path::extension(Line.Filename)) &&
+         !is_contained(Line.CommandLine, "-emit-pch");
+}
+
+/// Goes by the names below the folder that holds all files. Where there are
+/// only tests, they are what the user asks about.
+static void findTests(MutableArrayRef<Command> All,
+                      ArrayRef<std::string> Paths) {
+  StringRef Root = sys::path::parent_path(Paths.front());
+  for (StringRef Path : Paths)
+    while (!Root.empty() && !Path.starts_with((Root + "/").str()))
+      Root = sys::path::parent_path(Root);
+  Regex Test("(^|[/_.-])((unit|g|self)?test(s|suite|ing)?|fuzz(er|ers|ing)?)"
+             "[/_.0-9A-Z-]|Test(s|ing)?[/_.0-9A-Z-]|/test[^/]*$|unittest");
+  for (auto [One, Path] : zip_equal(All, Paths))
+    One.IsTest = Test.match(StringRef(Path).drop_front(Root.size()));
+  if (all_of(All, std::mem_fn(&Command::IsTest)))
+    for (Command &One : All)
+      One.IsTest = false;
+}
+
+std::vector<Command> commandsFor(const CompilationDatabase &Database,
+                                 ArrayRef<std::string> Files) {
+  std::vector<Command> All;
+  std::vector<std::string> Paths;
+  for (const std::string &File : Files) {
+    SmallString<128> Path(getAbsolutePath(File));
+    sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
+    std::vector<CompileCommand> Lines =
+        Database.getCompileCommands(getAbsolutePath(File));
+    if (Lines.empty() || !isSourceCode(Lines.front()))
+      continue;
+    All.push_back(adjust(std::move(Lines.front())));
+    Paths.emplace_back(Path);
+  }
+  if (!All.empty())
+    findTests(All, Paths);
+  return All;
+}
+
+} // namespace calltailor
