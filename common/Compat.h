@@ -46,7 +46,7 @@ inline bool isGPU(const llvm::Module &M) {
 namespace calltailor::compat {
 
 inline clang::IdentifierInfo *identifierOf(const clang::IdentifierLoc &Name) {
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 21
   return Name.getIdentifierInfo();
 #else
   return Name.Ident;
@@ -54,7 +54,7 @@ inline clang::IdentifierInfo *identifierOf(const clang::IdentifierLoc &Name) {
 }
 
 inline clang::SourceLocation locationOf(const clang::IdentifierLoc &Name) {
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 21
   return Name.getLoc();
 #else
   return Name.Loc;

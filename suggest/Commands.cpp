@@ -2,6 +2,7 @@
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "clang/Tooling/Tooling.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -72,6 +73,14 @@ static bool isSourceCode(const CompileCommand &Line) {
          !is_contained(Line.CommandLine, "-emit-pch");
 }
 
+static bool hasTwoSides(const CompileCommand &Line) {
+  auto Has = [&](StringRef Pattern) {
+    return Regex(Pattern).match(" " + join(Line.CommandLine, " ") + " ");
+  };
+  return Has("(\\.(hip|cu)| -x ?(hip|cuda)) ") &&
+         !Has(" --(cuda|offload)-(host|device)-only ");
+}
+
 /// Goes by the names below the folder that holds all files. Where there are
 /// only tests, they are what the user asks about.
 static void findTests(MutableArrayRef<Command> All,
@@ -101,7 +110,14 @@ std::vector<Command> commandsFor(const CompilationDatabase &Database,
     if (Lines.empty() || !isSourceCode(Lines.front()))
       continue;
     All.push_back(adjust(std::move(Lines.front())));
-    Paths.emplace_back(Path);
+    // Clang's tools read only the host's side by themselves.
+    if (hasTwoSides(All.back().Line)) {
+      Command Device = All.back();
+      std::vector<std::string> &Args = Device.Line.CommandLine;
+      Args.insert(Args.begin() + 1, "--cuda-device-only");
+      All.push_back(std::move(Device));
+    }
+    Paths.resize(All.size(), Path.str().str());
   }
   if (!All.empty())
     findTests(All, Paths);

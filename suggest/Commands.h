@@ -17,8 +17,9 @@ struct Command {
 llvm::Expected<std::unique_ptr<clang::tooling::CompilationDatabase>>
 loadDatabase(llvm::StringRef Build);
 
-/// One command for each of \p Files that is source code, without the plugin,
-/// instrumentation, debug info and precompiled headers that are not needed.
+/// One command for each of \p Files that is source code, or two for HIP and
+/// CUDA. It is without the plugin, instrumentation, debug info and precompiled
+/// headers that are not needed.
 std::vector<Command>
 commandsFor(const clang::tooling::CompilationDatabase &Database,
             llvm::ArrayRef<std::string> Files);

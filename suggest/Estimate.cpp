@@ -107,14 +107,17 @@ Estimate Estimator::with(const ParameterSet &Marked) {
   }
   sort(Groups, [](const Group &A, const Group &B) { return A.Work > B.Work; });
 
+  size_t Tries = TriedKeys;
   double TriedWork = 0, TriedSaved = 0, TriedBytes = 0, BytesOfTrials = 0;
   for (auto [Index, Same] : enumerate(Groups)) {
     if (Same.Work == 0)
       break;
-    double Share = Index < TriedKeys ? 0 : TriedSaved / TriedWork;
-    if (Index < TriedKeys) {
+    double Share = Index < Tries ? 0 : TriedSaved / TriedWork;
+    if (Index < Tries) {
       const Measurement &Found =
           measure(*Same.Callee, *Same.Calls.front(), Marked);
+      if (Found.Steps > Patience.value_or(FirstPatience))
+        Tries = 0;
       Share = Found.Share;
       TriedWork += Same.Work;
       TriedSaved += Share * Same.Work;

@@ -15,6 +15,7 @@
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -175,6 +176,17 @@ void Surveyor::addUpWork() {
     factsOf(*F).Work = WorkOfCall(Recursion[F]);
 }
 
+/// LLVM's writer of bitcode takes exponential time over long arithmetic on
+/// addresses. No copy could fold it anyway.
+static void dropDeepExpressions(Function &F) {
+  for (Instruction &I : instructions(F))
+    for (Use &Operand : I.operands())
+      if (auto *C = dyn_cast<ConstantExpr>(Operand);
+          C && C->getType()->isIntegerTy() && !leadsToLabel(*C) &&
+          !canMoveToCopy(*C))
+        Operand.set(Constant::getNullValue(Operand->getType()));
+}
+
 void Surveyor::run(Candidates &Found) {
   orderCallersFirst();
   for (Function *F : Order) {
@@ -207,6 +219,7 @@ void Surveyor::run(Candidates &Found) {
 
   for (Function *F : Order)
     Meter.addProbes(*F);
+  for_each(Ctx.M, dropDeepExpressions);
   raw_string_ostream Out(Into.Bitcode);
   WriteBitcodeToFile(Ctx.M, Out);
 }

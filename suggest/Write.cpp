@@ -21,8 +21,9 @@ std::string valueList(const Suggestion::Mark &Mark) {
 
 static void writeEstimate(const Suggestion &One, raw_ostream &Out) {
   auto Percent = [](double Share) { return std::max(1L, lround(100 * Share)); };
-  Out << (One.Marks.size() > 1 ? "together these save" : "saves") << " about "
-      << Percent(One.ShareOfCalls) << "% of the work in its calls";
+  Out << (One.Marks.size() > 1 ? "with the function's other rules, saves"
+                               : "saves")
+      << " about " << Percent(One.ShareOfCalls) << "% of the work in its calls";
   if (One.ShareOfRun > 0)
     Out << " (" << Percent(One.ShareOfRun) << "% of the run)";
   Out << ", for about " << 10 * std::max(0L, lround(One.Bytes / 10))
