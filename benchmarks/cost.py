@@ -1,10 +1,9 @@
 """What the plugin costs the compiler, and how that grows with its input."""
 import random
-import re
-import subprocess
 from collections.abc import Callable
+from pathlib import Path
 
-from measure import HERE, ROOT, Command, Tools, Usage, heading, instructions_of, row, text_bytes, usage_of
+from measure import HERE, Command, Tools, Usage, heading, instructions_of, row, text_bytes, usage_of
 
 INTERPRETER = """
 struct Step { int op, to, from, target; };
@@ -121,27 +120,18 @@ def overhead(tools: Tools) -> None:
              f"{usage_of(command).peak_mib / memory - 1:+.2%}"])
 
 
-def suggest(tools: Tools) -> None:
-    heading("file", "calltailor-suggest / -fsyntax-only")
-    for source in [HERE / "libraries/hashmap.c", HERE / "libraries/tga.c", HERE / "workloads/sort.cpp"]:
-        commands: list[Command] = [
-            [tools.plugin.parent.parent / "bin/calltailor-suggest", "--system-headers", source, "--", "-O2"],
-            [*tools.cc, "-fsyntax-only", source]]
-        tool, parse = (min(usage_of(command).cpu_seconds for _ in range(tools.rounds)) for command in commands)
-        row([source.name, tool / parse])
-
-
 def internalize(tools: Tools) -> None:
-    heading("internalize=all / plain", "run time", "text", "compile time", "local bodies", "of them read-only")
-    for name, turns in {"json": "2000", "fmt": "5000", "eigen": "10000"}.items():
-        plain: Command = [*tools.cxx, "-w", ROOT / f"test/differential/programs/{name}.cpp"]
-        local = [*plain, tools.load, "-fplugin-arg-calltailor-internalize=all"]
-        programs = [tools.scratch / "plain", tools.scratch / "local"]
-        builds = [usage_of([*command, "-o", path]).cpu_seconds for command, path in zip([plain, local], programs)]
-        runs = [[usage_of([path, turns]).cpu_seconds for path in programs] for _ in range(tools.rounds)]
-        code = subprocess.check_output([*local, "-S", "-emit-llvm", "-o-"], text=True)
-        groups = re.findall(r"^define .*@__internal_.* (#\d+)", code, re.MULTILINE)
-        pure = re.findall(r"^attributes (#\d+) = .*memory\((?![^)]*write)", code, re.MULTILINE)
-        row([name, min(run[1] for run in runs) / min(run[0] for run in runs),
-             text_bytes(programs[1]) / text_bytes(programs[0]), builds[1] / builds[0], len(groups),
-             sum(group in pure for group in groups)])
+    """Programs of several files, each of which gets local bodies of its own."""
+    gtest = Path("/usr/src/googletest/googletest")
+    library = [file for file in sorted(gtest.glob("src/*.cc")) if file.name != "gtest-all.cc"]
+    tests = [gtest / f"test/googletest-{name}-test.cc" for name in ("message", "printers", "test-part")]
+    setups: list[Command] = [[], [tools.load, "-fplugin-arg-calltailor-internalize=all"]]
+    heading("internalize=all / plain", "files", "instructions run", "text", "compile time")
+    for name, sources in {"googletest": [*library, *tests], "nlohmann-json": sorted(HERE.glob("json/*.cpp"))}.items():
+        figures = []
+        for flags in setups:
+            program = tools.scratch / "program"
+            build = usage_of([*tools.cxx, "-w", f"-I{gtest}", f"-I{gtest}/include", *flags, *sources, "-o", program])
+            run = instructions_of([program, "--gtest_filter=-*Death*", "--gtest_repeat=20"])
+            figures.append([run, text_bytes(program), build.cpu_seconds])
+        row([name, len(sources), *(f"{after / before:.3f}" for before, after in zip(*figures))])

@@ -9,6 +9,7 @@ from measure import HERE, ROOT, Command, Tools, heading, race, row, usage_of
 
 REAL = HERE / "real"
 LUA_CORE = "api auxlib code ctype debug do dump func gc lex mem object opcodes parser state string table tm undump zio"
+UNFORCED = "-DLZ4_FORCE_INLINE=static inline"
 MUSL_LIBS = Path("/usr/lib/x86_64-linux-musl")
 
 
@@ -87,3 +88,23 @@ def real(tools: Tools) -> None:
                  for name, result in results.items()}
         row([driver.stem, *(gains.get(name, "-") for name in shown), marked.text_bytes / base.text_bytes,
              f"{base.build.cpu_seconds:.1f} / {marked.build.cpu_seconds:.1f}"])
+
+
+def lz4_command() -> Command:
+    library = debian_source("lz4") / "lib"
+    return ["-O3", f"-I{library}", library / "lz4.c", library / "lz4hc.c"]
+
+
+def lz4(tools: Tools) -> None:
+    """lz4 makes its variants by forced inlining. This puts marks in its place, and beside it."""
+    subprocess.run([ROOT / "scripts/install-packages", "benchmark", tools.llvm], check=True)
+    forced: Command = [*tools.cc, "-w", REAL / "lz4.c", *lz4_command()]
+    plain = [*forced, UNFORCED]
+    marks = [tools.load, f"-fplugin-arg-calltailor-marks={REAL / 'lz4.marks'}"]
+    results = race(tools, {"neither": plain, "PGO": with_profile(tools, plain), "marks": [*plain, *marks],
+                           "forced inlining": forced, "forced inlining and marks": [*forced, *marks]})
+    base = results["neither"]
+    heading("lz4 at -O3", "times fewer instructions", "times less time", "text KB", "compile s")
+    for name, result in results.items():
+        row([name, instructions_of_work(base.program) / instructions_of_work(result.program),
+             base.seconds / result.seconds, round(result.text_bytes / 1000), f"{result.build.cpu_seconds:.1f}"])

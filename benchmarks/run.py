@@ -9,11 +9,12 @@ import device
 import jit
 import real
 import speed
+import suggest
 from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
-    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, jit.jit, device.gpu, device.launches,
-    cost.scaling, cost.overhead, cost.suggest, cost.internalize]}
+    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, real.lz4, suggest.suggest, jit.jit,
+    device.gpu, device.launches, cost.scaling, cost.overhead, cost.internalize]}
 
 
 def main() -> None:

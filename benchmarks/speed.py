@@ -54,21 +54,17 @@ def workloads(tools: Tools) -> None:
              " / ".join(f"{cost.build.cpu_seconds:.2f}" for cost in costs)])
     means = {name: geometric_mean(ratios[name] for ratios in speed_ups.values()) for name in shown}
     row(["geometric mean", *means.values(), "", ""])
+    rest = sorted(speed_ups.values(), key=lambda ratios: ratios["marks"])[:-2]
+    row(["without the two best", *(geometric_mean(ratios[name] for ratios in rest) for name in shown), "", ""])
     draw_chart({**speed_ups, "geometric mean": means}, Path("workloads.svg"))
 
 
 def libraries(tools: Tools) -> None:
-    heading("library", "-O3", "marks file", "suggested marks")
+    heading("library", "-O3", "marks")
     for source in sorted((HERE / "libraries").glob("*.c")):
-        suggested = tools.scratch / "suggested.marks"
-        suggest = tools.plugin.parent.parent / "bin/calltailor-suggest"
-        suggested.write_bytes(subprocess.check_output([suggest, "--system-headers", source, "--"]))
         plain: Command = [*tools.cc, source, "-lm"]
-        results = race(tools, {
-            "plain": plain,
-            "-O3": [*plain, "-O3"],
-            **{str(marks): [*plain, tools.load, f"-fplugin-arg-calltailor-marks={marks}"]
-               for marks in (source.with_suffix(".marks"), suggested)}})
+        marks = f"-fplugin-arg-calltailor-marks={source.with_suffix('.marks')}"
+        results = race(tools, {"plain": plain, "-O3": [*plain, "-O3"], "marks": [*plain, tools.load, marks]})
         base = results.pop("plain").seconds
         row([source.stem, *(base / result.seconds for result in results.values())])
 

@@ -23,7 +23,7 @@ asm(".weak _ZN4llvm11APFloatBase18semPPCDoubleDoubleE");
 namespace calltailor::compat {
 
 /// What GEPOperator::collectOffset fills.
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 20
 using VariableOffsets = llvm::SmallMapVector<llvm::Value *, llvm::APInt, 4>;
 #else
 using VariableOffsets = llvm::MapVector<llvm::Value *, llvm::APInt>;
