@@ -48,8 +48,7 @@ struct Annotation {
     /// The argument is the address by which the host names the kernel.
     Handle,
     /// The Integers have for each launch their number, and then the position
-    /// and
-    /// the bits of each constant.
+    /// and the bits of each constant.
     Launches,
   };
 

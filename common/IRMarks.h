@@ -41,8 +41,7 @@ constexpr llvm::StringLiteral ImplementedBy = "implementedby";
 /// Not public: a function attribute beside it, with the front end's !srcloc.
 constexpr llvm::StringLiteral AttributePlace = "calltailor-srcloc";
 /// In bitcode for a link: metadata on a variable that holds an implementation,
-/// as
-/// !{!"function", !"operation", !"id"}. The functions whose made-up calls it
+/// as !{!"function", !"operation", !"id"}. The functions whose made-up calls it
 /// serves have that id in the attribute whose name is ServedBy and the
 /// function's.
 constexpr llvm::StringLiteral ForLink = "calltailor.serves",

@@ -18,7 +18,7 @@ calltailor_configure(calltailor-jit)
 calltailor_show_folder(calltailor-jit engine)
 target_precompile_headers(calltailor-jit REUSE_FROM calltailor-common)
 set_target_properties(calltailor-jit PROPERTIES PREFIX "" OUTPUT_NAME calltailor-jit-${LLVM_VERSION_MAJOR}
-                      INSTALL_RPATH_USE_LINK_PATH ON)
+                      INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 target_link_libraries(calltailor-jit PRIVATE calltailor-specialize LLVM ${CMAKE_DL_LIBS})
 target_link_options(calltailor-jit PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/engine.map LINKER:-Bsymbolic,-z,now)

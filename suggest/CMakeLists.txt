@@ -6,6 +6,8 @@ calltailor_add_layer(suggestions FOLDER . USES marks-file specialize SOURCES
   Dispatch.cpp
   Estimate.cpp
   Fix.cpp
+  Hints.cpp
+  Policy.cpp
   Profile.cpp
   Read.cpp
   Subjects.cpp
@@ -21,7 +23,7 @@ file(RELATIVE_PATH headers_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL
 target_compile_definitions(calltailor-suggest PRIVATE
   CALLTAILOR_HEADERS_FROM_BIN="${headers_from_bin}"
   CALLTAILOR_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
-set_target_properties(calltailor-suggest PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(calltailor-suggest PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 install(TARGETS calltailor-suggest)
 
 # The tool looks for the header beside itself, in the build folder too.

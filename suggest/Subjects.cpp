@@ -55,6 +55,7 @@ Overview overviewOf(const Project &Whole) {
         FromOutside.emplace(Callee, &Site);
 
   Overview Result;
+  Result.HasProfile = Whole.HasProfile;
   for (const Unit &File : Whole.Units)
     for (const auto &[Symbol, Facts] : File.Functions) {
       if (Owns(File, Symbol)) {

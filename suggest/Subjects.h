@@ -11,6 +11,7 @@ struct Overview {
   std::map<std::string, std::vector<Subject>> ByName;
   /// Of the whole project.
   double Work = 0, Bytes = 0;
+  bool HasProfile = false;
 };
 
 Overview overviewOf(const Project &Whole);

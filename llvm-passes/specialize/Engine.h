@@ -38,8 +38,7 @@ public:
   Specialization &identify(llvm::Function &F);
 
   /// Evaluates what inlining has brought together with its data. Returns
-  /// whether
-  /// \p Copy has changed.
+  /// whether \p Copy has changed.
   bool evaluate(Specialization &Copy, bool IsFirst = false);
 
   Host &Client;

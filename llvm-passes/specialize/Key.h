@@ -33,8 +33,7 @@ struct ArgumentFact {
     /// The argument is none of its listed values, so the test is not repeated.
     Unlisted,
     /// The argument is the same in all threads of a GPU block, so they agree on
-    /// the
-    /// test of its list.
+    /// the test of its list.
     Uniform,
   };
 

@@ -44,7 +44,7 @@ def helpers(include):
     table = include / "llvm/IR/RuntimeLibcalls.def"
     if table.exists():
         return set(re.findall(r'"(\w+)"\)', table.read_text()))
-    return set(re.findall(r"^  impl_\w+ = \d+, // (\w+)$", table.with_suffix(".inc").read_text(), re.MULTILINE))
+    return set(re.findall(r"^  \w+ = \d+, // (\w+)$", table.with_suffix(".inc").read_text(), re.MULTILINE))
 
 
 def library_calls(functions):

@@ -1,0 +1,30 @@
+// Policy.h: whether a gain is worth its bytes.
+#pragma once
+
+#include "suggest/Subjects.h"
+
+namespace calltailor {
+
+class Policy {
+public:
+  explicit Policy(const Overview &Seen);
+
+  /// Whether calls that do so much work deserve a trial.
+  bool mayMatter(double Work) const;
+  /// Whatever the bytes, which may fall with fewer marks.
+  bool gainsEnough(const Estimate &Rules, bool HasList) const;
+  bool pays(const Estimate &Rules) const;
+  /// Whether one more rule for the same function pays.
+  bool isWorthARule(const Estimate &With, const Estimate &Without) const;
+  /// Without a profile, all rules share an allowance of bytes. Ask for the best
+  /// first.
+  bool takeRoomFor(const Estimate &Rules);
+
+private:
+  bool isAffordable(double Saved, double Bytes) const;
+
+  bool HasProfile;
+  double AllWork, AllBytes, Room;
+};
+
+} // namespace calltailor
