@@ -4,6 +4,7 @@
 
 #include "clang-plugin/ASTSupport.h"
 #include "clang-plugin/Annotations.h"
+#include "clang-plugin/AttributeSyntax.h"
 #include "clang-plugin/ImplementedBy.h"
 #include "clang-plugin/NamedFunctions.h"
 #include "common/Compat.h"
@@ -49,19 +50,9 @@ static bool collectArguments(Sema &S, const ParsedAttr &Attribute,
 
 namespace {
 
-/// An attribute with the GNU, the bare and the clang:: spelling.
-class Mark : public ParsedAttrInfo {
+class Mark : public AttributeSyntax {
 public:
-  Mark(const char *Name, const char *Scoped, bool TakesArguments)
-      : Name(Name), Forms{{ParsedAttr::AS_GNU, Name},
-                          {ParsedAttr::AS_CXX11, Name},
-                          {ParsedAttr::AS_C23, Name},
-                          {ParsedAttr::AS_CXX11, Scoped},
-                          {ParsedAttr::AS_C23, Scoped}} {
-    constexpr unsigned AnyNumber = 15; // The field's largest value means that.
-    OptArgs = TakesArguments ? AnyNumber : 0;
-    Spellings = Forms;
-  }
+  using AttributeSyntax::AttributeSyntax;
 
   AttrHandling handleDeclAttribute(Sema &S, Decl *D,
                                    const ParsedAttr &Attribute) const final {
@@ -90,15 +81,10 @@ protected:
     WrittenMarks::current().Parameters.push_back(Param);
     return Param;
   }
-
-private:
-  const char *Name;
-  Spelling Forms[5];
 };
 
 struct AlwaysSpecialize final : Mark {
-  AlwaysSpecialize()
-      : Mark("always_specialize", "clang::always_specialize", true) {}
+  AlwaysSpecialize() : Mark("always_specialize", true) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     ParmVarDecl *Param = markParameter(S, D, Attribute, Annotation::Always);
@@ -115,7 +101,7 @@ struct AlwaysSpecialize final : Mark {
 };
 
 struct MustSpecialize final : Mark {
-  MustSpecialize() : Mark("must_specialize", "clang::must_specialize", false) {}
+  MustSpecialize() : Mark("must_specialize", false) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     markParameter(S, D, Attribute, Annotation::Must);
@@ -123,7 +109,7 @@ struct MustSpecialize final : Mark {
 };
 
 struct JitSpecialize final : Mark {
-  JitSpecialize() : Mark("jit_specialize", "clang::jit_specialize", false) {}
+  JitSpecialize() : Mark("jit_specialize", false) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     markParameter(S, D, Attribute, Annotation::Jit);
@@ -131,7 +117,7 @@ struct JitSpecialize final : Mark {
 };
 
 struct Internalize final : Mark {
-  Internalize() : Mark("internalize", "clang::internalize", false) {}
+  Internalize() : Mark("internalize", false) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     if (!isa<FunctionDecl>(D))
@@ -141,9 +127,7 @@ struct Internalize final : Mark {
 };
 
 struct ImplementedBy final : Mark {
-  ImplementedBy() : Mark("implemented_by", "clang::implemented_by", true) {
-    NumArgs = 1;
-  }
+  ImplementedBy() : Mark("implemented_by", true) { NumArgs = 1; }
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     auto *F = dyn_cast<FunctionDecl>(&D);

@@ -7,6 +7,7 @@ calltailor_add_layer(suggestions FOLDER . USES marks-file specialize SOURCES
   Estimate.cpp
   Fix.cpp
   Hints.cpp
+  Include.cpp
   Policy.cpp
   Profile.cpp
   Read.cpp
@@ -14,7 +15,8 @@ calltailor_add_layer(suggestions FOLDER . USES marks-file specialize SOURCES
   Survey.cpp
   Trial.cpp
   Work.cpp
-  Write.cpp)
+  Write.cpp
+  WrittenMarks.cpp)
 
 add_executable(calltailor-suggest Main.cpp)
 calltailor_configure(calltailor-suggest)

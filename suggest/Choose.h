@@ -24,9 +24,10 @@ struct Suggestion {
   double Bytes;
 };
 
-/// A hot interpreter whose data is no constant.
+/// A hot interpreter whose data is no constant in its own file.
 struct RunTimeHint {
   std::string Function, Parameter;
+  bool IsConstantElsewhere;
 };
 
 struct Advice {

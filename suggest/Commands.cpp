@@ -7,6 +7,8 @@
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
+#include <map>
+
 using namespace clang::tooling;
 using namespace llvm;
 
@@ -59,12 +61,11 @@ static Command adjust(CompileCommand Line) {
   for (StringRef Arg : Args)
     Level = Arg.starts_with("-O") ? Arg : Level;
   bool Optimizes = Level != "-O0";
-  std::vector<std::string> More{"-w", "-g0", "-fno-discard-value-names",
-                                "-UCALLTAILOR_REQUIRE_PLUGIN"};
+  std::vector<std::string> More{"-w", "-g0", "-fno-discard-value-names"};
   if (!Optimizes)
     More.emplace_back("-O2");
   Args = getInsertArgumentAdjuster(More, ArgumentInsertPosition::END)(Args, "");
-  return {std::move(Line), /*IsTest=*/false, Optimizes};
+  return {std::move(Line), /*IsTest=*/false, /*IsRepeat=*/false, Optimizes};
 }
 
 static bool isSourceCode(const CompileCommand &Line) {
@@ -89,8 +90,9 @@ static void findTests(MutableArrayRef<Command> All,
   for (StringRef Path : Paths)
     while (!Root.empty() && !Path.starts_with((Root + "/").str()))
       Root = sys::path::parent_path(Root);
-  Regex Test("(^|[/_.-])((unit|g|self)?test(s|suite|ing)?|fuzz(er|ers|ing)?)"
-             "[/_.0-9A-Z-]|Test(s|ing)?[/_.0-9A-Z-]|/test[^/]*$|unittest");
+  Regex Test("(^|[/_.-])((unit|g|self|run|all)?test(s|suite|ing)?|TESTS?)"
+             "[/_.0-9A-Z-]|Test(s|ing)?[/_.0-9A-Z-]|/test[^/]*$|unittest|"
+             "(^|[/_.-])fuzz[^y]|Fuzz[^y]");
   for (auto [One, Path] : zip_equal(All, Paths))
     One.IsTest = Test.match(StringRef(Path).drop_front(Root.size()));
   if (all_of(All, std::mem_fn(&Command::IsTest)))
@@ -98,18 +100,34 @@ static void findTests(MutableArrayRef<Command> All,
       One.IsTest = false;
 }
 
+static std::string pathOf(const CompileCommand &Line) {
+  SmallString<128> Path(Line.Filename);
+  if (sys::path::is_relative(Path))
+    Path = Line.Directory + "/" + Line.Filename;
+  Path = getAbsolutePath(Path);
+  sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
+  return Path.str().str();
+}
+
+static std::vector<CompileCommand> linesFor(const CompilationDatabase &Database,
+                                            ArrayRef<std::string> Files) {
+  std::vector<CompileCommand> Lines;
+  for (const std::string &File : Files)
+    append_range(Lines, Database.getCompileCommands(getAbsolutePath(File)));
+  return Files.empty() ? Database.getAllCompileCommands() : Lines;
+}
+
 std::vector<Command> commandsFor(const CompilationDatabase &Database,
                                  ArrayRef<std::string> Files) {
+  std::multimap<std::string, CompileCommand> ByPath;
+  for (const CompileCommand &Line : linesFor(Database, Files))
+    if (isSourceCode(Line))
+      ByPath.emplace(pathOf(Line), Line);
   std::vector<Command> All;
   std::vector<std::string> Paths;
-  for (const std::string &File : Files) {
-    SmallString<128> Path(getAbsolutePath(File));
-    sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
-    std::vector<CompileCommand> Lines =
-        Database.getCompileCommands(getAbsolutePath(File));
-    if (Lines.empty() || !isSourceCode(Lines.front()))
-      continue;
-    All.push_back(adjust(std::move(Lines.front())));
+  for (auto &[Path, Line] : ByPath) {
+    All.push_back(adjust(std::move(Line)));
+    All.back().IsRepeat = !Paths.empty() && Paths.back() == Path;
     // Clang's tools read only the host's side by themselves.
     if (hasTwoSides(All.back().Line)) {
       Command Device = All.back();
@@ -117,7 +135,7 @@ std::vector<Command> commandsFor(const CompilationDatabase &Database,
       Args.insert(Args.begin() + 1, "--cuda-device-only");
       All.push_back(std::move(Device));
     }
-    Paths.resize(All.size(), Path.str().str());
+    Paths.resize(All.size(), Path);
   }
   if (!All.empty())
     findTests(All, Paths);

@@ -2,33 +2,27 @@
 
 #include "clang-plugin/RuleName.h"
 #include "common/IRMarks.h"
+#include "suggest/WrittenMarks.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/HeaderSearch.h"
 #include "llvm/ADT/SetOperations.h"
 
 using namespace clang;
 
 namespace calltailor {
 
-/// The tool runs without the plugin, so a mark shows only in the text.
-static bool isMarked(const FunctionDecl &F, unsigned Index) {
+/// CMake's precompiled header makes all that it includes look like the
+/// system's.
+bool isInSystemHeader(const FunctionDecl &F, HeaderSearch &Headers) {
   const SourceManager &Sources = F.getASTContext().getSourceManager();
-  return llvm::any_of(F.redecls(), [&](const FunctionDecl *Declaration) {
-    if (Index >= Declaration->getNumParams())
-      return false;
-    auto [File, Begin] = Sources.getDecomposedExpansionLoc(
-        Index ? Declaration->getParamDecl(Index - 1)->getEndLoc()
-              : Declaration->getLocation());
-    StringRef Text = Sources.getBufferData(File);
-    size_t End = Sources.getFileOffset(
-        Sources.getExpansionLoc(Declaration->getParamDecl(Index)->getEndLoc()));
-    return Text
-        .slice(Text.find_first_of(",(", Begin), Text.find_first_of(",)", End))
-        .contains_insensitive("_specialize");
-  });
+  OptionalFileEntryRef File = Sources.getFileEntryRefForID(
+      Sources.getFileID(Sources.getExpansionLoc(F.getLocation())));
+  return File && SrcMgr::isSystem(Headers.getFileDirFlavor(*File));
 }
 
 static void findPlace(const FunctionDecl &F, unsigned Index, Parameter &Into) {
@@ -36,18 +30,29 @@ static void findPlace(const FunctionDecl &F, unsigned Index, Parameter &Into) {
   SourceLocation Begin = F.getParamDecl(Index)->getBeginLoc();
   if (Begin.isMacroID() && Sources.isAtStartOfImmediateMacroExpansion(Begin))
     Begin = Sources.getImmediateExpansionRange(Begin).getBegin(); // As bool is.
-  if (!Begin.isFileID() || Sources.isInSystemHeader(Begin) ||
-      !F.hasWrittenPrototype())
+  if (!Begin.isFileID() || !F.hasWrittenPrototype())
     return;
   if (OptionalFileEntryRef File =
           Sources.getFileEntryRefForID(Sources.getFileID(Begin))) {
     Into.File = Sources.getFileManager().getCanonicalName(*File);
     Into.Offset = Sources.getFileOffset(Begin);
+    Into.MayBeShared = F.getLocation().isMacroID();
   }
 }
 
+/// A struct by value may hold such a pointer, as a std::span does.
+static bool pointsToConstant(QualType Type, const ASTContext &Context) {
+  QualType Target = Type->getPointeeType();
+  return Target.isNull() ? Type->isRecordType() : Target.isConstant(Context);
+}
+
+static bool canBeListed(QualType Type, const ASTContext &Context) {
+  return Type->isIntegralType(Context) && !Type->isBitIntType() &&
+         Context.getTypeSize(Type) <= 64;
+}
+
 std::optional<Candidate> candidateOf(const FunctionDecl &F,
-                                     llvm::Function &Code) {
+                                     llvm::Function &Code, bool MayEdit) {
   // All instances of a template are one function to a marks file.
   const FunctionDecl *Written = F.getTemplateInstantiationPattern();
   Written = Written ? Written : &F;
@@ -75,26 +80,28 @@ std::optional<Candidate> candidateOf(const FunctionDecl &F,
 
       Parameter &New = Result.Parameters[Name.str()];
       New.IsMarked = isMarked(*Written, Index);
-      New.PointsToConstant =
-          Type->isPointerType() && Type->getPointeeType().isConstQualified();
+      New.PointsToConstant = pointsToConstant(Type, F.getASTContext());
       New.IsSigned = Type->isSignedIntegerOrEnumerationType();
-      if (Type->isIntegralType(F.getASTContext()) && Arg.getName() == Name &&
+      if (canBeListed(Type, F.getASTContext()) && Arg.getName() == Name &&
           Arg.getType()->isIntegerTy() && F.hasWrittenPrototype()) {
         New.ListedAs = Arg.getArgNo();
         New.Bits = Arg.getType()->getIntegerBitWidth();
       }
-      findPlace(*Written, Index, New);
+      if (MayEdit)
+        findPlace(*Written, Index, New);
     }
   return Result;
 }
 
 static void addNames(const DeclContext &Scope, NameIndex &Into) {
   for (const Decl *D : Scope.decls()) {
-    if (const auto *Template = dyn_cast<RedeclarableTemplateDecl>(D))
+    if (const auto *Friend = dyn_cast<FriendDecl>(D))
+      D = Friend->getFriendDecl();
+    if (const auto *Template = dyn_cast_or_null<RedeclarableTemplateDecl>(D))
       D = Template->getTemplatedDecl();
-    const auto *F = dyn_cast<FunctionDecl>(D);
-    if (const auto *Inner = dyn_cast<DeclContext>(D); Inner && !F)
+    if (const auto *Inner = dyn_cast_or_null<DeclContext>(D))
       addNames(*Inner, Into);
+    const auto *F = dyn_cast_or_null<FunctionDecl>(D);
     if (!F || !F->doesThisDeclarationHaveABody())
       continue;
     Namesakes &All = Into[ruleName(*F)];
@@ -102,8 +109,8 @@ static void addNames(const DeclContext &Scope, NameIndex &Into) {
       All.Everywhere.insert(Param->getName().str());
       std::set<std::string> &Types = All.Types[Param->getName().str()];
       Types.insert(Param->getType().getCanonicalType().getAsString());
-      if (F->isVariadic())
-        Types.insert("...");
+      if (F->isVariadic() || Param->getType()->isDependentType())
+        Types.insert("any other");
     }
   }
 }

@@ -6,6 +6,7 @@
 namespace clang {
 class ASTContext;
 class FunctionDecl;
+class HeaderSearch;
 } // namespace clang
 
 namespace llvm {
@@ -17,7 +18,10 @@ namespace calltailor {
 /// Nothing if a mark on \p F is impossible or pointless. Otherwise the
 /// arguments of \p Code get the names of their parameters, as under a mark.
 std::optional<Candidate> candidateOf(const clang::FunctionDecl &F,
-                                     llvm::Function &Code);
+                                     llvm::Function &Code, bool MayEdit);
+
+bool isInSystemHeader(const clang::FunctionDecl &F,
+                      clang::HeaderSearch &Headers);
 
 /// Every function that one file defines.
 NameIndex namesIn(const clang::ASTContext &Context);

@@ -24,6 +24,17 @@ static Value *selectorOf(Instruction &I) {
   return Call && Call->isIndirectCall() ? Call->getCalledOperand() : nullptr;
 }
 
+/// Whether \p Load reads what \p Arg points to, or what a field there does.
+static bool leadsTo(const Argument &Arg, const LoadInst &Load) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Load.getPointerOperand(), Objects);
+  return any_of(Objects, [&](const Value *Object) {
+    if (const auto *Field = dyn_cast<LoadInst>(Object))
+      Object = Field->getPointerOperand()->stripInBoundsConstantOffsets();
+    return Object == &Arg;
+  });
+}
+
 SmallSetVector<Argument *, 2>
 dispatchedArguments(Function &F, FunctionAnalysisManager &Analyses) {
   auto &Loops = Analyses.getResult<CycleAnalysis>(F);
@@ -45,10 +56,8 @@ dispatchedArguments(Function &F, FunctionAnalysisManager &Analyses) {
       }
       if (isa<Argument>(I->getOperand(0)->stripInBoundsConstantOffsets()))
         continue; // It does not move.
-      SmallVector<const Value *> Objects;
-      getUnderlyingObjects(I->getOperand(0), Objects);
       for (Argument &Arg : F.args())
-        if (is_contained(Objects, &Arg) && marks::has(Arg, marks::SourceName))
+        if (marks::has(Arg, marks::SourceName) && leadsTo(Arg, *Load))
           Found.insert(&Arg);
     }
   }

@@ -21,6 +21,8 @@ struct Parameter {
   /// Where a macro can be written. No file if the source cannot be edited.
   std::string File;
   unsigned Offset = 0;
+  /// Whether a macro names the function, so that one text may make several.
+  bool MayBeShared = false;
 };
 
 /// A function that a rule can name.
@@ -53,8 +55,9 @@ struct Call {
   unsigned Position = 0;
   double Count = 0;
   std::map<std::string, Passed> Constants;
-  /// The same by IR argument, for a call from another file.
+  /// By IR argument, for a call from another file.
   std::map<unsigned, llvm::APInt> Integers;
+  std::set<unsigned> Data;
 };
 
 struct FunctionFacts {
@@ -69,8 +72,8 @@ struct FunctionFacts {
   /// All references to it, apart from its own recursion.
   unsigned Uses = 0;
   std::vector<Call> Calls;
-  /// The parameters whose data a loop dispatches on.
-  std::set<std::string> Programs;
+  /// The parameters whose data a loop dispatches on, with their IR arguments.
+  std::map<std::string, unsigned> Programs;
 };
 
 /// One file, as a plain optimized build leaves it after inlining.

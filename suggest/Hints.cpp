@@ -29,17 +29,26 @@ static bool deservesHint(const Overview &Seen, const Subject &Callee,
           Count * Callee.Facts->Work >= LeastOfRun * Seen.Work);
 }
 
+/// Whether most calls from other files pass constant data.
+static bool getsDataFromOutside(const Subject &Callee, unsigned ArgNo) {
+  double Balance = 0;
+  for (const Call &Site : Callee.Calls)
+    if (Site.Caller.empty())
+      Balance += Site.Data.count(ArgNo) ? Site.Count : -Site.Count;
+  return Balance > 0;
+}
+
 std::vector<RunTimeHint>
 findHints(const Overview &Seen, function_ref<bool(const Subject &)> IsServed) {
   std::vector<RunTimeHint> Hints;
   for (const auto &[Name, All] : Seen.ByName) {
-    std::set<std::string> Hot;
+    std::map<std::string, bool> Hot;
     for (const Subject &One : All)
-      for (const std::string &Program : One.Facts->Programs)
+      for (const auto &[Program, ArgNo] : One.Facts->Programs)
         if (deservesHint(Seen, One, Program) && !IsServed(One))
-          Hot.insert(Program);
-    for (const std::string &Program : Hot)
-      Hints.push_back({Name, Program});
+          Hot[Program] |= getsDataFromOutside(One, ArgNo);
+    for (const auto &[Program, IsConstantElsewhere] : Hot)
+      Hints.push_back({Name, Program, IsConstantElsewhere});
   }
   return Hints;
 }

@@ -1,4 +1,5 @@
-// Hints.h: finds the hot interpreters whose data is no constant.
+// Hints.h: finds the hot interpreters whose data is no constant in
+// their own file.
 #pragma once
 
 #include "suggest/Choose.h"

@@ -65,12 +65,7 @@ findCommands(std::unique_ptr<CompilationDatabase> Database) {
   if (!Database)
     Database = std::make_unique<FixedCompilationDatabase>(
         ".", std::vector<std::string>());
-  std::vector<std::string> Files(Named.begin(), Named.end());
-  if (Files.empty()) {
-    Files = Database->getAllFiles();
-    sort(Files);
-  }
-  std::vector<Command> All = commandsFor(*Database, Files);
+  std::vector<Command> All = commandsFor(*Database, Named);
   if (All.empty())
     OrExit(createStringError(
         "name the source files to read, or a build folder with -p"));

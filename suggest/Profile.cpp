@@ -80,6 +80,22 @@ void makeCountsExact(Module &M) {
   }
 }
 
+SmallSetVector<BasicBlock *, 16> blocksThatMayHaveRun(Function &F) {
+  SmallSetVector<BasicBlock *, 16> Reached;
+  Reached.insert(&F.getEntryBlock());
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    Instruction &Jump = *Reached[Next]->getTerminator();
+    SmallVector<uint32_t> Weights;
+    // LLVM may leave only zeros where it has merged or threaded branches.
+    if (!extractBranchWeights(Jump, Weights) || all_equal(Weights))
+      Weights.assign(Jump.getNumSuccessors(), 1);
+    for (auto [Weight, Block] : zip(Weights, successors(&Jump)))
+      if (Weight > 0)
+        Reached.insert(Block);
+  }
+  return Reached;
+}
+
 void guessLoopCounts(Function &F, const LoopInfo &Loops) {
   constexpr uint32_t Turns = 8;
   for (BasicBlock &Block : F) {

@@ -6,6 +6,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/IR/Module.h"
 
@@ -15,7 +16,6 @@ using namespace clang::tooling;
 namespace calltailor {
 namespace {
 
-/// A file that is built in several ways is read in one.
 struct OneCommand final : CompilationDatabase {
   explicit OneCommand(const CompileCommand &Line) : Line(Line) {}
   std::vector<CompileCommand> getCompileCommands(StringRef) const override {
@@ -32,7 +32,7 @@ public:
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef Name) override {
-    if (File.IsTest)
+    if (File.IsTest || File.IsRepeat)
       return std::make_unique<ASTConsumer>();
     std::unique_ptr<CodeGenerator> New(CreateLLVMCodeGen(
         Compiler.getDiagnostics(), Name, &Compiler.getVirtualFileSystem(),
@@ -65,12 +65,12 @@ private:
   std::optional<Candidate> candidateFor(llvm::Function &Code) const {
     const auto *F = dyn_cast_or_null<FunctionDecl>(
         Generator->GetDeclForMangledName(Code.getName()));
-    if (Code.isDeclarationForLinker() || !F || !F->isDefined(F) ||
-        (!Options.SystemHeaders &&
-         F->getASTContext().getSourceManager().isInSystemHeader(
-             F->getLocation())))
+    if (Code.isDeclarationForLinker() || !F || !F->isDefined(F))
       return std::nullopt;
-    return candidateOf(*F, Code);
+    bool IsOwn = !isInSystemHeader(
+        *F, getCompilerInstance().getPreprocessor().getHeaderSearchInfo());
+    return IsOwn || Options.SystemHeaders ? candidateOf(*F, Code, IsOwn)
+                                          : std::nullopt;
   }
 
   const Command &File;
@@ -94,6 +94,11 @@ struct ReadFactory final : FrontendActionFactory {
 } // namespace
 
 std::optional<FileFacts> readFile(const Command &File, ReadOptions Options) {
+  // ClangTool would abort.
+  if (!llvm::sys::fs::is_directory(File.Line.Directory)) {
+    llvm::errs() << "error: no such directory: " + File.Line.Directory + "\n";
+    return std::nullopt;
+  }
   OneCommand Database(File.Line);
   // This file system has a working directory of its own.
   ClangTool Tool(Database, File.Line.Filename,

@@ -11,7 +11,8 @@ struct ReadOptions {
 };
 
 struct FileFacts {
-  /// Empty for a test, whose constants say nothing about real use.
+  /// Empty for a repeat, and for a test, whose constants say nothing about real
+  /// use.
   Unit Code;
   NameIndex Names;
 };

@@ -22,6 +22,12 @@ static Call callFromOutside(Call Site, const Candidate &Callee,
         Types->second.size() > 1 || Value->second.getBitWidth() != Formal.Bits)
       continue;
     std::string Text = toString(Value->second, 10, Formal.IsSigned);
+    // These are too large for a plain decimal literal.
+    if (Formal.Bits == 64 && Value->second.isNegative()) {
+      if (Formal.IsSigned && Value->second.isMinSignedValue())
+        continue;
+      Text += Formal.IsSigned ? "" : "u";
+    }
     Site.Constants[Name] = {Text, Text};
   }
   return Site;

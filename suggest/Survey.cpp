@@ -116,6 +116,7 @@ void Surveyor::addConstants(CallBase &Site, Function &Callee,
 
 void Surveyor::readCalls(Function &F) {
   KnownMemory Memory(F, ConstantFolder(F, Client), ArgumentContents());
+  SmallSetVector<BasicBlock *, 16> Ran = blocksThatMayHaveRun(F);
   for (auto [Position, Site] : enumerate(realCallsIn(F))) {
     Function *Callee = directCallee(*Site);
     if (!Callee || !callMatches(*Site, *Callee))
@@ -124,15 +125,19 @@ void Surveyor::readCalls(Function &F) {
              static_cast<unsigned>(Position),
              factsOf(F).Count * Meter.frequency(*Site->getParent()),
              {},
+             {},
              {}};
     // LLVM gives a block that never ran a tiny frequency, and not 0.
     if (Options.HasProfile &&
-        New.Count < std::min(0.5, 1e-4 * factsOf(F).Count))
+        (!Ran.contains(Site->getParent()) ||
+         New.Count < std::min(0.5, 1e-4 * factsOf(F).Count)))
       New.Count = 0;
     if (Callee->isDeclaration()) {
       for (Use &Arg : Site->args())
         if (auto *Integer = dyn_cast<ConstantInt>(Arg))
           New.Integers.emplace(Arg.getOperandNo(), Integer->getValue());
+        else if (auto *C = dyn_cast<Constant>(Arg); C && leadsToData(*C))
+          New.Data.insert(Arg.getOperandNo());
       if (New.Count > 0)
         Into.CallsOut.emplace(Callee->getName(), std::move(New));
       continue;
@@ -199,7 +204,8 @@ void Surveyor::run(Candidates &Found) {
             Gains.of(*F->getArg(*Formal.ListedAs), /*IsData=*/false) == 0)
           Formal.ListedAs.reset();
       for (Argument *Program : dispatchedArguments(*F, Client.analyses()))
-        Own.Programs.insert(marks::parameterName(*Program));
+        Own.Programs.emplace(marks::parameterName(*Program),
+                             Program->getArgNo());
     }
     Own.IsLocal = F->hasLocalLinkage();
     Own.IsShared = F->isWeakForLinker() && F->getEntryCount();

@@ -41,17 +41,22 @@ static void writeValues(const Suggestion::Mark &Mark, raw_ostream &Out) {
   Out << (Values.size() > ShownValues ? ", ..." : "");
 }
 
+/// A glob gets no warning where it meets a function without the parameter.
+static std::string asGlob(std::string Name) {
+  auto Last = find_if(reverse(Name), isAlnum);
+  if (Last == Name.rend())
+    return Name + '*';
+  size_t Index = Name.rend() - Last - 1;
+  return Name.insert(Index + 1, "]").insert(Index, "[");
+}
+
 void writeMarksFile(const Advice &Found, raw_ostream &Out) {
   if (!Found.Suggestions.empty())
     Out << "[always_specialize]\n";
   for (const Suggestion &One : Found.Suggestions)
     for (const Suggestion::Mark &Mark : One.Marks) {
-      StringRef Name = One.Function;
-      // A glob gets no warning where it meets a function without the parameter.
-      if (Mark.IsMissingSomewhere)
-        Out << "fun:" << Name.drop_back() << '[' << Name.back() << ']';
-      else
-        Out << "fun:" << Name;
+      Out << "fun:"
+          << (Mark.IsMissingSomewhere ? asGlob(One.Function) : One.Function);
       Out << '=' << Mark.Parameter << valueList(Mark) << "  # ";
       writeEstimate(One, Out);
       Out << "; values: ";
@@ -60,8 +65,11 @@ void writeMarksFile(const Advice &Found, raw_ostream &Out) {
     }
   for (const RunTimeHint &One : Found.Hints)
     Out << "# " << One.Function << " is hot and interprets '" << One.Parameter
-        << "', which it gets at run time. If the same data comes often, try "
-           "jit_specialize.\n";
+        << (One.IsConstantElsewhere
+                ? "', which is a constant in another file. Try "
+                  "always_specialize with -flto.\n"
+                : "', which it gets at run time. If the same data comes often, "
+                  "try jit_specialize.\n");
 }
 
 } // namespace calltailor
