@@ -119,16 +119,18 @@ Constant *ConstantFolder::fold(Instruction &I,
   return MakesNaN ? nullptr : Result;
 }
 
+void splitMultiplyAdd(Instruction &I) {
+  IRBuilder<> Builder(&I);
+  Builder.setFastMathFlags(I.getFastMathFlags());
+  I.replaceAllUsesWith(Builder.CreateFAdd(
+      Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
+  I.eraseFromParent();
+}
+
 void ConstantFolder::splitMultiplyAdds(Function &F) const {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (intrinsicOf(I) != Intrinsic::fmuladd || fusingOf(I) != Fusing::Never)
-      continue;
-    IRBuilder<> Builder(&I);
-    Builder.setFastMathFlags(I.getFastMathFlags());
-    I.replaceAllUsesWith(Builder.CreateFAdd(
-        Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
-    I.eraseFromParent();
-  }
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (intrinsicOf(I) == Intrinsic::fmuladd && fusingOf(I) == Fusing::Never)
+      splitMultiplyAdd(I);
 }
 
 /// On a GPU, shared and private memory get their addresses at the launch.

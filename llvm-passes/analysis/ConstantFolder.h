@@ -46,4 +46,7 @@ private:
   const llvm::TargetTransformInfo &Target;
 };
 
+/// Replaces the llvm.fmuladd \p I by a product and a sum, each rounded.
+void splitMultiplyAdd(llvm::Instruction &I);
+
 } // namespace calltailor

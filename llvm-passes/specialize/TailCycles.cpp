@@ -1,6 +1,7 @@
 #include "llvm-passes/specialize/TailCycles.h"
 
 #include "common/Limits.h"
+#include "llvm-passes/specialize/TailCalls.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/StackFrame.h"
@@ -8,9 +9,7 @@
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CallGraph.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -27,109 +26,7 @@ struct Sibling {
   SmallVector<unsigned> Positions;
 };
 
-/// A call after which its function only returns, in one of the three ways that
-/// TailCallElim knows: the call's result, that result combined with Other by
-/// Accumulator, or Other alone.
-struct TailCall {
-  CallInst *Call;
-  Instruction *Accumulator = nullptr;
-  Value *Other = nullptr;
-
-  bool returnsLike(const TailCall &That) const {
-    if (Accumulator && That.Accumulator)
-      return Accumulator->isSameOperationAs(That.Accumulator) &&
-             (!isa<CallBase>(Accumulator) ||
-              Accumulator->getOperand(2) == That.Accumulator->getOperand(2));
-    return Accumulator == That.Accumulator && !Other == !That.Other;
-  }
-};
-
 } // namespace
-
-/// The return that \p Block leads to with nothing on the way, or null. \p Value
-/// becomes what it returns, as seen from the end of \p Block.
-static ReturnInst *returnAfter(BasicBlock &Block, Value *&Value) {
-  SmallVector<BasicBlock *> Path{&Block};
-  while (isa<BranchInst>(Path.back()->getTerminator())) {
-    BasicBlock *Next = Path.back()->getSingleSuccessor();
-    if (!Next || Path.size() == limits::BlocksAhead ||
-        any_of(*Next, [](Instruction &I) {
-          return !isa<PHINode>(I) && !I.isTerminator() &&
-                 !I.isLifetimeStartOrEnd();
-        }))
-      return nullptr;
-    Path.push_back(Next);
-  }
-  auto *Return = dyn_cast<ReturnInst>(Path.back()->getTerminator());
-  Value = Return ? Return->getReturnValue() : nullptr;
-  for (size_t Step = Path.size() - 1; Value && Step > 0; --Step)
-    Value = Value->DoPHITranslation(Path[Step], Path[Step - 1]);
-  return Return;
-}
-
-/// Whether \p I, which follows \p Call, could run before it.
-static bool canPrecede(Instruction &I, CallBase &Call) {
-  if (I.isLifetimeStartOrEnd())
-    return true;
-  return !isRealCall(I) && !is_contained(I.operands(), &Call) &&
-         !I.mayHaveSideEffects() &&
-         (!I.mayReadFromMemory() || Call.onlyReadsMemory()) &&
-         (isSafeToSpeculativelyExecute(&I) ||
-          isGuaranteedToTransferExecutionToSuccessor(&Call));
-}
-
-static std::optional<TailCall> asTailCall(CallBase &Any) {
-  TailCall Tail{dyn_cast<CallInst>(&Any)};
-  Value *Returned = nullptr;
-  if (!Tail.Call || Any.hasOperandBundles() ||
-      !returnAfter(*Any.getParent(), Returned))
-    return std::nullopt;
-  for (Instruction *I = Any.getNextNode(); !I->isTerminator();
-       I = I->getNextNode()) {
-    if (I == Returned && is_contained(I->operands(), &Any) && Any.hasOneUse() &&
-        I->hasOneUse() && I->isAssociative() && I->isCommutative())
-      Tail = {Tail.Call, I, I->getOperand(I->getOperand(0) == &Any)};
-    else if (!canPrecede(*I, Any))
-      return std::nullopt;
-  }
-  if (!Tail.Accumulator && Returned != &Any)
-    Tail.Other = Returned;
-  return Tail;
-}
-
-/// With a constant for its other operand, InstCombine may have turned a sum or
-/// product of the result of \p Call into a form that TailCallElim does not
-/// know. Iterations it back, and returns whether it had to.
-static bool restoreAccumulator(CallBase &Call) {
-  auto *I =
-      Call.hasOneUser() ? dyn_cast<Instruction>(Call.user_back()) : nullptr;
-  Value *Returned = nullptr, *X = nullptr;
-  if (!I || !returnAfter(*Call.getParent(), Returned) || Returned != I)
-    return false;
-  using namespace PatternMatch;
-  IRBuilder<> Builder(I);
-  auto Result = m_Specific(&Call);
-  Type *Ty = I->getType();
-  if (isa<FPMathOperator>(I))
-    Builder.setFastMathFlags(I->getFastMathFlags());
-  Value *Restored = nullptr;
-  if (match(I, m_Shl(Result, m_Value(X))) && X != &Call)
-    Restored =
-        Builder.CreateMul(&Call, Builder.CreateShl(ConstantInt::get(Ty, 1), X));
-  else if (match(I, m_Neg(Result)))
-    Restored = Builder.CreateMul(&Call, Constant::getAllOnesValue(Ty));
-  else if (match(I, m_Sub(Result, m_Value(X))) && X != &Call)
-    Restored = Builder.CreateAdd(&Call, Builder.CreateNeg(X));
-  else if (match(I, m_FNeg(Result)) && I->hasAllowReassoc())
-    Restored = Builder.CreateFMul(&Call, ConstantFP::get(Ty, -1));
-  else if (match(I, m_FSub(Result, m_Value(X))) && X != &Call)
-    Restored = Builder.CreateFAdd(&Call, Builder.CreateFNeg(X));
-  else
-    return false;
-  I->replaceAllUsesWith(Restored);
-  I->eraseFromParent();
-  return true;
-}
 
 static bool canShareBody(const Function &A, const Function &B) {
   return A.getReturnType() == B.getReturnType() &&

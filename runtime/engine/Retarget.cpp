@@ -1,5 +1,6 @@
 #include "runtime/engine/Retarget.h"
 
+#include "llvm-passes/analysis/ConstantFolder.h"
 #include "llvm-passes/support/ApproximateMath.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -48,13 +49,8 @@ static void forbidFusing(Function &F) {
       continue;
     I.setHasAllowContract(false);
     auto *Call = dyn_cast<IntrinsicInst>(&I);
-    if (!Call || Call->getIntrinsicID() != Intrinsic::fmuladd)
-      continue;
-    IRBuilder<> Builder(&I);
-    Builder.setFastMathFlags(I.getFastMathFlags());
-    I.replaceAllUsesWith(Builder.CreateFAdd(
-        Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
-    I.eraseFromParent();
+    if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
+      splitMultiplyAdd(I);
   }
 }
 
