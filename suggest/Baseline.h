@@ -4,6 +4,7 @@
 
 #include "llvm-passes/support/Host.h"
 #include "llvm-passes/support/PassContext.h"
+#include "suggest/Facts.h"
 
 namespace calltailor {
 
@@ -18,11 +19,15 @@ public:
   }
   bool wantsRemarks(const llvm::Function &) override { return false; }
   void report(const Remark &) override {}
-  bool allowsTracing(uint64_t More) override {
-    return (Steps += More) <= Patience;
+  bool allowsTracing(uint64_t Steps) override {
+    return (Spent.Steps += Steps) <= Limit.Steps;
+  }
+  bool allowsCopyOf(const llvm::Function &F) override {
+    constexpr uint64_t Overhead = 100;
+    return (Spent.Copied += F.getInstructionCount() + Overhead) <= Limit.Copied;
   }
 
-  uint64_t Steps = 0, Patience = 0;
+  Effort Spent, Limit;
 
 private:
   const PassContext &Ctx;

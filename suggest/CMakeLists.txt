@@ -10,6 +10,7 @@ calltailor_add_layer(suggestions FOLDER . USES marks-file specialize SOURCES
   Include.cpp
   Policy.cpp
   Profile.cpp
+  Propose.cpp
   Read.cpp
   Subjects.cpp
   Survey.cpp

@@ -1,9 +1,7 @@
 #include "suggest/Choose.h"
 
 #include "suggest/Hints.h"
-#include "suggest/Policy.h"
-
-#include "llvm/Support/Parallel.h"
+#include "suggest/Propose.h"
 
 using namespace llvm;
 
@@ -14,13 +12,6 @@ constexpr double InheritedShare = 0.7;
 
 namespace {
 
-struct Proposal {
-  const std::string *Name;
-  ArrayRef<Subject> All;
-  ParameterSet Marked{};
-  Estimate Result{};
-};
-
 class Chooser {
 public:
   explicit Chooser(const Project &Whole)
@@ -29,7 +20,6 @@ public:
   Advice run();
 
 private:
-  void propose(Proposal &One) const;
   std::vector<Proposal> withoutOverlap(std::vector<Proposal> All) const;
   Suggestion describe(const Proposal &One) const;
 
@@ -39,36 +29,6 @@ private:
 };
 
 } // namespace
-
-/// Starts with every parameter that gets a constant, since some pay only
-/// together, and leaves out each one that is not missed.
-void Chooser::propose(Proposal &One) const {
-  double Work = 0;
-  for (const Subject &Callee : One.All)
-    for (const Call &Site : Callee.Calls)
-      if (Site.Count > 0 && !Site.Constants.empty()) {
-        Work += Site.Count * Callee.Facts->Work;
-        for (const auto &[Name, Value] : Site.Constants)
-          One.Marked.insert(Name);
-      }
-  if (!Judge.mayMatter(Work))
-    return;
-  // A guess of which calls are busy deserves fewer trials.
-  Estimator Engine(One.All, /*TriedKeys=*/Whole.HasProfile ? 4 : 2);
-  One.Result = Engine.with(One.Marked);
-  for (const std::string &Name : ParameterSet(One.Marked)) {
-    if (One.Marked.size() == 1 ||
-        !Judge.gainsEnough(One.Result, /*HasList=*/false))
-      break;
-    ParameterSet Fewer = One.Marked;
-    Fewer.erase(Name);
-    Estimate Without = Engine.with(Fewer);
-    if (!Judge.isWorthARule(One.Result, Without)) {
-      One.Marked = std::move(Fewer);
-      One.Result = std::move(Without);
-    }
-  }
-}
 
 /// Whether the copies for \p Outer have taken in the call of \p Part.
 static bool covers(const Proposal &Outer, const Estimate::Gain &Part) {
@@ -136,10 +96,10 @@ Suggestion Chooser::describe(const Proposal &One) const {
 }
 
 Advice Chooser::run() {
-  std::vector<Proposal> All;
-  for (const auto &[Name, Subjects] : Seen.ByName)
-    All.push_back({&Name, Subjects});
-  parallelForEach(All, [&](Proposal &One) { propose(One); });
+  Advice Result;
+  std::vector<Proposal> All = propose(Seen, Judge);
+  Result.Untried =
+      count_if(All, [](const Proposal &One) { return !One.IsTried; });
   All = withoutOverlap(std::move(All));
   auto Worth = [&](const Proposal &One) {
     return One.Result.saved() / (Whole.HasProfile ? 1 : One.Result.Work);
@@ -148,7 +108,6 @@ Advice Chooser::run() {
     return Worth(A) > Worth(B);
   });
 
-  Advice Result;
   Result.Hints = findHints(Seen, [&](const Subject &Inner) {
     return any_of(All, [&](const Proposal &Outer) {
       return *Outer.Name != Inner.Facts->Source->RuleName &&

@@ -36,6 +36,8 @@ struct Advice {
   std::vector<RunTimeHint> Hints;
   /// Functions that may pay, but too dearly to risk without a profile.
   unsigned Withheld = 0;
+  /// Functions whose trials would have taken too long.
+  size_t Untried = 0;
 };
 
 Advice advise(const Project &Whole);

@@ -56,9 +56,11 @@ const Measurement &Estimator::measure(const Subject &Callee, const Call &Site,
       Known.insert(Name);
   auto [Entry, IsNew] = Trials.try_emplace({&Site, Known});
   if (IsNew) {
-    Entry->second = tryCall(*Callee.File, Callee.Symbol, Site, Known,
-                            Patience.value_or(FirstPatience));
-    MostSteps = std::max(MostSteps, Entry->second.Steps);
+    Entry->second =
+        tryCall(*Callee.File, Callee.Symbol, Site, Known,
+                {Patience.value_or(FirstPatience), Allowance - copied()});
+    MostSteps = std::max(MostSteps, Entry->second.Spent.Steps);
+    Copied += Entry->second.Spent.Copied;
   }
   return Entry->second;
 }
@@ -82,7 +84,7 @@ static std::vector<Group> groupsOf(const Subject &Callee,
   return {Groups.begin(), Groups.end()};
 }
 
-Estimate Estimator::with(const ParameterSet &Marked) {
+std::optional<Estimate> Estimator::with(const ParameterSet &Marked) {
   double Lists = 0, Combinations = 1;
   for (const std::string &Name : Marked) {
     size_t Listed = valuesOf(All, Name, /*OnlyListed=*/true).size();
@@ -116,7 +118,9 @@ Estimate Estimator::with(const ParameterSet &Marked) {
     if (Index < Tries) {
       const Measurement &Found =
           measure(*Same.Callee, *Same.Calls.front(), Marked);
-      if (Found.Steps > Patience.value_or(FirstPatience))
+      if (Copied > Allowance)
+        return std::nullopt;
+      if (Found.Spent.Steps > Patience.value_or(FirstPatience))
         Tries = 0;
       Share = Found.Share;
       TriedWork += Same.Work;

@@ -41,11 +41,13 @@ using ParameterSet = std::set<std::string>;
 class Estimator {
 public:
   /// Each key that is tried costs about as much as compiling the function.
-  Estimator(llvm::ArrayRef<Subject> All, size_t TriedKeys)
-      : All(All), TriedKeys(TriedKeys) {}
+  /// All trials together may copy \p Allowance instructions.
+  Estimator(llvm::ArrayRef<Subject> All, size_t TriedKeys, uint64_t Allowance)
+      : All(All), TriedKeys(TriedKeys), Allowance(Allowance) {}
 
-  /// Ask for the largest set first.
-  Estimate with(const ParameterSet &Marked);
+  /// Ask for the largest set first. Nothing if the allowance has run out.
+  std::optional<Estimate> with(const ParameterSet &Marked);
+  uint64_t copied() const { return std::min(Copied, Allowance); }
 
 private:
   const Measurement &measure(const Subject &Callee, const Call &Site,
@@ -53,6 +55,7 @@ private:
 
   llvm::ArrayRef<Subject> All;
   size_t TriedKeys;
+  uint64_t Allowance, Copied = 0;
   std::map<std::pair<const Call *, ParameterSet>, Measurement> Trials;
   uint64_t MostSteps = 0;
   std::optional<uint64_t> Patience;

@@ -85,6 +85,11 @@ struct Unit {
   std::multimap<std::string, Call> CallsOut;
 };
 
+/// What trials take: steps of the evaluator, and instructions that are copied.
+struct Effort {
+  uint64_t Steps = 0, Copied = 0;
+};
+
 struct Project {
   std::vector<Unit> Units;
   NameIndex Names;

@@ -149,6 +149,10 @@ static void printNextSteps(const Advice &Found, bool HasEdited) {
     errs() << "note: marks on " << Found.Withheld
            << " more function(s) add much code; --profile shows whether they "
               "pay\n";
+  if (Found.Untried > 0)
+    errs() << "note: " << Found.Untried
+           << " function(s) were not tried, since their copies would take too "
+              "long\n";
   if (!HasEdited && Found.Suggestions.empty())
     errs() << "note: nothing to propose: no new mark is expected to pay\n";
 }

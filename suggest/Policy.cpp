@@ -2,6 +2,9 @@
 
 namespace calltailor {
 
+/// The instructions that trials may copy. They take about as long as a build.
+constexpr uint64_t LeastCopied = 80000, CopiedPerByte = 2;
+
 // With a profile, in shares of the run.
 
 /// Less is lost in the error of the estimate.
@@ -26,6 +29,10 @@ constexpr double SureBytesPerPercent = 1000, BlindBytesPerPercent = 500;
 Policy::Policy(const Overview &Seen)
     : HasProfile(Seen.HasProfile), AllWork(Seen.Work), AllBytes(Seen.Bytes),
       Room(std::max(BlindBytes, BlindGrowth * AllBytes)) {}
+
+uint64_t Policy::trialAllowance() const {
+  return LeastCopied + CopiedPerByte * static_cast<uint64_t>(AllBytes);
+}
 
 bool Policy::mayMatter(double Work) const {
   return Work > (HasProfile ? LeastOfRun * AllWork : LeastSaved);

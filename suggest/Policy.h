@@ -9,6 +9,8 @@ class Policy {
 public:
   explicit Policy(const Overview &Seen);
 
+  /// The instructions that all trials may copy.
+  uint64_t trialAllowance() const;
   /// Whether calls that do so much work deserve a trial.
   bool mayMatter(double Work) const;
   /// Whatever the bytes, which may fall with fewer marks.

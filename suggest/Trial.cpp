@@ -87,8 +87,8 @@ static void demandOnlyAt(CallBase &Site, const std::set<std::string> &Marked) {
       Arg.addAttr(Attribute::get(Arg.getContext(), marks::Specialize));
 }
 
-static void specialize(const PassContext &Ctx, Engine &Copies,
-                       Function &Caller) {
+static void specialize(const PassContext &Ctx, Engine &Copies, Function &Caller,
+                       function_ref<bool()> Continues) {
   FunctionPassManager Simplify =
       Ctx.Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2,
                                                       ThinOrFullLTOPhase::None);
@@ -99,6 +99,8 @@ static void specialize(const PassContext &Ctx, Engine &Copies,
     for (Function *F : survivors(Rewriter.rewrite(Roots)))
       if (F != &Caller)
         Changed.insert(F);
+    if (!Continues())
+      return;
     for (Function *F : Changed) {
       Simplify.run(*F, Ctx.functionAnalyses());
       Copies.Gains.forget();
@@ -137,7 +139,7 @@ static void measure(const PassContext &Ctx, const CopyTable &Table,
 }
 
 Measurement tryCall(const Unit &File, StringRef Callee, const Call &Site,
-                    const std::set<std::string> &Marked, uint64_t Patience) {
+                    const std::set<std::string> &Marked, Effort Limit) {
   Measurement Result;
   LLVMContext Context;
   Context.setDiscardValueNames(true);
@@ -159,12 +161,13 @@ Measurement tryCall(const Unit &File, StringRef Callee, const Call &Site,
   demandOnlyAt(Call, Marked);
   withTarget(*M, File.Level, [&](const PassContext &Ctx) {
     QuietHost Client(Ctx);
-    Client.Patience = Patience;
+    Client.Limit = Limit;
     Engine Copies(Client, Options());
-    specialize(Ctx, Copies, Caller);
+    specialize(Ctx, Copies, Caller,
+               [&] { return Client.Spent.Copied <= Limit.Copied; });
     Ctx.invalidate();
     measure(Ctx, Copies.Table, Caller, Result);
-    Result.Steps = Client.Steps;
+    Result.Spent = Client.Spent;
   });
   return Result;
 }

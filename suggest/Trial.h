@@ -16,12 +16,12 @@ struct Measurement {
   std::set<uint64_t> Absorbed;
   /// Whether the budget ran out, so that a build would warn.
   bool Warns = false;
-  uint64_t Steps = 0;
+  Effort Spent;
 };
 
-/// Acts as if \p Marked of the function \p Callee were marked. The evaluator
-/// gives up after \p Patience steps. Threads may call this at once.
+/// Acts as if \p Marked of the function \p Callee were marked, and gives up
+/// past \p Limit. Threads may call this at once.
 Measurement tryCall(const Unit &File, llvm::StringRef Callee, const Call &Site,
-                    const std::set<std::string> &Marked, uint64_t Patience);
+                    const std::set<std::string> &Marked, Effort Limit);
 
 } // namespace calltailor

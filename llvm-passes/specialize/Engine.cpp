@@ -6,6 +6,7 @@
 #include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/StackFrame.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -40,6 +41,9 @@ Engine::Result Engine::specialize(Function &F, Key Known,
     return {Found->second};
   if (MaybeRefusal Why = Allowance.admit(Set, Requester, For))
     return {nullptr, false, Why};
+  if (!Client.allowsCopyOf(*Set.Source))
+    return {nullptr, false,
+            Refusal(Reason::ModuleBudget, utostr(Set.Copies.size()))};
 
   CopyNames::Name Name = Names.nameOf(*Set.Original, Known);
   // Of an earlier run's copies, only a shared one is sure to suit new callers.

@@ -40,6 +40,8 @@ public:
   virtual uint64_t largestLoop() const { return limits::EvaluatedSize; }
   /// Told the steps of each trace. Returns whether the evaluator may go on.
   virtual bool allowsTracing(uint64_t) { return true; }
+  /// Asked before each new copy that the budget has admitted.
+  virtual bool allowsCopyOf(const llvm::Function &) { return true; }
   virtual bool wantsRemarks(const llvm::Function &F) {
     return SpecializeReport.wantsRemarks(F);
   }
