@@ -1,6 +1,5 @@
 #include "suggest/Estimate.h"
 
-#include "common/Limits.h"
 #include "suggest/Work.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -11,8 +10,7 @@ namespace calltailor {
 
 /// Steps of the evaluator. Where fewer marks need many more of them than the
 /// first estimate did, they have left it searching in vain.
-constexpr uint64_t FirstPatience = limits::TracedSteps / 4,
-                   LeastPatience = 10000;
+constexpr uint64_t LeastPatience = 10000;
 /// The instructions that the test of one value list adds to each call.
 constexpr double ListTest = 4;
 
@@ -58,7 +56,7 @@ const Measurement &Estimator::measure(const Subject &Callee, const Call &Site,
   if (IsNew) {
     Entry->second =
         tryCall(*Callee.File, Callee.Symbol, Site, Known,
-                {Patience.value_or(FirstPatience), Allowance - copied()});
+                {Patience.value_or(Limit.Steps), Limit.Copied - copied()});
     MostSteps = std::max(MostSteps, Entry->second.Spent.Steps);
     Copied += Entry->second.Spent.Copied;
   }
@@ -118,9 +116,10 @@ std::optional<Estimate> Estimator::with(const ParameterSet &Marked) {
     if (Index < Tries) {
       const Measurement &Found =
           measure(*Same.Callee, *Same.Calls.front(), Marked);
-      if (Copied > Allowance)
+      if (Copied > Limit.Copied ||
+          (!Patience && Found.Spent.Steps > Limit.Steps))
         return std::nullopt;
-      if (Found.Spent.Steps > Patience.value_or(FirstPatience))
+      if (Patience && Found.Spent.Steps > *Patience)
         Tries = 0;
       Share = Found.Share;
       TriedWork += Same.Work;
@@ -128,6 +127,8 @@ std::optional<Estimate> Estimator::with(const ParameterSet &Marked) {
       TriedBytes += Same.Callee->Facts->Bytes;
       BytesOfTrials += Found.Bytes;
       Result.BestShare = std::max(Result.BestShare, Share);
+      Result.LeastGrowth =
+          std::min(Result.LeastGrowth, Found.Bytes - Same.Callee->Facts->Bytes);
       Result.Warns |= Found.Warns;
       for (uint64_t Probe : Found.Absorbed)
         Result.Absorbed.emplace(Same.Callee->File, Probe);

@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/ArrayRef.h"
 
+#include <cmath>
+
 namespace calltailor {
 
 /// One of the functions that a rule reaches.
@@ -28,6 +30,8 @@ struct Estimate {
   /// What those calls cost without marks.
   double Work = 0;
   double BestShare = 0, Bytes = 0;
+  /// What the smallest copy would add if it replaced the general body.
+  double LeastGrowth = HUGE_VAL;
   std::set<std::pair<const Unit *, uint64_t>> Absorbed;
   bool HasList = false, Warns = false;
 
@@ -41,13 +45,13 @@ using ParameterSet = std::set<std::string>;
 class Estimator {
 public:
   /// Each key that is tried costs about as much as compiling the function.
-  /// All trials together may copy \p Allowance instructions.
-  Estimator(llvm::ArrayRef<Subject> All, size_t TriedKeys, uint64_t Allowance)
-      : All(All), TriedKeys(TriedKeys), Allowance(Allowance) {}
+  /// \p Limit bounds the steps of each trial, and the copies of all together.
+  Estimator(llvm::ArrayRef<Subject> All, size_t TriedKeys, Effort Limit)
+      : All(All), TriedKeys(TriedKeys), Limit(Limit) {}
 
-  /// Ask for the largest set first. Nothing if the allowance has run out.
+  /// Ask for the largest set first. Nothing past the limit.
   std::optional<Estimate> with(const ParameterSet &Marked);
-  uint64_t copied() const { return std::min(Copied, Allowance); }
+  uint64_t copied() const { return std::min(Copied, Limit.Copied); }
 
 private:
   const Measurement &measure(const Subject &Callee, const Call &Site,
@@ -55,7 +59,8 @@ private:
 
   llvm::ArrayRef<Subject> All;
   size_t TriedKeys;
-  uint64_t Allowance, Copied = 0;
+  Effort Limit;
+  uint64_t Copied = 0;
   std::map<std::pair<const Call *, ParameterSet>, Measurement> Trials;
   uint64_t MostSteps = 0;
   std::optional<uint64_t> Patience;

@@ -1,5 +1,7 @@
 #include "suggest/Policy.h"
 
+#include "common/Limits.h"
+
 namespace calltailor {
 
 /// The instructions that trials may copy. They take about as long as a build.
@@ -32,6 +34,16 @@ Policy::Policy(const Overview &Seen)
 
 uint64_t Policy::trialAllowance() const {
   return LeastCopied + CopiedPerByte * static_cast<uint64_t>(AllBytes);
+}
+
+uint64_t Policy::trialSteps() const {
+  return limits::TracedSteps / (HasProfile ? 4 : 16);
+}
+
+bool Policy::mayPayWithFewer(const Estimate &Rules) const {
+  return gainsEnough(Rules, /*HasList=*/false) &&
+         (HasProfile || Rules.BestShare >= SureShare ||
+          Rules.LeastGrowth <= Room);
 }
 
 bool Policy::mayMatter(double Work) const {

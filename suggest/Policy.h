@@ -11,10 +11,12 @@ public:
 
   /// The instructions that all trials may copy.
   uint64_t trialAllowance() const;
+  /// The evaluator's steps that one trial may take.
+  uint64_t trialSteps() const;
   /// Whether calls that do so much work deserve a trial.
   bool mayMatter(double Work) const;
-  /// Whatever the bytes, which may fall with fewer marks.
-  bool gainsEnough(const Estimate &Rules, bool HasList) const;
+  /// Fewer marks make fewer copies, and may need no value list.
+  bool mayPayWithFewer(const Estimate &Rules) const;
   bool pays(const Estimate &Rules) const;
   /// Whether one more rule for the same function pays.
   bool isWorthARule(const Estimate &With, const Estimate &Without) const;
@@ -23,6 +25,7 @@ public:
   bool takeRoomFor(const Estimate &Rules);
 
 private:
+  bool gainsEnough(const Estimate &Rules, bool HasList) const;
   bool isAffordable(double Saved, double Bytes) const;
 
   bool HasProfile;

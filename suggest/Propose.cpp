@@ -26,13 +26,13 @@ static Proposal widestProposal(const std::string &Name, ArrayRef<Subject> All) {
 static void narrow(Proposal &One, const Overview &Seen, const Policy &Judge,
                    uint64_t Allowance) {
   // A guess of which calls are busy deserves fewer trials.
-  Estimator Engine(One.All, /*TriedKeys=*/Seen.HasProfile ? 4 : 2, Allowance);
+  Estimator Engine(One.All, /*TriedKeys=*/Seen.HasProfile ? 4 : 2,
+                   {Judge.trialSteps(), Allowance});
   std::optional<Estimate> Widest = Engine.with(One.Marked);
   One.IsTried = Widest.has_value();
   One.Result = std::move(Widest).value_or(Estimate());
   for (const std::string &Name : ParameterSet(One.Marked)) {
-    if (One.Marked.size() == 1 ||
-        !Judge.gainsEnough(One.Result, /*HasList=*/false))
+    if (One.Marked.size() == 1 || !Judge.mayPayWithFewer(One.Result))
       break;
     ParameterSet Fewer = One.Marked;
     Fewer.erase(Name);
