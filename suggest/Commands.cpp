@@ -1,5 +1,6 @@
 #include "suggest/Commands.h"
 
+#include "clang/Driver/Driver.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/ADT/StringExtras.h"
@@ -8,6 +9,7 @@
 #include "llvm/Support/VirtualFileSystem.h"
 
 #include <map>
+#include <set>
 
 using namespace clang::tooling;
 using namespace llvm;
@@ -49,6 +51,22 @@ static void replacePrecompiledHeader(CompileCommand &Line) {
     *Flag = "-include";
     *Path = Header.str();
   }
+}
+
+/// A build with GCC may have flags that Clang does not know.
+static void dropUnknownFlags(CompileCommand &Line,
+                             std::set<std::string> &Into) {
+  using namespace clang;
+  using namespace clang::driver;
+  SmallVector<const char *> Args;
+  for (const std::string &Arg : Line.CommandLine)
+    Args.push_back(Arg.c_str());
+  unsigned MissingIndex, MissingCount;
+  for (const opt::Arg *Flag :
+       getDriverOptTable().ParseArgs(Args, MissingIndex, MissingCount))
+    if (Flag->getOption().getKind() == opt::Option::UnknownClass)
+      Into.insert(Args[Flag->getIndex()]);
+  erase_if(Line.CommandLine, [&](auto &Arg) { return Into.count(Arg); });
 }
 
 static Command adjust(CompileCommand Line) {
@@ -125,7 +143,9 @@ std::vector<Command> commandsFor(const CompilationDatabase &Database,
       ByPath.emplace(pathOf(Line), Line);
   std::vector<Command> All;
   std::vector<std::string> Paths;
+  std::set<std::string> Unknown;
   for (auto &[Path, Line] : ByPath) {
+    dropUnknownFlags(Line, Unknown);
     All.push_back(adjust(std::move(Line)));
     All.back().IsRepeat = !Paths.empty() && Paths.back() == Path;
     // Clang's tools read only the host's side by themselves.
@@ -137,6 +157,9 @@ std::vector<Command> commandsFor(const CompilationDatabase &Database,
     }
     Paths.resize(All.size(), Path);
   }
+  if (!Unknown.empty())
+    errs() << "note: ignoring flags that Clang does not know: "
+           << join(Unknown, " ") << '\n';
   if (!All.empty())
     findTests(All, Paths);
   return All;
