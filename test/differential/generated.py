@@ -112,6 +112,9 @@ class Case:
             if self.tailored_output() != expected:
                 raise Failure("with another output")
             for line in self.log.splitlines():
+                # A sanitized engine gets this notice for compiling on a stack of its own.
+                if "ASan doesn't fully support makecontext" in line:
+                    continue
                 if not EXPECTED_IN_LOG.search(line) or "bug" in line:
                     raise Failure(f"to compile at run time: {line}")
         except Failure:
