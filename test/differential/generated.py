@@ -26,7 +26,8 @@ const void *calltailor_freeze(const void *, __SIZE_TYPE__);
 #endif
 """
 # The general body hides a failed compile, so each line of the log must be one of these.
-EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached")
+# The last is the notice that a sanitized engine gets for compiling on a stack of its own.
+EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached|ASan doesn't fully support makecontext")
 
 
 class Failure(Exception):
@@ -112,9 +113,6 @@ class Case:
             if self.tailored_output() != expected:
                 raise Failure("with another output")
             for line in self.log.splitlines():
-                # A sanitized engine gets this notice for compiling on a stack of its own.
-                if "ASan doesn't fully support makecontext" in line:
-                    continue
                 if not EXPECTED_IN_LOG.search(line) or "bug" in line:
                     raise Failure(f"to compile at run time: {line}")
         except Failure:
