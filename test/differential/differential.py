@@ -3,11 +3,12 @@
 
   differential.py csmith --plugin LIB [--first SEED] [--count N]
   differential.py real --plugin LIB [--only NAME,...]
+  differential.py torture --plugin LIB --tests DIR [--first NUMBER] [--count N] [--only NAME,...] [--at-run-time]
   differential.py generated --plugin LIB [--first SEED] [--count N] [--kind K] [--keep DIR]
                             [--target TRIPLE | --at-run-time]
 
-In csmith's and the real programs, every parameter is marked. The generated ones have marks of their own, and what
-csmith does not write: see generators/.
+In csmith's programs, the real ones and GCC's torture tests, every parameter is marked. The generated ones have marks of
+their own, and what csmith does not write: see generators/.
 """
 import argparse
 import itertools
@@ -22,6 +23,7 @@ from pathlib import Path
 
 from generated import TARGETS, generated_case
 from generators import KINDS
+from torture import torture_case, torture_tests
 
 HERE = Path(__file__).resolve().parent
 GTEST = Path("/usr/src/googletest/googletest")
@@ -32,6 +34,7 @@ CSMITH = ["--max-funcs", "5", "--max-block-depth", "3", "--max-block-size", "3",
 CSMITH_FLAGS = ["-I/usr/include/csmith", "-Wno-narrowing", "-nostdinc++"]
 INTERNALIZE = "-fplugin-arg-calltailor-internalize=all"
 ELIMINATE = "-fplugin-arg-calltailor-eliminate-calls=on"
+CHECK = "-fplugin-arg-calltailor-check"
 SETUPS = [[level, *extra] for extra, level in
           itertools.product([[], [INTERNALIZE], [ELIMINATE], [INTERNALIZE, ELIMINATE]], ["-O0", "-O1", "-O2", "-O3"])]
 
@@ -48,7 +51,8 @@ def outcome_of(program, timeout):
 def compare(args, name, inputs, setup, patience):
     """Returns the verdict: copies, no copies, skipped, or a line that starts with FAILED."""
     marked = [f"-fplugin={args.plugin}", f"-fplugin-arg-calltailor-marks={HERE / 'everything.marks'}", "-g",
-              "-fverify-intermediate-code", "-Rpass=calltailor-specialize", "-fno-caret-diagnostics", *setup]
+              "-fverify-intermediate-code", "-Rpass=calltailor-specialize", "-fno-caret-diagnostics", *setup,
+              *args.options]
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch) / "program"
         command = [f"clang-{args.llvm}", "-w", "-fuse-ld=gold", *inputs, "-o", program]
@@ -94,21 +98,30 @@ def real_programs():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("suite", choices=["csmith", "real", "generated"])
+    parser.add_argument("suite", choices=["csmith", "real", "torture", "generated"])
     parser.add_argument("--plugin", required=True, type=os.path.abspath)
     parser.add_argument("--llvm", default="22")
     parser.add_argument("--first", type=int, default=1)
-    parser.add_argument("--count", type=int, default=16)
+    parser.add_argument("--count", type=int, help="16 by default, or all torture tests")
     parser.add_argument("--only")
+    parser.add_argument("--tests", metavar="DIR", type=Path, help="the folder gcc.c-torture/execute")
+    parser.add_argument("--check", dest="options", action="append_const", const=CHECK, default=[],
+                        help=f"build with {CHECK}")
     parser.add_argument("--kind", choices=KINDS, help="generate only this kind of program")
     parser.add_argument("--target", choices=TARGETS, help="cross-compile generated programs, and run them under qemu")
-    parser.add_argument("--at-run-time", action="store_true", help="mark generated programs with jit_specialize")
+    parser.add_argument("--at-run-time", action="store_true",
+                        help="mark generated programs or torture tests with jit_specialize")
     parser.add_argument("--keep", metavar="DIR", help="save the sources and commands of generated programs that fail")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
-    if args.suite != "real":
+    if args.suite == "torture":
+        if not args.tests:
+            parser.error("the suite torture needs --tests")
+        cases = [lambda path=path: torture_case(args, path) for path in torture_tests(args)]
+    elif args.suite != "real":
         case_of = csmith_case if args.suite == "csmith" else generated_case
-        cases = [lambda seed=seed: case_of(args, seed) for seed in range(args.first, args.first + args.count)]
+        seeds = range(args.first, args.first + (16 if args.count is None else args.count))
+        cases = [lambda seed=seed: case_of(args, seed) for seed in seeds]
     else:
         programs = real_programs()
         cases = [lambda name=name, setup=setup: compare(args, name, programs[name], setup, 20)
@@ -117,18 +130,19 @@ def main():
     verdicts = Counter()
     with ThreadPoolExecutor(args.jobs) as pool:
         for verdict in pool.map(lambda case: case(), cases):
-            if verdict.startswith("FAILED"):
+            if verdict.startswith(("FAILED", "plain Clang")):
                 print(verdict, flush=True)
             verdicts["failed" if verdict.startswith("FAILED") else verdict] += 1
     copies = verdicts["copies"] + verdicts["evaluated"]
     summary = f"{copies + verdicts['no copies']} equal, {copies} of them with copies"
     if args.at_run_time:
-        print(f"{summary} that were compiled at run time; {verdicts['failed']} failed")
+        summary += " that were compiled at run time"
     elif args.suite == "generated":
-        print(f"{summary} and {verdicts['evaluated']} with a loop evaluated; {verdicts['failed']} failed")
-    else:
-        print(f"{summary}; {verdicts['failed']} failed; "
-              f"{verdicts['skipped']} skipped because plain Clang gave no result")
+        summary += f" and {verdicts['evaluated']} with a loop evaluated"
+    summary += f"; {verdicts['failed']} failed"
+    if args.suite != "generated":
+        summary += f"; {verdicts['skipped']} skipped because plain Clang gave no result"
+    print(summary)
     sys.exit(1 if verdicts["failed"] or not copies or (args.suite == "real" and verdicts["skipped"]) else 0)
 
 

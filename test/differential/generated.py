@@ -14,6 +14,13 @@ from generators import generate
 TARGETS = {"aarch64-linux-gnu": ("qemu-aarch64", []), "arm-linux-gnueabihf": ("qemu-arm", []),
            "i686-linux-gnu": ("qemu-i386", ["-msse2", "-mfpmath=sse"])}
 SECONDS_TO_BUILD, SECONDS_TO_RUN = 120, 20
+# A sanitized plugin comes with a preloaded runtime, which reserves terabytes.
+MEMORY_LIMIT = [] if "san" in os.environ.get("LD_PRELOAD", "") else ["prlimit", f"--as={2 << 30}", "--core=0"]
+TRIAL_STACK = 1 << 20
+SANITIZER_OPTIONS = ["ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0:symbolize=0",
+                     "MSAN_OPTIONS=allocator_may_return_null=1:symbolize=0", "UBSAN_OPTIONS=symbolize=0"]
+# Whether AddressSanitizer says overflow or underflow depends on the layout of the frame.
+OVERFLOW_REPORT = re.compile(r"AddressSanitizer: stack-buffer|runtime error: index -?\d+ out of bounds")
 FREEZING = """\
 #if __has_attribute(jit_specialize)
 #ifdef __cplusplus
@@ -61,16 +68,20 @@ class Case:
         self.args, self.program, self.folder = args, program, folder
         self.clang = [f"clang-{args.llvm}", *([f"--target={args.target}"] if args.target else [])]
         self.commands, self.remarks, self.log = [], "", ""
+        self.seconds_to_run = SECONDS_TO_RUN * (1 + 5 * args.at_run_time)
         for source in program.sources:
             (folder / source.name).write_text(for_run_time(source.text) if args.at_run_time else source.text)
 
-    def step(self, purpose, command, seconds):
+    def attempt(self, purpose, command, seconds):
         self.commands.append(shlex.join(command))
         try:
-            result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=seconds,
-                                    cwd=self.folder)
+            return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=seconds,
+                                  cwd=self.folder)
         except subprocess.TimeoutExpired:
             raise Failure(f"{purpose} within {seconds} s") from None
+
+    def step(self, purpose, command, seconds):
+        result = self.attempt(purpose, command, seconds)
         if result.returncode != 0:
             errors = [line for line in result.stderr.splitlines() if "remark" not in line]
             raise Failure("\n".join([f"{purpose} (status {result.returncode})", *errors[:12]]))
@@ -81,14 +92,34 @@ class Case:
         objects = [source.name + ".o" for source in self.program.sources]
         for source, name in zip(self.program.sources, objects):
             command = [*self.clang, *target_flags, "-w", *source.flags, *compile_flags, "-c", source.name, "-o", name]
-            self.remarks += self.step("to compile", command, SECONDS_TO_BUILD).stderr
+            self.remarks += self.step("to compile", [*MEMORY_LIMIT, *command], SECONDS_TO_BUILD).stderr
         link = linker_command((*self.clang, *(["-static"] if emulator else []), os.devnull, *self.program.link_flags))
         at = link.index(os.devnull)
-        self.step("to link", [*link[:at], *objects, *link[at + 1:], "--threads=1", *link_flags], SECONDS_TO_BUILD)
-        launch = [emulator] if emulator else ["env", "CALLTAILOR_JIT=log"] if self.args.at_run_time else []
-        result = self.step("to run", [*launch, "./program"], SECONDS_TO_RUN * (1 + 5 * self.args.at_run_time))
-        self.log = result.stderr
+        self.step("to link", [*MEMORY_LIMIT, *link[:at], *objects, *link[at + 1:], "--threads=1", *link_flags],
+                  SECONDS_TO_BUILD)
+        result = self.step("to run", self.launch(), self.seconds_to_run)
+        self.log = result.stderr if self.args.at_run_time else ""
         return result.stdout
+
+    def launch(self, stack=None):
+        if self.args.target:
+            return [TARGETS[self.args.target][0], *(["-s", str(stack)] if stack else []), "./program"]
+        limit = ["prlimit", f"--stack={stack}"] if stack else []
+        if any(flag.startswith("-fsanitize") for flag in self.program.link_flags):
+            return [*limit, "env", "-u", "LD_PRELOAD", *SANITIZER_OPTIONS, "./program"]
+        return [*limit, *(["env", "CALLTAILOR_JIT=log"] if self.args.at_run_time else []), "./program"]
+
+    def trial(self, name):
+        """What the last build does in a trial, or None if that binds no other build.
+
+        An overflow binds where a sanitizer reports it. A deep recursion binds where it fits into a small stack.
+        """
+        result = self.attempt(f"to run {name}", ["prlimit", "--core=0", *self.launch(TRIAL_STACK), name],
+                              self.seconds_to_run)
+        if name == "overflow":
+            report = OVERFLOW_REPORT.search(result.stderr)
+            return report and report[0]
+        return result.stdout if result.returncode == 0 else None
 
     def plain_output(self, *flags):
         try:
@@ -102,21 +133,28 @@ class Case:
         link_flags = [f"--load-pass-plugin={passes}"] if self.program.passes_at_link else []
         if self.args.at_run_time:
             link_flags += [str(plugin.with_name("libcalltailor-rt.so")), f"-rpath={plugin.parent}"]
-        return self.output([f"-fplugin={plugin}", *self.program.options, "-fverify-intermediate-code",
-                            "-Rpass=calltailor-specialize", "-fno-caret-diagnostics"], link_flags)
+        return self.output([f"-fplugin={plugin}", *self.program.options, *self.args.options,
+                            "-fverify-intermediate-code", "-Rpass=calltailor-specialize", "-fno-caret-diagnostics"],
+                           link_flags)
 
     def compare(self):
-        # One file means the same at every level, and -O0 is the quickest to build.
+        # One file means the same at every level, and -O0 is the quickest to build. Trials depend on the level.
         is_one_file = len(self.program.sources) == 1
-        expected = self.plain_output("-O0", "-g0") if is_one_file else self.plain_output()
+        unoptimized = ("-O0", "-g0")
+        first, second = ((), unoptimized) if self.program.trials or not is_one_file else (unoptimized, ())
+        expected = self.plain_output(*first)
+        trials = {name: outcome for name in self.program.trials if (outcome := self.trial(name))}
         try:
             if self.tailored_output() != expected:
                 raise Failure("with another output")
             for line in self.log.splitlines():
                 if not EXPECTED_IN_LOG.search(line) or "bug" in line:
                     raise Failure(f"to compile at run time: {line}")
+            for name, outcome in trials.items():
+                if (other := self.trial(name)) != outcome:
+                    raise Failure(f"in the trial {name}, with {other!r} for {outcome!r}")
         except Failure:
-            if is_one_file and self.plain_output() != expected:
+            if (is_one_file or self.program.features) and self.plain_output(*second) != expected:
                 raise PlainClangDiffers from None
             raise
 
@@ -124,13 +162,13 @@ class Case:
 def describe(program):
     flags = [f"{source.name} {' '.join(source.flags)}" for source in program.sources]
     link = program.link_flags + ["with the passes"] * program.passes_at_link
-    return "; ".join(filter(None, [*flags, link and f"link {' '.join(link)}", " ".join(program.options)]))
+    return "; ".join(filter(None, [" + ".join(program.features), *flags, link and f"link {' '.join(link)}",
+                                   " ".join(program.options)]))
 
 
 def generated_case(args, seed):
     """Returns the verdict: evaluated, copies, no copies, a fault of plain Clang, or a line that starts with FAILED."""
-    # The cross toolchains have no C++ library.
-    kind, program = generate(seed, args.kind, has_cxx_library=not args.target)
+    kind, program = generate(seed, args.kind, args.target, args.at_run_time)
     with tempfile.TemporaryDirectory() as scratch:
         case = Case(args, program, Path(scratch))
         try:

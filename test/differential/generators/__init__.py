@@ -1,15 +1,16 @@
 """Seeded programs that are valid, deterministic and free of undefined behaviour, and print a checksum."""
 import random
 
-from . import files, following, formatters, interpreters, machines, structs
+from . import files, following, formatters, interpreters, machines, pairs, structs
 from .program import OPTION
 
 WRITERS = {"structs": structs.write, "interpreters": interpreters.write, "files": files.write,
            "machines": machines.write, "formatters": formatters.write, "following": following.write}
-# Each family gets half of the seeds. Programs of several files cost the most to build.
+# Pairs get every fifth seed, and each family half of the others. Programs of several files cost the most to build.
 FAMILIES = {"copying": {"structs": 10, "interpreters": 5, "fallback": 4, "files": 1},
             "evaluating": {"machines": 9, "formatters": 5, "following": 6}}
-KINDS = [*WRITERS, "fallback", *FAMILIES]
+KINDS = [*WRITERS, "fallback", "pairs", *FAMILIES]
+PAIRS_EVERY = 5  # It shares no factor with the number of pairs, so the mix has them all.
 
 
 def pick_kind(rng, family, without=None):
@@ -17,12 +18,18 @@ def pick_kind(rng, family, without=None):
     return rng.choices(list(shares), list(shares.values()))[0]
 
 
-def generate(seed, kind=None, has_cxx_library=True):
+def generate(seed, kind=None, target=None, at_run_time=False):
     """Returns the kind and the program. Naming the kind or family that the seed would pick gives the same program."""
     rng = random.Random(seed)
     picked = pick_kind(rng, kind if kind in FAMILIES else list(FAMILIES)[seed % len(FAMILIES)])
+    if kind is None and seed % PAIRS_EVERY == 0:
+        picked = "pairs"
     kind = picked if kind in (None, *FAMILIES) else kind
-    program = WRITERS[pick_kind(rng, "copying", without=kind) if kind == "fallback" else kind](rng, has_cxx_library)
+    if kind == "pairs":
+        program = pairs.write(rng, seed, target, at_run_time)
+    else:
+        writer = WRITERS[pick_kind(rng, "copying", without=kind) if kind == "fallback" else kind]
+        program = writer(rng, not target)  # The cross toolchains have no C++ library.
     if kind == "fallback":
         program.options.append(f"{OPTION}max-clones={rng.randint(0, 3)}")
     program.options += [OPTION + option for option in ("internalize=all", "eliminate-calls=on") if rng.random() < 0.12]

@@ -24,11 +24,16 @@ class Source:
 
 @dataclass
 class Program:
-    """The sources are in link order. Only the build under test gets the options, which are the plugin's."""
+    """The sources are in link order. Only the build under test gets the options, which are the plugin's.
+
+    A trial is an argument with which the program does what not every build survives: see Case.trial.
+    """
     sources: list
     link_flags: list = field(default_factory=list)
     options: list = field(default_factory=list)
     passes_at_link: bool = False
+    trials: list = field(default_factory=list)
+    features: list = field(default_factory=list)
 
 
 class Taste:
