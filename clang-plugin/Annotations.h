@@ -19,6 +19,7 @@ struct Annotation {
     Jit,
     List,
     ImplementedBy,
+    CallsOriginal,
     Internalize,
 
     // Added to a parameter once its function is complete.

@@ -62,10 +62,13 @@ void RuleApplier::apply(FunctionDecl &F) {
   for (const Rule *R : Matching) {
     if (R->Does == Rule::Kind::ImplementedBy)
       continue;
-    if (R->Does == Rule::Kind::Internalize) {
-      if (!findAnnotation(F, Annotation::Internalize) &&
+    if (R->marksWholeFunction()) {
+      Annotation::Kind Is = R->Does == Rule::Kind::Internalize
+                                ? Annotation::Internalize
+                                : Annotation::CallsOriginal;
+      if (!findAnnotation(F, Is) &&
           (R->namesOneFunction() || F.doesThisDeclarationHaveABody()))
-        annotate(F, Annotation::Internalize, F.getLocation());
+        annotate(F, Is, F.getLocation());
       continue;
     }
     for (auto [Index, Param] : llvm::enumerate(F.parameters())) {

@@ -116,13 +116,13 @@ struct JitSpecialize final : Mark {
   }
 };
 
-struct Internalize final : Mark {
-  Internalize() : Mark("internalize", false) {}
+template <Annotation::Kind Is> struct FunctionMark final : Mark {
+  FunctionMark() : Mark(Annotation(Is).spelling().data(), false) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     if (!isa<FunctionDecl>(D))
       return reportMisplaced(S, Attribute, "a function");
-    annotate(D, Annotation::Internalize, Attribute.getLoc());
+    annotate(D, Is, Attribute.getLoc());
   }
 };
 
@@ -144,9 +144,12 @@ struct ImplementedBy final : Mark {
 
 const ParsedAttrInfoRegistry::Add<AlwaysSpecialize> A("always_specialize", "");
 const ParsedAttrInfoRegistry::Add<MustSpecialize> B("must_specialize", "");
-const ParsedAttrInfoRegistry::Add<Internalize> C("internalize", "");
+const ParsedAttrInfoRegistry::Add<FunctionMark<Annotation::Internalize>>
+    C("internalize", "");
 const ParsedAttrInfoRegistry::Add<ImplementedBy> D("implemented_by", "");
 const ParsedAttrInfoRegistry::Add<JitSpecialize> E("jit_specialize", "");
+const ParsedAttrInfoRegistry::Add<FunctionMark<Annotation::CallsOriginal>>
+    F("calls_original", "");
 
 } // namespace
 } // namespace calltailor

@@ -6,6 +6,7 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   ASTSupport.cpp
   Attributes.cpp
   CallArguments.cpp
+  CompilerCaches.cpp
   Dependencies.cpp
   ImplementedBy.cpp
   ImplementRules.cpp

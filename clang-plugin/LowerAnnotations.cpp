@@ -258,6 +258,8 @@ void Lowering::lowerGlobal(const Entry &A) {
   auto *F = dyn_cast<Function>(A.Subject);
   if (F && A.Is == Annotation::Internalize)
     F->addFnAttr(marks::Internalize);
+  else if (F && A.Is == Annotation::CallsOriginal)
+    F->addFnAttr(marks::CallsOriginals);
   else if (F && A.Is == Annotation::Kernel)
     Kernels[F] = A.Identity;
   else if (F && A.Is == Annotation::Declared &&

@@ -149,7 +149,7 @@ Error RuleSet::parseRule(StringRef Text, Rule &New) {
       return fail(
           "expected 'fun:FUNCTION=IMPLEMENTATION', with one name, found " +
           shown(Text));
-  } else if (New.Does != Rule::Kind::Internalize) {
+  } else if (!New.marksWholeFunction()) {
     std::string Storage;
     size_t Last =
         withoutCharacters(Rest, Storage).rfind('='); // As in "operator==".
@@ -243,12 +243,14 @@ static Expected<Rule::Kind> parseSection(StringRef Text) {
                   .Case("jit_specialize", Rule::Kind::JitSpecialize)
                   .Case("internalize", Rule::Kind::Internalize)
                   .Case("implemented_by", Rule::Kind::ImplementedBy)
+                  .Case("calls_original", Rule::Kind::CallsOriginal)
                   .Default(std::nullopt);
   if (Kind)
     return *Kind;
-  return fail("unknown section " + shown(Text) +
-              "; expected [always_specialize], [must_specialize], "
-              "[jit_specialize], [implemented_by] or [internalize]");
+  return fail(
+      "unknown section " + shown(Text) +
+      "; expected [always_specialize], [must_specialize], "
+      "[jit_specialize], [implemented_by], [calls_original] or [internalize]");
 }
 
 std::vector<std::string> RuleSet::parse(StringRef Name, StringRef Bytes) {

@@ -35,6 +35,7 @@ struct Rule {
     MustSpecialize,
     JitSpecialize,
     Internalize,
+    CallsOriginal,
     ImplementedBy
   };
 
@@ -46,6 +47,9 @@ struct Rule {
   std::vector<llvm::StringRef> Values;
   llvm::StringRef Implementation{};
 
+  bool marksWholeFunction() const {
+    return Does == Kind::Internalize || Does == Kind::CallsOriginal;
+  }
   bool namesOneFunction() const;
   /// "file:line: ", to start a message.
   std::string place() const;

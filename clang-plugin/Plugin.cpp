@@ -1,6 +1,7 @@
 // Plugin.cpp: what -fplugin= starts. It reads the options and the marks files,
 // and adds the lowering and the passes to the compiler's pipeline.
 #include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/CompilerCaches.h"
 #include "clang-plugin/Dependencies.h"
 #include "clang-plugin/LowerAnnotations.h"
 #include "clang-plugin/MarkConsumer.h"
@@ -70,6 +71,10 @@ static void addPasses(CompilerInstance &Compiler, const Options &Given,
   if (const llvm::Triple &Target = Compiler.getTarget().getTriple();
       isSplitCompile(Compiler) && (Target.isAMDGPU() || Target.isNVPTX()))
     CodeGen.DisableLLVMPasses = false;
+  // A failed check names the line of its call.
+  if (Given.Checks &&
+      CodeGen.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
+    CodeGen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   announceFrontEnd();
   CodeGen.PassBuilderCallbacks.emplace_back(
       [Given, Settings, IsSplit = isSplitCompile(Compiler),
@@ -100,7 +105,8 @@ class CalltailorAction final : public PluginASTAction {
         if (!llvm::is_contained(MarksFiles, Arg))
           MarksFiles.push_back(Arg.str());
       } else if (Arg.starts_with("stamp=")) {
-        continue; // It only has to be on the command line, for compiler caches.
+        HasStamp =
+            true; // It only has to be on the command line, for compiler caches.
       } else if (llvm::Error Failure = Given.set(Arg)) {
         error(Compiler.getDiagnostics(), {}, toString(std::move(Failure)));
       } else {
@@ -116,6 +122,14 @@ class CalltailorAction final : public PluginASTAction {
     for (const std::string &Path : MarksFiles)
       for (const std::string &Message : Rules->load(Path))
         error(Compiler.getDiagnostics(), {}, Message);
+    if (std::optional<std::string> Message =
+            HasStamp
+                ? std::nullopt
+                : findBlindCache(
+                      MarksFiles,
+                      !Compiler.getDependencyOutputOpts().OutputFile.empty()))
+      error(Compiler.getDiagnostics(), {}, *Message);
+
     std::vector<std::string> Inputs = MarksFiles;
     for (const std::string &Path : Compiler.getFrontendOpts().Plugins)
       if (llvm::sys::path::filename(Path).starts_with("calltailor"))
@@ -127,6 +141,7 @@ class CalltailorAction final : public PluginASTAction {
 
   std::vector<std::string> MarksFiles, Settings;
   Options Given;
+  bool HasStamp = false;
 };
 
 const FrontendPluginRegistry::Add<CalltailorAction>

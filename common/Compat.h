@@ -33,6 +33,15 @@ inline llvm::Triple tripleOf(const llvm::Module &M) {
   return llvm::Triple(M.getTargetTriple());
 }
 
+inline void setDoesNotCapture(llvm::Argument &Arg) {
+#if LLVM_VERSION_MAJOR >= 21
+  Arg.addAttr(llvm::Attribute::getWithCaptureInfo(Arg.getContext(),
+                                                  llvm::CaptureInfo::none()));
+#else
+  Arg.addAttr(llvm::Attribute::NoCapture);
+#endif
+}
+
 inline bool isGPU(const llvm::Module &M) {
   llvm::Triple Target = tripleOf(M);
   return Target.isAMDGPU() || Target.isNVPTX();

@@ -27,6 +27,11 @@ bool countsByFrozenData(const Argument &Arg) {
          attributeOf(Arg, Jit).getValueAsString() != ByAddress;
 }
 
+bool isExact(const Function &F) {
+  return F.hasExactDefinition() ||
+         F.getFnAttribute(Origin).getValueAsString() == Exact;
+}
+
 bool isKernel(const Function &F) {
   // For CUDA, LLVM 19 has this list in place of a calling convention.
   if (const NamedMDNode *Rows =

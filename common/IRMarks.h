@@ -32,6 +32,9 @@ constexpr llvm::StringLiteral Fields = "calltailor-fields";
 constexpr llvm::StringLiteral Unplaced = "calltailor-marked";
 /// Function attribute: direct calls should use a local body.
 constexpr llvm::StringLiteral Internalize = "calltailor-internalize";
+/// Function attribute: it runs on behalf of implementations, so its calls reach
+/// the originals.
+constexpr llvm::StringLiteral CallsOriginals = "calltailor-calls-original";
 /// Function attribute: it was a coroutine, which no longer shows once it is
 /// split.
 constexpr llvm::StringLiteral Coroutine = "calltailor-coroutine";
@@ -63,6 +66,11 @@ constexpr llvm::StringLiteral Spent = "calltailor-spent";
 /// Not public: the start of a function attribute. Calls in the function reach
 /// the original of the implemented function whose name follows.
 constexpr llvm::StringLiteral CallsOriginal = "calltailor-within-";
+/// Attribute in the bitcode for run time, where no linkage is left to tell: the
+/// program's function or constant comes from this very definition unless
+/// another library overrides it, or from any build of the same source.
+constexpr llvm::StringLiteral Origin = "calltailor-origin", Exact = "exact",
+                              SameSource = "same-source";
 /// Not public: named metadata that lists the implementations between the steps
 /// of one pipeline.
 constexpr llvm::StringLiteral Replacements = "calltailor.replacements";
@@ -73,6 +81,8 @@ bool hasMarkedParameter(const llvm::Function &F);
 bool isKey(const llvm::Argument &Arg);
 /// Whether it is, and counts only if it points into frozen memory.
 bool countsByFrozenData(const llvm::Argument &Arg);
+/// Whether calls of \p F run this body, and not another build of its source.
+bool isExact(const llvm::Function &F);
 bool isKernel(const llvm::Function &F);
 /// Whether \p F is the host's function that launches a kernel with marks.
 bool isStub(const llvm::Function &F);

@@ -15,12 +15,19 @@ struct Block {
   size_t Size = 0;
 };
 
+/// The blocks of one arena, by address. They are one object to the program,
+/// which may go from one to another by their distance.
+struct Blocks {
+  const Block *First = nullptr;
+  size_t Count = 0;
+};
+
 /// The library's side of one compile.
 class Request {
 public:
-  /// The block that \p Address points into, if any. It stays readable until the
+  /// The arena that \p Address points into, if any. It stays readable until the
   /// compile ends, and the copy counts as made from it.
-  virtual Block frozenAt(uint64_t Address) = 0;
+  virtual Blocks frozenAt(uint64_t Address) = 0;
   /// Leaves the engine for good, after an error that LLVM cannot return from.
   [[noreturn]] virtual void abandon(const char *Why) = 0;
 

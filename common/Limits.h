@@ -82,6 +82,8 @@ constexpr uint64_t EvaluatedSize = 500000, EvaluatedStates = 1000000;
 constexpr uint64_t ModestGrowth = 4000, RemainingPerSaved = 8;
 /// The traces of one function, and the instructions that they run in all.
 constexpr uint64_t Traces = 500, TracedSteps = 8000000;
+/// The cells of local objects that the states of one trace may hold.
+constexpr uint64_t TracedCells = 4000000;
 /// The callees that one function takes in: their depth, their instructions in
 /// all, and the stack of each.
 constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 32768;
@@ -143,10 +145,13 @@ constexpr unsigned UniformSearch = 256;
 constexpr uint64_t EmbeddedSize = 30000, EmbeddedConstant = 1 << 18;
 /// Keys of one function, so that one which never repeats costs bounded time.
 constexpr unsigned RunTimeCopies = 256;
-/// The frozen bytes that one compile looks at. More are read at run time.
-constexpr uint64_t SnapshotBytes = 16 << 20;
+/// The frozen bytes that one compile takes in, and those of them that it
+/// searches for pointers. More are read at run time.
+constexpr uint64_t SnapshotBytes = 256 << 20, SearchedBytes = 16 << 20;
 /// Instructions that one compile hands to LLVM, whose time they decide.
 constexpr uint64_t RunTimeSize = 100000;
+/// LLVM writes out no loop of more turns, even once it is vectorized.
+constexpr unsigned UnrolledTurns = 4096;
 /// Bytes that all copies in a process hold.
 constexpr uint64_t RunTimeMemory = 64 << 20;
 /// The address space for frozen memory. Where the process has a limit, it takes

@@ -45,13 +45,17 @@ Error Options::set(StringRef Setting) {
                ? Error::success()
                : badValue(Key, Value, "auto or off");
   }
+  if (Key == "check") {
+    Checks = true;
+    return Setting == Key ? Error::success() : badValue(Key, Value, "none");
+  }
   if (Key == "internalize")
     return setMode(Internalize, Key, Value, "all");
   if (Key == "eliminate-calls")
     return setMode(EliminateCalls, Key, Value, "on");
   return createStringError(
       "unknown calltailor option '" + Key +
-      "'; the options are marks, max-clones, follow, internalize, "
+      "'; the options are marks, max-clones, follow, check, internalize, "
       "eliminate-calls and max-inline-size");
 }
 

@@ -17,10 +17,12 @@ struct Options {
   unsigned MaxClones = 1024;
   unsigned MaxInlineSize = 20000;
   bool Follows = true;
+  bool Checks = false;
   Mode Internalize = Mode::Auto;
   Mode EliminateCalls = Mode::Auto;
 
-  /// Applies one "key=value". The error names what is wrong and what is valid.
+  /// Applies one "key=value", or "check". The error names what is wrong and
+  /// what is valid.
   llvm::Error set(llvm::StringRef Setting);
 
   /// Records a "key=value" in the module. A later one overrides an earlier one.

@@ -4,7 +4,7 @@
 #include "llvm-passes/analysis/Payoff.h"
 #include "llvm-passes/specialize/ArgumentFacts.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 #include "suggest/Baseline.h"
 #include "suggest/Dispatch.h"
 #include "suggest/Profile.h"
@@ -197,7 +197,8 @@ void Surveyor::run(Candidates &Found) {
   for (Function *F : Order) {
     FunctionFacts &Own = factsOf(*F);
     if (auto One = Found.find(F->getName());
-        One != Found.end() && !whyNotSpecialize(*F) && !F->hasOptNone()) {
+        One != Found.end() && !whyNot(Transformation::Specialize, *F) &&
+        !F->hasOptNone()) {
       Own.Source = std::move(One->second);
       for (auto &[Name, Formal] : Own.Source->Parameters)
         if (Formal.ListedAs &&

@@ -11,8 +11,8 @@ using namespace clang;
 namespace calltailor {
 
 static constexpr std::array Names{"always_specialize", "must_specialize",
-                                  "jit_specialize", "implemented_by",
-                                  "internalize"};
+                                  "jit_specialize",    "implemented_by",
+                                  "internalize",       "calls_original"};
 
 namespace {
 
@@ -32,6 +32,7 @@ const ParsedAttrInfoRegistry::Add<Noted<1>> B(Names[1], "");
 const ParsedAttrInfoRegistry::Add<Noted<2>> C(Names[2], "");
 const ParsedAttrInfoRegistry::Add<Noted<3>> D(Names[3], "");
 const ParsedAttrInfoRegistry::Add<Noted<4>> E(Names[4], "");
+const ParsedAttrInfoRegistry::Add<Noted<5>> F(Names[5], "");
 
 } // namespace
 

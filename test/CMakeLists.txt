@@ -12,10 +12,20 @@ target_link_libraries(calltailor-unit-tests PRIVATE
   calltailor-marks-file calltailor-specialize LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND calltailor-unit-tests)
 
-foreach(suite specialize evaluate follow run-time implemented-by internalize gpu-calls launches
-              whole-program pipelines budgets refusals passes differential suggest packaging manual examples)
-  add_test(NAME ${suite} COMMAND ${Python3_EXECUTABLE} ${CALLTAILOR_LIT} -v --no-progress-bar
-    -Dllvm=${LLVM_VERSION_MAJOR} -Dbuild=${PROJECT_BINARY_DIR} -Dtools=${LLVM_TOOLS_BINARY_DIR}
-    -Dpreload=${CALLTAILOR_TEST_PRELOAD} ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 1500)
+set(lit ${CALLTAILOR_LIT} -v --no-progress-bar -Dllvm=${LLVM_VERSION_MAJOR} -Dbuild=${PROJECT_BINARY_DIR}
+    -Dtools=${LLVM_TOOLS_BINARY_DIR} -Dpreload=${CALLTAILOR_TEST_PRELOAD})
+function(calltailor_add_suite name)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1500)
+endfunction()
+
+set(copying specialize evaluate follow run-time whole-program pipelines budgets)
+foreach(suite ${copying} implemented-by internalize gpu-calls launches refusals passes differential suggest
+              packaging manual examples install)
+  calltailor_add_suite(${suite} ${lit} ${suite})
 endforeach()
+calltailor_add_suite(checked ${lit} -Dmode=checked ${copying})
+list(JOIN copying "," suites)
+calltailor_add_suite(unmarked support/unmarked.py ${suites} ${lit})
+# Only .ci/run runs these.
+set_tests_properties(install checked unmarked PROPERTIES LABELS long)

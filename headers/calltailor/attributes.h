@@ -22,11 +22,13 @@
 #define CALLTAILOR_MUST_SPECIALIZE __attribute__((must_specialize))
 #define CALLTAILOR_JIT_SPECIALIZE __attribute__((jit_specialize))
 #define CALLTAILOR_INTERNALIZE __attribute__((internalize))
+#define CALLTAILOR_CALLS_ORIGINAL __attribute__((calls_original))
 #else
 #define CALLTAILOR_SPECIALIZE
 #define CALLTAILOR_MUST_SPECIALIZE
 #define CALLTAILOR_JIT_SPECIALIZE
 #define CALLTAILOR_INTERNALIZE
+#define CALLTAILOR_CALLS_ORIGINAL
 #endif
 
 /* clang-format off */

@@ -1,9 +1,12 @@
 #include "llvm-passes/analysis/ConstantFolder.h"
 
 #include "common/Compat.h"
+#include "llvm-passes/analysis/Rounding.h"
 #include "llvm-passes/analysis/TextFunctions.h"
+#include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -36,11 +39,7 @@ ConstantFolder::Fusing ConstantFolder::fusingOf(const Instruction &I) const {
   Type *Ty = I.getType()->getScalarType();
   Triple Machine = compat::tripleOf(*I.getModule());
   // The x87 keeps the product in a wider type, which is nearly the same.
-  if (Machine.getArch() == Triple::x86 &&
-      !I.getFunction()
-           ->getFnAttribute("target-features")
-           .getValueAsString()
-           .contains("+sse2"))
+  if (hasExcessPrecision(*I.getFunction()))
     return Fusing::Always;
   auto CostOf = [&](Intrinsic::ID ID) {
     return Target.getIntrinsicInstrCost(
@@ -104,6 +103,12 @@ Constant *ConstantFolder::fold(Instruction &I,
     if (std::optional<TextResult> Found =
             foldTextFunction(*Call, Operands, *this))
       return Found->End ? nullptr : Found->Value;
+  if (isa<LoadInst>(I) && checksAccesses(*I.getFunction()) &&
+      !isDereferenceablePointer(Operands[0], I.getType(), I.getDataLayout()))
+    return nullptr;
+  if (rounds(I) && I.getFunction()->hasOptNone() &&
+      hasExcessPrecision(*I.getFunction()))
+    return foldIfExact(I, Operands);
   if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isUnordered())
     if (Constant *Loaded = foldLoad(*Load, *Operands[0], Client))
       return Loaded;

@@ -36,6 +36,16 @@ int64_t elementOffset(Type *Ty, unsigned Index, const DataLayout &Layout) {
              : Index * Layout.getTypeAllocSize(Ty->getContainedType(0)));
 }
 
+SmallVector<std::pair<int64_t, Constant *>>
+knownPartsOf(Constant &Bytes, const DataLayout &Layout) {
+  SmallVector<std::pair<int64_t, Constant *>> Parts;
+  for (unsigned Index : seq(Bytes.getType()->getStructNumElements()))
+    if (Constant *Part = Bytes.getAggregateElement(Index);
+        !isa<UndefValue>(Part))
+      Parts.emplace_back(elementOffset(Bytes.getType(), Index, Layout), Part);
+  return Parts;
+}
+
 KnownBytes::KnownBytes(Constant &Contents, const DataLayout &Layout)
     : KnownBytes(storeSize(Contents.getType(), Layout), Layout,
                  Contents.getContext()) {

@@ -73,6 +73,11 @@ private:
   llvm::LLVMContext *Context;
 };
 
+/// The parts of what KnownBytes::toConstant gives that have a value, each with
+/// its offset.
+llvm::SmallVector<std::pair<int64_t, llvm::Constant *>>
+knownPartsOf(llvm::Constant &Bytes, const llvm::DataLayout &Layout);
+
 /// The bytes that a value of this type occupies, or 0 if that is not fixed.
 int64_t storeSize(llvm::Type *Ty, const llvm::DataLayout &Layout);
 

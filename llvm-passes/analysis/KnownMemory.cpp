@@ -2,6 +2,7 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/analysis/TypeAliasing.h"
+#include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -19,7 +20,7 @@ KnownMemory::KnownMemory(Function &F, ConstantFolder Folder,
                          ArgumentContents Arguments)
     : Folder(Folder), F(F), Layout(F.getDataLayout()),
       Arguments(std::move(Arguments)),
-      ReturnsTwice(F.callsFunctionThatReturnsTwice()) {
+      ReturnsTwice(FunctionProperties(F).has(Property::ReturnsTwice)) {
   for (Argument &Arg : F.args())
     if (this->Arguments.lookup(&Arg).Holds == Lasting::UntilAnyWrite)
       this->Arguments.erase(&Arg);
@@ -244,7 +245,7 @@ KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
     else if (OnEntry.Bytes)
       Bytes.write(Begin - From.Offset,
                   KnownBytes(*OnEntry.Bytes, Layout).slice(Begin, End - Begin));
-    else
+    else if (!checksAccesses(F))
       Bytes.leaveUnset(Begin - From.Offset, End - Begin);
   return Bytes;
 }

@@ -3,6 +3,9 @@
 #include "common/Limits.h"
 #include "llvm-passes/analysis/KnownBytes.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Checks.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/OwnBodies.h"
 
 #include "llvm/Analysis/PtrUseVisitor.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -31,22 +34,31 @@ static StoreInst *onlyStoreTo(Value &Slot) {
   return Found;
 }
 
+Value *valueBehindSlot(Value &Loaded) {
+  auto *Load = dyn_cast<LoadInst>(&Loaded);
+  StoreInst *Store = Load ? onlyStoreTo(*Load->getPointerOperand()) : nullptr;
+  return Store && Store->getValueOperand()->getType() == Load->getType()
+             ? Store->getValueOperand()
+             : nullptr;
+}
+
 Pointee pointeeOf(Value &Pointer, const DataLayout &Layout) {
-  Pointee Result{&Pointer, 0};
-  for (unsigned Step = 0; Step < limits::PointerSlots; ++Step) {
-    APInt Offset(Layout.getIndexTypeSizeInBits(Result.Base->getType()), 0);
-    Value *Base = Result.Base->stripAndAccumulateConstantOffsets(
+  Pointee Direct{&Pointer, 0}, Found = Direct;
+  for (unsigned Step = 0; Found.Base && Step < limits::PointerSlots; ++Step) {
+    APInt Offset(Layout.getIndexTypeSizeInBits(Found.Base->getType()), 0);
+    Value *Base = Found.Base->stripAndAccumulateConstantOffsets(
         Layout, Offset, /*AllowNonInbounds=*/true);
     if (Offset.abs().uge(limits::AccessExtent))
       break;
-    Result = {Base, Result.Offset + Offset.getSExtValue()};
-    auto *Load = dyn_cast<LoadInst>(Base);
-    StoreInst *Store = Load ? onlyStoreTo(*Load->getPointerOperand()) : nullptr;
-    if (!Store || Store->getValueOperand()->getType() != Load->getType())
-      break;
-    Result.Base = Store->getValueOperand();
+    Found = {Base, Found.Offset + Offset.getSExtValue()};
+    // A slot may hold what an instruction gave in an earlier turn of a loop.
+    if (!isa<Instruction>(Base) || isa<AllocaInst>(Base))
+      return Found;
+    if (Step == 0)
+      Direct = Found;
+    Found.Base = valueBehindSlot(*Base);
   }
-  return Result;
+  return Direct;
 }
 
 bool pointsInto(const Value &Pointer, const Value &Base) {
@@ -55,18 +67,23 @@ bool pointsInto(const Value &Pointer, const Value &Base) {
   return Objects.size() == 1 && Objects.front() == &Base;
 }
 
-static bool isAnalyzable(const CallBase &Call, unsigned ArgNo,
-                         const Function *Callee) {
-  return Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
-         !Callee->hasFnAttribute(Attribute::Naked) &&
-         callMatches(Call, *Callee) && ArgNo < Callee->arg_size() &&
-         !Call.isByValArgument(ArgNo);
+bool PointerAccessCache::maySummarize(const Function &F) {
+  auto [Entry, IsNew] = Summarizable.try_emplace(&F);
+  if (IsNew)
+    Entry->second = !whyNot(Transformation::Summarize, F);
+  return Entry->second;
 }
 
-/// Another file's build of a body gives the same results, but may make accesses
-/// on the way that were optimized out of this one.
-static bool isExact(const Function &F) {
-  return F.hasExactDefinition() || F.hasFnAttribute(Attribute::AlwaysInline);
+Argument *PointerAccessCache::receiverOf(CallBase &Call, unsigned ArgNo,
+                                         Function *Callee) {
+  Argument *Formal = Callee && !Callee->isDeclaration() &&
+                             callMatches(Call, *Callee) &&
+                             ArgNo < Callee->arg_size()
+                         ? Callee->getArg(ArgNo)
+                         : callbackParameter(Call, ArgNo);
+  return Formal && !Formal->hasByValAttr() && maySummarize(*Formal->getParent())
+             ? Formal
+             : nullptr;
 }
 
 class PointerWalk : public PtrUseVisitor<PointerWalk> {
@@ -214,6 +231,10 @@ private:
   void visitIntrinsicInst(IntrinsicInst &I) {
     if (I.getIntrinsicID() == Intrinsic::lifetime_start && U->get() == &Base)
       Uses.Starts.push_back(&I);
+    // A read after this one is the sanitizer's to report.
+    if (I.getIntrinsicID() == Intrinsic::lifetime_end &&
+        checksAccesses(*I.getFunction()))
+      Uses.Writes.push_back({&I});
     if (!I.isLifetimeStartOrEnd() && !I.isDroppable())
       visitCallBase(I);
   }
@@ -223,10 +244,11 @@ private:
       return visitInstruction(Call);
     unsigned ArgNo = Call.getArgOperandNo(U);
     Function *Callee = directCallee(Call);
-    if (isAnalyzable(Call, ArgNo, Callee) && Callee->getArg(ArgNo) == &Base) {
+    if (Callee && !Callee->isDeclaration() &&
+        Cache.receiverOf(Call, ArgNo, Callee) == &Base) {
       SelfCalls.push_back(&Call);
       PassedOnShifted |= position().Low != 0 || position().High != 0;
-      Uses.NeedsIdentity |= !isExact(*Callee);
+      Uses.Bodies.insert(Callee);
       return;
     }
     include(Cache.ofArgument(Call, ArgNo, Callee), Call);
@@ -254,6 +276,7 @@ private:
     Append(Uses.Writes, Inner.Writes);
     Uses.NeedsIdentity |= Inner.NeedsIdentity;
     Uses.IsCaptured |= Inner.IsCaptured;
+    Uses.Bodies.set_union(Inner.Bodies);
     if (!Inner.Escapes.empty())
       Uses.Escapes.push_back(&At);
   }
@@ -299,12 +322,15 @@ PointerAccesses PointerAccessCache::ofArgument(CallBase &Call, unsigned ArgNo,
          storeSize(Call.getParamByValType(ArgNo), Call.getDataLayout())});
     return Uses;
   }
-  Argument *Formal = isAnalyzable(Call, ArgNo, Callee)
-                         ? Callee->getArg(ArgNo)
-                         : callbackParameter(Call, ArgNo);
-  if (Formal && !Formal->hasByValAttr() && mayStart(*Formal)) {
-    Uses = of(*Formal);
-    Uses.NeedsIdentity |= !isExact(*Formal->getParent());
+  if (isCheck(Call))
+    return Uses;
+  if (Argument *Formal = receiverOf(Call, ArgNo, Callee);
+      Formal && mayStart(*Formal)) {
+    Uses = walk(*Formal);
+    Uses.Bodies.insert(Formal->getParent());
+    if (!Uses.Escapes.empty()) // No other body could do more.
+      Uses.Bodies.clear();
+    noteAnswer(Uses);
   } else if (!Call.doesNotCapture(ArgNo)) {
     Uses.Escapes.push_back(&Call);
   } else {
@@ -315,7 +341,23 @@ PointerAccesses PointerAccessCache::ofArgument(CallBase &Call, unsigned ArgNo,
   return Uses;
 }
 
+void PointerAccessCache::noteAnswer(const PointerAccesses &Uses) {
+  if (InProgress.empty())
+    Consulted.set_union(Uses.Bodies);
+}
+
+void PointerAccessCache::relyOnAnswers() {
+  for (Function *Body : Consulted.takeVector())
+    requireOwnBody(*Body);
+}
+
 const PointerAccesses &PointerAccessCache::of(Value &Base) {
+  const PointerAccesses &Uses = walk(Base);
+  noteAnswer(Uses);
+  return Uses;
+}
+
+const PointerAccesses &PointerAccessCache::walk(Value &Base) {
   if (auto Found = Done.find(&Base); Found != Done.end())
     return Found->second;
   InProgress.insert(&Base);

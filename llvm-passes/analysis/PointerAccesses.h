@@ -4,6 +4,7 @@
 
 #include "llvm-passes/analysis/OffsetRange.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"
 
 #include <map>
@@ -40,6 +41,8 @@ struct PointerAccesses {
   /// Whether the pointer is put in another object, through which it is
   /// followed.
   bool IsCaptured = false;
+  /// The callees from whose bodies this was taken.
+  llvm::SmallSetVector<llvm::Function *, 2> Bodies;
 
   /// The loads of the field of type \p Ty at \p Offset, if nothing else can
   /// read it.
@@ -61,19 +64,37 @@ public:
   PointerAccesses ofArgument(llvm::CallBase &Call, unsigned ArgNo,
                              llvm::Function *Callee);
 
+  /// The linker may take another build of an inline function, which does more
+  /// than this one. A client that acts on the answers so far must call this, so
+  /// that calls reach the bodies which they were taken from.
+  void relyOnAnswers();
+
 private:
   friend class PointerWalk;
+  const PointerAccesses &walk(llvm::Value &Base);
+  /// The parameter whose uses are all that the call does through an argument.
+  llvm::Argument *receiverOf(llvm::CallBase &Call, unsigned ArgNo,
+                             llvm::Function *Callee);
+  bool maySummarize(const llvm::Function &F);
+  void noteAnswer(const PointerAccesses &Uses);
   bool mayStart(llvm::Value &Base) const;
 
   std::map<llvm::Value *, PointerAccesses> Done;
   llvm::SmallPtrSet<llvm::Value *, 8> InProgress;
+  llvm::DenseMap<const llvm::Function *, bool> Summarizable;
+  llvm::SetVector<llvm::Function *> Consulted;
 };
 
 struct Pointee {
   llvm::Value *Base;
   int64_t Offset;
 };
-/// Strips constant offsets, and the stack slots of unoptimized code.
+/// For the load of a stack slot that is stored to in one place, as those of
+/// unoptimized code are: the value that is stored there. Otherwise null.
+llvm::Value *valueBehindSlot(llvm::Value &Loaded);
+
+/// Strips constant offsets, and such slots where they lead to a local object,
+/// an argument or a constant.
 Pointee pointeeOf(llvm::Value &Pointer, const llvm::DataLayout &Layout);
 /// Whether \p Pointer points into \p Base on every path.
 bool pointsInto(const llvm::Value &Pointer, const llvm::Value &Base);

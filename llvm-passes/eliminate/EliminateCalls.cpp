@@ -12,7 +12,7 @@
 #include "llvm-passes/eliminate/Flatten.h"
 #include "llvm-passes/eliminate/Probe.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/Remarks.h"
@@ -137,7 +137,8 @@ void Eliminator::reportCallsLeft(Function &F) {
 /// No back end can call a kernel, so its callers get an ordinary copy.
 static void separateCalledKernels(ArrayRef<Function *> Kernels) {
   for (Function *Kernel : Kernels) {
-    if (directCallsOf(*Kernel).empty() || whyNotCopy(*Kernel))
+    if (directCallsOf(*Kernel).empty() ||
+        whyNot(Transformation::Duplicate, *Kernel))
       continue;
     Function *Copy = makeLocalCopy(*Kernel, InternalPrefix + Kernel->getName());
     Copy->setCallingConv(CallingConv::C);

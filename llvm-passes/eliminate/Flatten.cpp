@@ -4,7 +4,8 @@
 #include "common/Limits.h"
 #include "llvm-passes/eliminate/Devirtualize.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/Remarks.h"
 #include "llvm-passes/support/StackFrame.h"
 
@@ -16,7 +17,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -63,7 +63,7 @@ MaybeRefusal Flattener::whyNotInline(Function &Callee) {
   auto [Entry, IsNew] = Refusals.try_emplace(&Callee);
   if (!IsNew)
     return Entry->second;
-  if (MaybeRefusal Why = whyNotCallCopy(Callee))
+  if (MaybeRefusal Why = whyNot(Transformation::Bypass, Callee))
     return Entry->second = Why;
   if (Callee.hasFnAttribute(Attribute::NoInline))
     return Entry->second = Reason::NoInline;
@@ -165,9 +165,8 @@ unsigned Flattener::inlineAll(Function &F) {
       if (!Call || !isRealCall(*Call) || whyNotInline(*Call) || Size > Budget)
         continue;
       Function &Callee = *directCallee(*Call);
-      Call->setCalledOperand(&Callee);
       InlineFunctionInfo Info;
-      if (!InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
+      if (!inlineCall(*Call, Info))
         continue;
       ++Inlined;
       Size += Callee.getInstructionCount();

@@ -15,7 +15,7 @@
 #include "llvm-passes/embed/Site.h"
 #include "llvm-passes/support/ApproximateMath.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/Remarks.h"
 
@@ -65,8 +65,7 @@ static MaybeRefusal whyNotTest(Function &F) {
     return Reason::ServesAllocator;
   if (hasMustTailCall(F) && !canBeJumpedTo(F))
     return Reason::NoTailCall;
-  MaybeRefusal Why = whyNotSpecialize(F);
-  return Why ? Why : whyNotForward(F);
+  return whyNot(Transformation::TestEntry, F);
 }
 
 static void dropKeys(Function &F, bool OnlyUnused = false) {
@@ -84,7 +83,7 @@ static Function *ownBodyFor(Function &F) {
   if (F.hasFnAttribute(Attribute::AlwaysInline)) {
     Local = makeLocalCopy(F, F.getName() + CopySuffix);
     for (CallBase *Call : directCallsOf(F))
-      Call->setCalledOperand(Local);
+      retarget(*Call, *Local);
     F.removeFnAttr(Attribute::AlwaysInline);
   }
   F.deleteBody();

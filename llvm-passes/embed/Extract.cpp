@@ -132,6 +132,13 @@ static GlobalValue &leaveToProgram(GlobalValue &Symbol,
                                    const GlobalValue &Original) {
   if (Symbol.isThreadLocal())
     return callAccessorOf(cast<GlobalVariable>(Symbol));
+  StringRef Origin =
+      Original.isDefinitionExact() ? marks::Exact : marks::SameSource;
+  if (auto *F = dyn_cast<Function>(&Symbol); F && !F->isDeclaration())
+    F->addFnAttr(marks::Origin, Origin);
+  if (auto *Data = dyn_cast<GlobalVariable>(&Symbol);
+      Data && Data->hasInitializer())
+    Data->addAttribute(marks::Origin, Origin);
   if (Original.hasLocalLinkage()) // LLVM would take it for the C library's.
     Symbol.setName(Symbol.getName() + jit::LocalSuffix);
   if (!Symbol.hasExternalWeakLinkage())

@@ -3,7 +3,7 @@
 #include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -43,19 +43,9 @@ static bool canBeListed(const GlobalValue &Symbol, const Function &Root) {
           Group->getSelectionKind() == Comdat::NoDeduplicate);
 }
 
-static bool isSanitized(const Function &F) {
-  return F.hasFnAttribute(Attribute::SafeStack) ||
-         F.hasFnAttribute(Attribute::ShadowCallStack) ||
-         any_of(F.getAttributes().getFnAttrs(), [](Attribute One) {
-           return One.isEnumAttribute() &&
-                  Attribute::getNameFromAttrKind(One.getKindAsEnum())
-                      .starts_with("sanitize_");
-         });
-}
-
 MaybeRefusal whyNotEmbed(Function &F, const Function &Root) {
-  if (isSanitized(F))
-    return Reason::Sanitized;
+  if (MaybeRefusal Why = whyNot(Transformation::Embed, F))
+    return Why;
   if (F.hasFnAttribute("split-stack"))
     return Reason::NeedsLinker;
   for (GlobalValue *Symbol : namedBy(F)) {
@@ -129,7 +119,7 @@ bool Walk::isWorthDefining(GlobalObject &Object) {
            (hasDemand(*F) ||
             !(F->hasOptNone() || F->hasFnAttribute(Attribute::Cold))) &&
            Size + F->getInstructionCount() <= limits::EmbeddedSize &&
-           !whyNotSpecialize(*F) && !whyNotEmbed(*F, Root);
+           !whyNotEmbed(*F, Root);
   auto *Data = dyn_cast<GlobalVariable>(&Object);
   return Data && Data->isConstant() && Data->hasDefinitiveInitializer() &&
          !Data->isThreadLocal() &&

@@ -21,8 +21,10 @@ AbstractMemory::Contents &AbstractMemory::change(Value &Object) {
       Objects, [&](const Entry &One) { return One.first < &Object; });
   if (Found == Objects.end() || Found->first != &Object)
     Found = Objects.insert(Found, {&Object, std::make_shared<Contents>()});
-  else if (Found->second.use_count() > 1)
+  else if (Found->second.use_count() > 1) {
+    *CopiedCells += Found->second->Cells.size();
     Found->second = std::make_shared<Contents>(*Found->second);
+  }
   return *Found->second;
 }
 

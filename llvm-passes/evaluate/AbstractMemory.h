@@ -33,7 +33,9 @@ struct Cell {
 /// Cheap to copy: the copies share each object until one of them changes it.
 class AbstractMemory {
 public:
-  explicit AbstractMemory(const llvm::DataLayout &Layout) : Layout(&Layout) {}
+  /// \p CopiedCells counts what this one and its copies cease to share.
+  AbstractMemory(const llvm::DataLayout &Layout, uint64_t &CopiedCells)
+      : Layout(&Layout), CopiedCells(&CopiedCells) {}
 
   bool hasEscaped(llvm::Value &Object) const;
   /// Sorted, and none overlaps another.
@@ -88,6 +90,7 @@ private:
   /// Sorted by address, which no result depends on.
   llvm::SmallVector<Entry, 0> Objects;
   const llvm::DataLayout *Layout;
+  uint64_t *CopiedCells;
 };
 
 } // namespace calltailor

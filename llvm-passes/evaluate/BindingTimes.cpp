@@ -2,6 +2,7 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/evaluate/HiddenBranches.h"
+#include "llvm-passes/support/CheckedAccesses.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -90,7 +91,7 @@ bool BindingTimes::steersBy(const Use &Operand) const {
                       Operand->getType()->isIntegerTy(1)))
     return false;
   if (isa<CallBase>(I))
-    return Reads.contains(I) ||
+    return Reads.contains(I) || addressHiddenBy(*I) ||
            (isa<IntrinsicInst>(I) && !I->mayReadOrWriteMemory());
   return true;
 }

@@ -4,6 +4,8 @@
 #include "llvm-passes/evaluate/Emitter.h"
 #include "llvm-passes/evaluate/HiddenBranches.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/CheckedAccesses.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/StackFrame.h"
 #include "llvm-passes/support/VariableArguments.h"
 
@@ -54,8 +56,10 @@ bool Search::prepare(const Trace &Found) {
     exposeBranch(*Choice);
   for (auto [Call, Callee] : Found.MissingFrames)
     Calls.add(*Call, *Callee);
-  if (!Found.MissingFrames.empty())
+  if (!Found.MissingFrames.empty()) {
     lowerVaListOperations(F);
+    hideCheckedAddresses(F);
+  }
   bool Missed = !Found.HiddenBranches.empty() || !Found.MissingFrames.empty();
   if (Missed)
     Times.update();
@@ -137,6 +141,10 @@ bool Search::run() {
              !Plan(Graph, SoFar, With).objections().empty();
     });
     Steps += Found.Steps + F.getInstructionCount();
+    if (Found.IsTooLarge) {
+      reportLeft(F.getEntryBlock().front(), Reason::TooMuchMemory);
+      return Changed; // Without a plan, no frame is entered.
+    }
     if (!With.Policy.IsPlain && Times.update())
       continue;
     if (!Found.GivenUp.empty()) {
@@ -172,6 +180,7 @@ bool Search::run() {
     if (!Changed && !Chosen.changesAnything())
       return false;
     hideArrayLengths(F);
+    Runner.relyOnAnswers();
     emit(Chosen);
     return true;
   }
@@ -186,13 +195,11 @@ static bool mayGain(Function &F, const Premises &Given) {
 }
 
 bool Evaluator::evaluate(Function &F, const Premises &Given) {
-  if (F.hasOptNone() || F.hasMinSize() || !mayGain(F, Given) ||
-      any_of(F, [](BasicBlock &Block) { return Block.hasAddressTaken(); }))
+  if (F.hasMinSize() || !mayGain(F, Given))
     return false;
-  // longjmp adds paths that the CFG does not show.
-  if (F.callsFunctionThatReturnsTwice()) {
+  if (MaybeRefusal Why = whyNot(Transformation::Evaluate, F)) {
     if (!Given.Data.empty() && Reported.insert(F.getName()).second)
-      Client.reportMissed(F, F, "is not evaluated", Reason::ReturnsTwice);
+      Client.reportMissed(F, F, "is not evaluated", *Why);
     return false;
   }
   TimeTraceScope Time("calltailor: evaluate", F.getName());

@@ -3,7 +3,8 @@
 #include "common/IRMarks.h"
 #include "common/Limits.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/InlineCost.h"
@@ -11,17 +12,26 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace calltailor {
 
+static bool hasAll(const Function &F, const Function &Of,
+                   ArrayRef<StringRef> Starts) {
+  return all_of(Of.getAttributes().getFnAttrs(), [&](Attribute One) {
+    return !One.isStringAttribute() ||
+           F.getFnAttribute(One.getKindAsString()) == One ||
+           none_of(Starts, [&](StringRef Start) {
+             return One.getKindAsString().starts_with(Start);
+           });
+  });
+}
+
+/// Whether the code of \p Callee means the same within \p Caller, and fits.
 static bool isSuitable(Function &Caller, Function &Callee,
                        FunctionAnalysisManager &Analyses) {
-  if (&Callee == &Caller || whyNotCallCopy(Callee) || whyNotForward(Callee) ||
-      Callee.hasOptNone() || Callee.hasFnAttribute(marks::Coroutine) ||
-      Callee.callsFunctionThatReturnsTwice() || hasMustTailCall(Callee) ||
+  if (&Callee == &Caller || whyNot(Transformation::Enter, Callee) ||
       Callee.getSection() != Caller.getSection() ||
       Callee.nullPointerIsDefined() != Caller.nullPointerIsDefined())
     return false;
@@ -32,12 +42,9 @@ static bool isSuitable(Function &Caller, Function &Callee,
          AttributeFuncs::areInlineCompatible(Caller, Callee) &&
          Analyses.getResult<TargetIRAnalysis>(Callee).areInlineCompatible(
              &Caller, &Callee) &&
-         all_of(Callee.getAttributes().getFnAttrs(), [&](Attribute One) {
-           return !One.isStringAttribute() ||
-                  !(One.getKindAsString().starts_with("no-builtin") ||
-                    One.getKindAsString().starts_with(marks::CallsOriginal)) ||
-                  Caller.hasFnAttribute(One.getKindAsString());
-         });
+         hasAll(Caller, Callee,
+                {"no-builtin", marks::CallsOriginal, marks::ServedBy}) &&
+         hasAll(Callee, Caller, {marks::ServedBy});
 }
 
 bool Frames::mayEnter(CallBase &Call, Function &Callee,
@@ -95,8 +102,7 @@ void Frames::add(CallBase &Call, Function &Callee) {
 
   InlineFunctionInfo Info;
   Info.UpdateProfile = false;
-  bool Inlined =
-      InlineFunction(*Direct, Info, /*MergeAttributes=*/true).isSuccess();
+  bool Inlined = inlineCall(*Direct, Info);
   Here.Entries[&Callee] = Inlined ? Entry : nullptr;
   Open.push_back({&Call, &Callee, Info.StaticAllocas});
   RecursiveFrames += isWithin(Call, Callee);

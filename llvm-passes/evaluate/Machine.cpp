@@ -4,6 +4,7 @@
 #include "llvm-passes/analysis/CharacterClasses.h"
 #include "llvm-passes/analysis/TextFunctions.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Checks.h"
 #include "llvm-passes/support/Constants.h"
 
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -19,14 +20,15 @@ constexpr int64_t Unbounded = AbstractValue::Unbounded;
 
 Machine::Machine(Function &F, const Premises &Given, BindingTimes &Times,
                  Host &Client)
-    : Memory(F.getDataLayout()), F(F), Layout(F.getDataLayout()), Given(Given),
-      Times(Times), Folder(F, Client) {}
+    : Memory(F.getDataLayout(), CopiedCells), F(F), Layout(F.getDataLayout()),
+      Given(Given), Times(Times), Folder(F, Client) {}
 
 void Machine::start() {
   IsInEntry = true;
   FromEntry.clear();
   Values.clear();
-  Memory = AbstractMemory(Layout);
+  CopiedCells = 0;
+  Memory = AbstractMemory(Layout, CopiedCells);
   for (Argument &Arg : F.args()) {
     PointeeFacts Facts = Given.Arguments.lookup(&Arg);
     if (!Facts.Bytes)
@@ -40,17 +42,12 @@ void Machine::start() {
       Ignored |= typeOf(cast<MDNode>(Tag));
       HasRoom &= typeOf(cast<MDNode>(Tag)) != AnyStore;
     }
-    int64_t Offset = 0;
-    for (unsigned Index : seq(Facts.Bytes->getType()->getStructNumElements())) {
-      Constant *Part = Facts.Bytes->getAggregateElement(Index);
-      int64_t Size = storeSize(Part->getType(), Layout);
-      if (!isa<UndefValue>(Part) && HasRoom)
+    for (auto [Offset, Part] : knownPartsOf(*Facts.Bytes, Layout))
+      if (HasRoom)
         Memory.write(Arg,
-                     {Offset, Size,
+                     {Offset, storeSize(Part->getType(), Layout),
                       AbstractValue::constant(Part, /*FromData=*/true), Ignored,
                       /*IsFixed=*/Facts.Holds == Lasting::Throughout});
-      Offset += Size;
-    }
     if (Facts.Holds != Lasting::UntilWrittenHere)
       Memory.escape(FromEntry[&Arg]);
   }
@@ -261,7 +258,8 @@ Machine::Outcome Machine::compute(Instruction &I) {
     if (AbstractValue Slot = valueOf(*cast<CallBase>(I).args().end()[-1]);
         Slot.Object)
       Memory.clear(*Slot.Object);
-  } else if (I.getType()->isVoidTy() && isAssumeLikeIntrinsic(&I)) {
+  } else if (I.getType()->isVoidTy() &&
+             (isAssumeLikeIntrinsic(&I) || isCheck(I))) {
     return {};
   } else if (auto *Call = dyn_cast<CallBase>(&I)) {
     return call(*Call);

@@ -51,6 +51,11 @@ public:
   /// What the callee does through an argument.
   PointerAccesses accessesOf(llvm::CallBase &Call, unsigned ArgNo);
 
+  /// See PointerAccessCache.
+  void relyOnAnswers() { Accesses.relyOnAnswers(); }
+
+  /// Since the trace started, as a measure of the memory that it holds.
+  uint64_t CopiedCells = 0;
   AbstractMemory Memory;
 
 private:
@@ -64,6 +69,7 @@ private:
   void copy(llvm::MemTransferInst &I);
   void fill(llvm::MemSetInst &I);
   Outcome call(llvm::CallBase &Call);
+  bool isValidAccess(llvm::Instruction &Hidden, const AbstractValue &At) const;
   std::optional<OffsetRange> rangeOfLength(llvm::Instruction &I) const;
   AbstractValue accessVolatile(llvm::Instruction &I, const AbstractValue &At);
   AbstractValue giveUp(llvm::Instruction &I);

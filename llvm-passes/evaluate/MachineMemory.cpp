@@ -2,6 +2,7 @@
 #include "llvm-passes/evaluate/Machine.h"
 
 #include "llvm-passes/analysis/TypeAliasing.h"
+#include "llvm-passes/support/CheckedAccesses.h"
 #include "llvm-passes/support/Constants.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -144,7 +145,23 @@ PointerAccesses Machine::accessesOf(CallBase &Call, unsigned ArgNo) {
   return Accesses.ofArgument(Call, ArgNo, Callee == &F ? nullptr : Callee);
 }
 
+/// Whether the access behind \p Hidden needs no sanitizer if it goes to \p At.
+bool Machine::isValidAccess(Instruction &Hidden,
+                            const AbstractValue &At) const {
+  if (At.C)
+    return isValidRead(Hidden, *At.C);
+  // The caller has had these bytes in hand.
+  return At.isExactAddress() && isa<Argument>(At.Object) &&
+         all_of(Hidden.users(), [&](User *U) {
+           return isa<LoadInst>(U) &&
+                  Memory.read(*At.Object, At.Low, U->getType(), 0).C;
+         });
+}
+
 Machine::Outcome Machine::call(CallBase &Call) {
+  if (Value *Address = addressHiddenBy(Call);
+      Address && isValidAccess(Call, valueOf(*Address)))
+    return {valueOf(*Address), nullptr, /*IsFolded=*/true};
   if (Outcome Result = isa<CallInst>(Call) && !Call.isMustTailCall() &&
                                !Call.getType()->isVoidTy()
                            ? foldConstants(Call)

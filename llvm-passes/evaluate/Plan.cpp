@@ -163,9 +163,7 @@ MaybeRefusal Plan::whyNotUnroll(const Cycle &Loop, bool IsNested) const {
   if (Sum.Remaining > With.Client.largestLoop() ||
       Found.States.size() > limits::EvaluatedStates)
     return Reason::LoopTooLarge;
-  if (Sum.IsUndefined && (Graph.F.hasFnAttribute(Attribute::SanitizeAddress) ||
-                          Graph.F.hasFnAttribute(Attribute::SanitizeHWAddress)))
-    return Reason::SanitizedRead;
+
   return std::nullopt;
 }
 

@@ -33,6 +33,8 @@ public:
            zip_equal(Graph[*Next.Block].Inputs, Next.Inputs))
         Now.define(*Input.Value, Known);
       step(Next);
+      if ((Result.IsTooLarge = Now.CopiedCells > limits::TracedCells))
+        break;
       if (Size < Check)
         continue;
       Check = std::min(2 * Check, Check + limits::EvaluatedSize / 4);

@@ -89,6 +89,8 @@ struct Trace {
   /// A block that got more states than the data read can explain.
   llvm::BasicBlock *Runaway = nullptr;
   bool IsStopped = false;
+  /// Its states hold more memory than the budget allows.
+  bool IsTooLarge = false;
 };
 
 /// The parts of an evaluation that outlast one trace.

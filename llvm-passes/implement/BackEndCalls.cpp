@@ -3,6 +3,7 @@
 #include "common/Compat.h"
 #include "llvm-passes/implement/Library.h"
 #include "llvm-passes/implement/LibraryKnowledge.h"
+#include "llvm-passes/implement/MadeUpCalls.h"
 #include "llvm-passes/implement/OwnCode.h"
 #include "llvm-passes/implement/Replace.h"
 #include "llvm-passes/implement/TrialCode.h"
@@ -26,17 +27,6 @@ namespace calltailor {
 static bool hasNoType(const Replacement &R) {
   return R.scalar().isDeclaration() && R.scalar().arg_empty() &&
          R.scalar().getReturnType()->isVoidTy();
-}
-
-static bool isHelper(StringRef Name) {
-  // The last three are SPARC's and Windows'.
-  return Name.starts_with("__") || Name.starts_with("_Unwind") ||
-         Name.starts_with("_Q") || Name.starts_with("_all") ||
-         Name.starts_with("_aull");
-}
-
-static bool isMemory(StringRef Name) {
-  return isBulkOperation(Name) || Name == "bzero";
 }
 
 static bool isMath(const Replacement &R) {
@@ -95,7 +85,8 @@ public:
         Defined.emplace_back(&F, Contents(F));
   }
 
-  void serve(const Replacement &R,
+  /// Returns whether calls are left for the link to serve.
+  bool serve(const Replacement &R,
              function_ref<bool(const Function &)> IsServed);
 
 private:
@@ -232,7 +223,40 @@ bool Server::isOnlyCall(Instruction &I, const Replacement &R) {
   return StringRef(Code).contains(R.Name) && Code == Compile(true);
 }
 
+/// Does what the back end would with a sine and a cosine of one angle.
+static void pairSines(Function &F, Function &Both) {
+  for (BasicBlock &Block : F) {
+    MapVector<Value *, SmallVector<CallInst *, 2>> ByAngle;
+    for (Instruction &I : Block)
+      if (auto *Call = dyn_cast<CallInst>(&I);
+          Call && is_contained({"sin", "cos"}, operationOf(I)) &&
+          Call->doesNotAccessMemory() && !Call->isMustTailCall() &&
+          I.getType() == Both.getArg(0)->getType())
+        ByAngle[Call->getArgOperand(0)].push_back(Call);
+    for (ArrayRef<CallInst *> Calls : make_second_range(ByAngle)) {
+      if (all_of(Calls, [&](CallInst *One) {
+            return operationOf(*One) == operationOf(*Calls[0]);
+          }))
+        continue;
+      IRBuilder<> Entry(&F.getEntryBlock(), F.getEntryBlock().begin()),
+          Builder(Calls[0]);
+      Type *Ty = Calls[0]->getType();
+      Value *Sine = Entry.CreateAlloca(Ty), *Cosine = Entry.CreateAlloca(Ty);
+      createCall(Builder, &Both, {Calls[0]->getArgOperand(0), Sine, Cosine})
+          ->setIsNoInline();
+      Sine = Builder.CreateLoad(Ty, Sine);
+      Cosine = Builder.CreateLoad(Ty, Cosine);
+      for (CallInst *Call : Calls) {
+        Call->replaceAllUsesWith(operationOf(*Call) == "sin" ? Sine : Cosine);
+        Call->eraseFromParent();
+      }
+    }
+  }
+}
+
 void Server::outline(Function &F, const Replacement &R) {
+  if (R.Operation == "sincos" && R.scalar().arg_size() == 3)
+    return pairSines(F, R.scalar());
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (!isa<BinaryOperator, CastInst>(I) || I.getType()->isVectorTy() ||
         !isOnlyCall(I, R))
@@ -254,7 +278,7 @@ void Server::outline(Function &F, const Replacement &R) {
   }
 }
 
-void Server::serve(const Replacement &R,
+bool Server::serve(const Replacement &R,
                    function_ref<bool(const Function &)> IsServed) {
   std::vector<Function *> Served, Others;
   Function *Original = Ctx.M.getFunction(R.Name);
@@ -276,7 +300,7 @@ void Server::serve(const Replacement &R,
     for (CallBase *Call : directCallsOf(*Original))
       erase(Served, Call->getFunction());
   if (!needs(Served, R))
-    return;
+    return false;
   NeedsOriginal = NeedsOriginal || needs(Others, R);
   Triple Target = compat::tripleOf(Ctx.M);
   // The helpers of these two keep registers that a function need not, and a
@@ -290,33 +314,40 @@ void Server::serve(const Replacement &R,
     ImplementReport.done(*Served.front(), R.scalar(),
                          "serves the back end's calls",
                          "it implements '" + demangle(R.Name) + "'");
-    return forward(R);
+    forward(R);
+    return false;
   }
   for (Function *F : CanForward ? ArrayRef(Served) : ArrayRef<Function *>())
     outline(*F, R);
   Trials.erase(Served);
-  if ((!Ctx.isPreLink() || !CanForward) && needs(Served, R))
-    warnUnserved(R,
-                 **find_if(Served,
-                           [&](Function *F) {
-                             return F == Served.back() || needs({F}, R);
-                           }),
-                 CanForward ? Reason::OriginalNeeded
-                            : Reason::HelperConvention);
+  if (!needs(Served, R))
+    return false;
+  if (Ctx.isPreLink() && CanForward)
+    return true;
+  warnUnserved(R,
+               **find_if(Served,
+                         [&](Function *F) {
+                           return F == Served.back() || needs({F}, R);
+                         }),
+               CanForward ? Reason::OriginalNeeded : Reason::HelperConvention);
+  return false;
 }
 
-void serveBackEndCalls(
+StringSet<> serveBackEndCalls(
     const PassContext &Ctx, ArrayRef<Replacement> All,
     function_ref<bool(const Function &, const Replacement &)> Sees) {
   std::optional<Server> Serving;
+  StringSet<> Left;
   for (const Replacement &R : make_filter_range(All, mayBeCalledByBackEnd)) {
     if (!Serving)
       Serving.emplace(Ctx);
     SetVector<GlobalObject *> Own = reachedBy(R);
-    Serving->serve(R, [&](const Function &F) {
-      return Sees(F, R) && !Own.contains(const_cast<Function *>(&F));
-    });
+    if (Serving->serve(R, [&](const Function &F) {
+          return Sees(F, R) && !Own.contains(const_cast<Function *>(&F));
+        }))
+      Left.insert(R.Name);
   }
+  return Left;
 }
 
 } // namespace calltailor

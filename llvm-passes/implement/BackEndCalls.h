@@ -15,13 +15,16 @@
 #include "llvm-passes/implement/Replacement.h"
 #include "llvm-passes/support/PassContext.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace calltailor {
 
 /// Whether some back end might call a function of this name.
 bool mayBeCalledByBackEnd(const Replacement &R);
 
 /// \p Sees says whether a function comes from a file that has the attribute.
-void serveBackEndCalls(
+/// Returns the names of those whose calls only the link can serve.
+llvm::StringSet<> serveBackEndCalls(
     const PassContext &Ctx, llvm::ArrayRef<Replacement> All,
     llvm::function_ref<bool(const llvm::Function &, const Replacement &)> Sees);
 

@@ -1,6 +1,6 @@
 #include "llvm-passes/implement/Conventions.h"
 
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 

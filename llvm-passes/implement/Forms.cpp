@@ -1,7 +1,7 @@
 #include "llvm-passes/implement/Forms.h"
 
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/IR/IntrinsicsAArch64.h"
@@ -76,7 +76,8 @@ void prepareForms(const PassContext &Ctx, Replacement &R) {
   // Such a function may have no symbol anywhere, and its body is soon dropped.
   for (Function *&Form : R.Functions)
     if (Form->hasAvailableExternallyLinkage() &&
-        Form->hasFnAttribute(Attribute::AlwaysInline) && !whyNotCopy(*Form))
+        Form->hasFnAttribute(Attribute::AlwaysInline) &&
+        !whyNot(Transformation::Duplicate, *Form))
       Form = makeLocalCopy(*Form, Form->getName() + CopySuffix);
   // Under its own name, a call would become an intrinsic that offers no forms.
   if (R.HasOnlyVectors)

@@ -12,16 +12,19 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/implement/BackEndCalls.h"
 #include "llvm-passes/implement/ForLink.h"
+#include "llvm-passes/implement/ForeignHelpers.h"
 #include "llvm-passes/implement/Forms.h"
 #include "llvm-passes/implement/Fortified.h"
 #include "llvm-passes/implement/LibcallRewrites.h"
 #include "llvm-passes/implement/Library.h"
 #include "llvm-passes/implement/LibraryKnowledge.h"
+#include "llvm-passes/implement/MadeUpCalls.h"
 #include "llvm-passes/implement/OwnCode.h"
 #include "llvm-passes/implement/Replace.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/DeadFunctions.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -32,7 +35,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -100,7 +102,7 @@ static void prepareFunction(const PassContext &Ctx, Replacement &R,
     StandIn =
         Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage,
                          F.getAddressSpace(), "", &Ctx.M);
-  else if (MaybeRefusal Why = whyNotCopy(F);
+  else if (MaybeRefusal Why = whyNot(Transformation::Duplicate, F);
            Why && !F.hasFnAttribute(Attribute::Naked))
     return Reporter::error(
         F, "'" + displayName(F) +
@@ -109,14 +111,20 @@ static void prepareFunction(const PassContext &Ctx, Replacement &R,
     R.OwnBody = makeLocalCopy(F, F.getName() + CopySuffix);
   keepOriginalForOwnCode(R, F, StandIn ? *StandIn : *R.OwnBody);
 
+  SmallVector<Function *> Served;
+  if (!StandIn)
+    Served.push_back(&F);
   if (R.Operation.empty() && !mayReplaceLate(F, R, Ctx)) {
     // abs(-3) may still fold. If it does not, a later step replaces it.
     bool MayFold = Ctx.inlines() && StandIn && F.doesNotAccessMemory() &&
                    isLibraryFunction(R.Name);
     for (CallBase *Call : directCallsOf(F))
-      if (!MayFold || !all_of(Call->args(), IsaPred<ConstantInt>))
+      if (!MayFold || !all_of(Call->args(), IsaPred<ConstantInt>)) {
+        Served.push_back(Call->getFunction());
         replace(Ctx, R, *Call);
+      }
   }
+  noteServedFunctions(R, Served);
   if (!StandIn)
     return forwardSymbol(F, R.scalar());
   F.removeDeadConstantUsers();
@@ -139,11 +147,19 @@ prepareImplementations(const PassContext &Ctx) {
   recordSourceOperations(Ctx.M);
   for (Replacement &R : Replacements) {
     Function &F = *Ctx.M.getFunction(R.Name);
+    for (Function &Helper : Ctx.M)
+      if (Helper.hasFnAttribute(marks::CallsOriginals) &&
+          !Helper.isDeclaration() && &Helper != &F) {
+        Helper.addFnAttr(R.exemption());
+        if (canReappear(R))
+          NotInlinable.push_back(&Helper);
+      }
     prepareForms(Ctx, R);
     splitFortifiedCalls(F, R);
     restoreAbsoluteValues(F);
     if (!F.isIntrinsic())
       prepareFunction(Ctx, R, F);
+    noteForeignHelpers(R);
     if (canReappear(R)) {
       forbidIdioms(reachedBy(R), R, Ctx.M.getContext());
       append_range(NotInlinable, R.Functions);
@@ -204,18 +220,22 @@ static void replaceAll(const PassContext &Ctx, const Replacement &R,
       for (Instruction &I : instructions(Any))
         if (isa<CallBase>(I) || I.getOpcode() == Instruction::FRem)
           Found.push_back(&I);
+  SmallVector<Function *> Served;
   for (Instruction *I : Found) {
     Function &F = *I->getFunction();
     if (!isReplacedBy(*I, R) ||
         keepInPlace(*I, Ctx, /*Rewrite=*/Ctx.At == Point::End))
       continue;
-    if (!F.hasFnAttribute(R.exemption()))
+    if (!F.hasFnAttribute(R.exemption())) {
       replace(Ctx, R, *I);
-    else if (R.OwnBody && &F != R.OwnBody) // The symbol forwards.
+      Served.push_back(&F);
+    } else if (R.OwnBody && &F != R.OwnBody) { // The symbol forwards.
       replaceByCall(*I, *R.OwnBody, {}, Ctx);
+    }
     if (Done.Changed.empty() || Done.Changed.back() != &F)
       Done.Changed.push_back(&F);
   }
+  noteServedFunctions(R, Served);
   if (!CallsOriginal && (isOver(R, Ctx) || isMathOperation(R.Operation)))
     append_range(Done.Inlinable, R.Functions);
 }
@@ -264,7 +284,7 @@ static void inlineIfCheap(const PassContext &Ctx, Function &Variant) {
                                       Ctx.Level.getSizeLevel()),
                       Analyses.getResult<TargetIRAnalysis>(Variant),
                       Assumptions, Library) &&
-        InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess()) {
+        inlineCall(*Call, Info)) {
       Ctx.invalidate(*Caller);
       Callers.insert(Caller);
     }
@@ -292,12 +312,20 @@ void finishImplementations(const PassContext &Ctx,
   for (const Replacement &R : Replacements)
     if (Function *F = Ctx.M.getFunction(R.Name); !Ours.contains(F))
       eraseIfUnusedDeclaration(F, Ctx);
-  serveBackEndCalls(Ctx, Replacements, [](auto &, auto &) { return true; });
+  StringSet<> LeftForLink =
+      serveBackEndCalls(Ctx, Replacements, [](auto &, auto &) { return true; });
 
+  SetVector<GlobalObject *> OwnCode;
+  for (const Replacement &R : Replacements)
+    OwnCode.set_union(reachedBy(R));
   for (const Replacement &R : Replacements) {
     reportFortifiedCalls(Ctx.M, R);
     if (Ctx.isPreLink() && mayBeCalledByBackEnd(R))
-      leaveForLink(Ctx.M, R);
+      leaveForLink(
+          Ctx.M, R,
+          LeftForLink.contains(R.Name) || any_of(Ctx.M, [&](Function &F) {
+            return !OwnCode.contains(&F) && mayLeadToCallOf(R.Name, F);
+          }));
     for (Function *Own : R.exemptFunctions())
       Own->removeFnAttr(R.exemption());
     // ThinLTO vectorizes only at the link, and so does a pipeline yet to come.

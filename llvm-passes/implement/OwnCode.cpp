@@ -1,7 +1,7 @@
 #include "llvm-passes/implement/OwnCode.h"
 
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -114,7 +114,7 @@ bool exemptOwnCode(const Replacement &R,
       continue;
     if (is_contained(Roots, F)) {
       Exempt.push_back(F);
-    } else if (ThroughPointer || whyNotCallCopy(*F)) {
+    } else if (ThroughPointer || whyNot(Transformation::Bypass, *F)) {
       ImplementReport.missed(
           *F, *F, "keeps calling the original",
           Refusal(Reason::SharedHelper, quotedName(R.scalar())));
@@ -129,7 +129,7 @@ bool exemptOwnCode(const Replacement &R,
     for (Instruction &I : instructions(*F))
       if (auto *Call = dyn_cast<CallBase>(&I))
         if (Function *Copy = Copies.lookup(directCallee(*Call)))
-          Call->setCalledOperand(Copy);
+          retarget(*Call, *Copy);
   }
   return !Exempt.empty();
 }

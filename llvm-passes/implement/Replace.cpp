@@ -231,11 +231,10 @@ void replaceByCall(Instruction &I, Function &Scalar,
     I.setDebugLoc(DILocation::get(I.getContext(), 0, 0, Scope));
 
   if (auto *Call = dyn_cast<CallBase>(&I); Call && !isa<IntrinsicInst>(I)) {
-    Call->setCalledOperand(&Scalar);
+    retarget(*Call, Scalar);
     Call->setCallingConv(Scalar.getCallingConv());
-    for (Attribute::AttrKind Stale : {Attribute::Builtin, Attribute::Memory})
-      if (Stale == Attribute::Builtin || Usable.empty())
-        Call->removeFnAttr(Stale);
+    if (Usable.empty())
+      Call->removeFnAttr(Attribute::Memory);
     Call->removeFnAttr(VectorVariants);
     return offerVectorVariants(*Call, Usable, IsMath);
   }

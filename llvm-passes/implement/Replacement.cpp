@@ -3,7 +3,7 @@
 #include "common/IRMarks.h"
 #include "llvm-passes/implement/Conventions.h"
 #include "llvm-passes/implement/Library.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Demangle/Demangle.h"

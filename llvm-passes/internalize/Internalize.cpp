@@ -13,9 +13,10 @@
 #include "common/Limits.h"
 #include "common/Options.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/DeadFunctions.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/OwnBodies.h"
 #include "llvm-passes/support/Remarks.h"
 #include "llvm-passes/support/StackFrame.h"
 
@@ -39,7 +40,7 @@ static MaybeRefusal whyNotInternalize(const Function &F) {
     return Reason::AlreadyLocal;
   if (marks::isKernel(F))
     return Reason::Kernel;
-  return whyNotCallCopy(F);
+  return whyNot(Transformation::Bypass, F);
 }
 
 /// The functions that have direct calls, pass \p IsWanted and may be copied.
@@ -60,11 +61,6 @@ choose(Module &M, function_ref<bool(const Function &)> IsWanted) {
   return Chosen;
 }
 
-static Function *makeLocalBody(Function &F) {
-  return makeLocalCopy(F, InternalPrefix +
-                              GlobalValue::dropLLVMManglingEscape(F.getName()));
-}
-
 static bool savesSpaceAsWrapper(Function &F) {
   F.removeDeadConstantUsers();
   bool IsEmitted =
@@ -72,7 +68,7 @@ static bool savesSpaceAsWrapper(Function &F) {
       (!F.isDiscardableIfUnused() ||
        any_of(F.users(), [](User *U) { return !isKeepAliveUse(*U); }));
   return IsEmitted && F.getInstructionCount() > limits::WrapperSize &&
-         !whyNotForward(F);
+         !whyNot(Transformation::Forward, F);
 }
 
 /// Returns the functions that changed.
@@ -81,19 +77,12 @@ static SmallVector<WeakVH> internalize(const PassContext &Ctx,
   if (Ctx.inlines()) // LLVM is keener to inline a local function.
     limitFramesInRecursions(Ctx.M,
                             InlineConstants::TotalAllocaSizeRecursiveCaller);
-  // All bodies are copied first, so that the copies call each other too.
-  SmallVector<Function *> Bodies;
-  for (Function *F : Chosen)
-    Bodies.push_back(makeLocalBody(*F));
+  SmallVector<Function *> Bodies = redirectToLocalBodies(Chosen);
   SmallVector<WeakVH> Changed;
   for (auto [F, Body] : zip_equal(Chosen, Bodies)) {
     Report.done(*F, *F, "internalized", "direct calls use a local body");
-    for (CallBase *Call : directCallsOf(*F))
-      if (callMatches(*Call, *F)) {
-        Call->setCalledOperand(Body);
-        Call->removeFnAttr(Attribute::Builtin);
-        Changed.push_back(Call->getFunction());
-      }
+    for (CallBase *Call : directCallsOf(*Body))
+      Changed.push_back(Call->getFunction());
   }
   for (auto [F, Body] : zip_equal(Chosen, Bodies))
     if (savesSpaceAsWrapper(*F)) {
@@ -144,7 +133,7 @@ static void keepInformative(const PassContext &Ctx,
   DenseMap<Function *, Function *> TrialOf;
   SmallVector<Function *> Trials;
   for (Function *F : Chosen)
-    Trials.push_back(TrialOf[F] = makeLocalBody(*F));
+    Trials.push_back(TrialOf[F] = makeLocalCopy(*F, "calltailor.trial"));
   for (Function *Trial : Trials) {
     Trial->setLinkage(GlobalValue::ExternalLinkage); // So that it is visited.
     for (Instruction &I : instructions(*Trial))

@@ -89,7 +89,7 @@ static void addVariants(Function &Kernel, Engine &Copies, bool IsLinkedLater,
     Key Known;
     Known.KeepsSignature = true;
     for (auto [ArgNo, Value] : One)
-      Known.add({ArgNo, ArgumentFact::Kind::Value, Value});
+      Known.add(ArgumentFact::value(ArgNo, *Value));
     Engine::Result Got =
         Copies.specialize(Kernel, Known, nullptr, Purpose::Listed);
     if (!Got.Copy && Copies.Allowance.exhausted(Set))

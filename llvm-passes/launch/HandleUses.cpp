@@ -21,7 +21,6 @@ enum class Role : uint8_t {
   Register,
   Launch,
   LegacyLaunch,
-  LegacyArgument,
   Set,
   /// Any other function of the runtime, even if this module has its body.
   Ask
@@ -48,12 +47,12 @@ Role roleOf(const CallBase &Call) {
   Name.consume_back("_ptsz");
   if (Name == "RegisterFunction" && Call.arg_size() > 3)
     return Role::Register;
-  if (Name == "LaunchKernel" && Call.arg_size() > 5)
+  if (Name == "LaunchKernel" && Call.arg_size() > 5 &&
+      Call.getType()->isIntegerTy() && callMatches(Call, *Callee))
     return Role::Launch;
   if (Name == "Launch" || Name == "LaunchByPtr")
     return Role::LegacyLaunch;
-  if (Name == "SetupArgument")
-    return Role::LegacyArgument;
+
   return is_contained({"FuncSetAttribute", "FuncSetCacheConfig",
                        "FuncSetSharedMemConfig"},
                       Name) &&
@@ -130,10 +129,10 @@ private:
     if (Is == Role::Register && Call.getArgOperand(1) == &Handle &&
         !Found.Registration) {
       Found.Registration = &Call;
-    } else if (ArgNo == 0 && (Is == Role::Launch || Is == Role::LegacyLaunch)) {
-      // By hand, the legacy interface may have its arguments anywhere.
-      if (Is == Role::Launch || marks::handleOf(*Call.getFunction()) == &Handle)
-        Found.Launches.insert(&Call);
+    } else if (ArgNo == 0 && Is == Role::Launch) {
+      Found.Launches.insert({&Call, Callee});
+    } else if (ArgNo == 0 && Is == Role::LegacyLaunch) {
+      Found.HasLegacyStub |= marks::handleOf(*Call.getFunction()) == &Handle;
     } else if (ArgNo == 0 && Is == Role::Set) {
       Found.Settings.insert(&Call);
       // The linker may take another file's body, which passes no setting on.
@@ -193,36 +192,9 @@ private:
 
 bool isRuntimeFunction(const Function &F) { return !nameInRuntime(F).empty(); }
 
-CallBase *findGraphInspection(Module &M) {
-  for (Function &F : M)
-    if (nameInRuntime(F) == "GraphKernelNodeGetParams" &&
-        !directCallsOf(F).empty())
-      return directCallsOf(F).front();
-  return nullptr;
-}
-
 HandleUses findUses(GlobalValue &Handle) {
   Handle.removeDeadConstantUsers();
   return Flow(Handle).run();
-}
-
-// The two dim3 before it take as many arguments as the calling convention
-// likes.
-Value *argumentArrayOf(CallBase &Launch) {
-  return roleOf(Launch) == Role::Launch
-             ? Launch.getArgOperand(Launch.arg_size() - 3)
-             : nullptr;
-}
-
-SmallVector<Value *> legacyArgumentsOf(CallBase &Launch) {
-  SmallVector<Value *> Pointers;
-  for (BasicBlock *Block :
-       ReversePostOrderTraversal<Function *>(Launch.getFunction()))
-    for (Instruction &I : *Block)
-      if (auto *Call = dyn_cast<CallBase>(&I);
-          Call && roleOf(*Call) == Role::LegacyArgument)
-        Pointers.push_back(Call->getArgOperand(0));
-  return Pointers;
 }
 
 } // namespace calltailor

@@ -5,6 +5,7 @@
 
 #include "llvm-passes/support/Refusal.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
 
@@ -16,7 +17,11 @@ struct HandleUses {
   llvm::CallBase *Registration = nullptr;
   llvm::GlobalVariable *Entry = nullptr;
   /// Their first argument may be the address, and may also be another.
-  llvm::SetVector<llvm::CallBase *> Launches, Settings;
+  llvm::SetVector<llvm::CallBase *> Settings;
+  /// Likewise, each with the runtime's function that it goes to.
+  llvm::MapVector<llvm::CallBase *, llvm::Function *> Launches;
+  /// The stub launches by the interface that takes one argument at a time.
+  bool HasLegacyStub = false;
 
   bool ReachesRuntime = false;
   MaybeRefusal Escape;
@@ -28,12 +33,5 @@ HandleUses findUses(llvm::GlobalValue &Handle);
 
 /// Whether \p F belongs to the HIP or CUDA runtime, by its name.
 bool isRuntimeFunction(const llvm::Function &F);
-/// A call that may get at the kernel of any launch that a graph has captured.
-llvm::CallBase *findGraphInspection(llvm::Module &M);
-
-/// The pointers to the arguments of a launch: one array, or in a stub for the
-/// legacy interface one pointer each.
-llvm::Value *argumentArrayOf(llvm::CallBase &Launch);
-llvm::SmallVector<llvm::Value *> legacyArgumentsOf(llvm::CallBase &Launch);
 
 } // namespace calltailor

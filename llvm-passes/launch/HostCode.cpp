@@ -123,7 +123,7 @@ public:
   void registerAfter(CallBase &Registration);
   void addEntries(GlobalVariable &Entry);
   void passOn(CallBase &Setting);
-  void pickAt(CallBase &Launch);
+  void tryVariantAt(CallBase &Launch, Function &Runtime);
 
 private:
   Function &picker();
@@ -258,23 +258,81 @@ Function &HostWriter::picker() {
   return *Picker;
 }
 
-void HostWriter::pickAt(CallBase &Launch) {
-  IRBuilder<> Builder(&Launch);
-  Value *Array = argumentArrayOf(Launch);
-  if (!Array) {
-    SmallVector<Value *> Pointers = legacyArgumentsOf(Launch);
-    BasicBlock &Entry = Launch.getFunction()->getEntryBlock();
-    Array =
-        IRBuilder<>(&Entry, Entry.begin())
-            .CreateAlloca(ArrayType::get(Builder.getPtrTy(), Pointers.size()));
-    for (auto [Index, Pointer] : enumerate(Pointers))
-      Builder.CreateStore(Pointer, Builder.CreateConstGEP1_32(
-                                       Builder.getPtrTy(), Array, Index));
-    if (auto *Call = dyn_cast<CallInst>(&Launch))
-      Call->setTailCall(false);
-  }
-  Launch.setArgOperand(
-      0, createCall(Builder, &picker(), {Launch.getArgOperand(0), Array}));
+/// Calls the runtime's function \p Name, and gives 0 if the runtime has none.
+static Value *askRuntime(IRBuilderBase &Builder, const Twine &Name,
+                         ArrayRef<Value *> Args) {
+  BasicBlock *Before = Builder.GetInsertBlock(),
+             *After = addBlock(*Before->getParent());
+  Module &M = *Before->getModule();
+  bool IsNew = M.getNamedValue(Name.str()) == nullptr;
+  FunctionCallee Callee = M.getOrInsertFunction(
+      Name.str(),
+      FunctionType::get(
+          Builder.getInt32Ty(),
+          to_vector(map_range(Args, std::mem_fn(&Value::getType))), false));
+  // Windows has no weak reference to a library.
+  if (IsNew && !compat::tripleOf(M).isOSWindows())
+    cast<Function>(Callee.getCallee())
+        ->setLinkage(GlobalValue::ExternalWeakLinkage);
+  require(Builder, Builder.CreateIsNotNull(Callee.getCallee()), After);
+  CallInst *Answer = Builder.CreateCall(Callee, Args);
+  Builder.CreateBr(After);
+  Builder.SetInsertPoint(After);
+  PHINode *Either = Builder.CreatePHI(Answer->getType(), 2);
+  Either->addIncoming(Builder.getInt32(0), Before);
+  Either->addIncoming(Answer, Answer->getParent());
+  return Either;
+}
+
+/// The call goes to a wrapper, which launches a variant if nothing can tell.
+void HostWriter::tryVariantAt(CallBase &Launch, Function &Runtime) {
+  FunctionCallee Next(Launch.getFunctionType(), Launch.getCalledOperand());
+  Function &F = addHelper(Handle, "launch", Next.getFunctionType());
+  F.setAttributes(
+      Runtime.getAttributes()
+          .removeFnAttributes(M.getContext())
+          .addFnAttributes(M.getContext(),
+                           {M.getContext(), F.getAttributes().getFnAttrs()}));
+  Launch.setCalledOperand(&F);
+
+  // It ends in the array of arguments, the shared memory and the stream. The
+  // two dim3 before those take as many arguments as the convention likes.
+  SmallVector<Value *> Args(make_pointer_range(F.args()));
+  auto [Api, PerThread] = Runtime.getName().split("LaunchKernel");
+  BasicBlock *General = addBlock(F), *Failed = addBlock(F);
+  IRBuilder<> Builder(General);
+  Builder.CreateRet(createCall(Builder, Next, Args));
+  Builder.SetInsertPoint(&F.getEntryBlock());
+  Value *Status = Builder.CreateAlloca(Builder.getInt32Ty());
+  Value *Variant =
+      createCall(Builder, &picker(), {Args.front(), Args.end()[-3]});
+  require(Builder, Builder.CreateICmpNE(Variant, Args.front()), General);
+
+  // A failure of the variant would replace an error that is yet to be read.
+  require(
+      Builder,
+      Builder.CreateIsNull(askRuntime(Builder, Api + "PeekAtLastError", {})),
+      General);
+  // Any file may give the node of a graph other arguments.
+  Builder.CreateStore(Builder.getInt32(0), Status);
+  require(Builder,
+          Builder.CreateIsNull(askRuntime(Builder,
+                                          Api + "StreamIsCapturing" + PerThread,
+                                          {Args.back(), Status})),
+          Failed);
+  require(
+      Builder,
+      Builder.CreateIsNull(Builder.CreateLoad(Builder.getInt32Ty(), Status)),
+      General);
+
+  // It may need more registers, or lack a setting from a file without the mark.
+  Args.front() = Variant;
+  Value *Result = createCall(Builder, &Runtime, Args);
+  require(Builder, Builder.CreateIsNull(Result), Failed);
+  Builder.CreateRet(Result);
+  Builder.SetInsertPoint(Failed);
+  askRuntime(Builder, Api + "GetLastError", {});
+  Builder.CreateBr(General);
 }
 
 void addVariantsToHost(Function &Stub, const HandleUses &Uses,
@@ -291,8 +349,8 @@ void addVariantsToHost(Function &Stub, const HandleUses &Uses,
     Writer.registerAfter(*Uses.Registration);
   else
     Writer.addEntries(*Uses.Entry);
-  for (CallBase *Launch : Uses.Launches)
-    Writer.pickAt(*Launch);
+  for (auto [Launch, Runtime] : Uses.Launches)
+    Writer.tryVariantAt(*Launch, *Runtime);
 }
 
 } // namespace calltailor

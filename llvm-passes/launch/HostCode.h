@@ -7,7 +7,8 @@
 // setting that its kernel has had. For that the kernel counts its settings, and
 // so does each variant, in the word whose address is its handle. All files
 // share these words by name, so one that cannot pass a setting on only has to
-// count it.
+// count it. A launch that a variant fails is repeated with the general kernel,
+// and one that a graph captures has only that.
 #pragma once
 
 #include "llvm-passes/launch/DeviceImages.h"

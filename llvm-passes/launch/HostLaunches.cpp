@@ -45,7 +45,7 @@ static Function &ownStub(Function &Stub) {
     return Stub;
   Function &Copy = *makeLocalCopy(Stub, Stub.getName() + CopySuffix);
   for (CallBase *Call : directCallsOf(Stub))
-    Call->setCalledOperand(&Copy);
+    retarget(*Call, Copy);
   return Copy;
 }
 
@@ -68,7 +68,7 @@ static void disableUntypedKernels(Module &M, Host &Client) {
 
 /// What this file does to the variants, beside the launches that it can judge.
 static void reportLimits(Function &Stub, const HandleUses &Uses, Host &Client) {
-  for (CallBase *Launch : Uses.Launches)
+  for (CallBase *Launch : make_first_range(Uses.Launches))
     if (Launch->getFunction() != &Stub && isRequired(Stub))
       SpecializeReport.warning(*Launch, "a launch of " + quotedName(Stub) +
                                             " through an array of arguments is "
@@ -94,15 +94,12 @@ void HostLaunches::rewrite(Module &M) {
   if (Stubs.empty())
     return;
   DeviceImages Images(M);
-  CallBase *Inspection = findGraphInspection(M);
+
   SmallVector<Function *> Picking;
   for (auto &[Stub, Uses] : Stubs) {
     GlobalValue *Handle = marks::handleOf(*Stub);
     Outcome &Decided = ByStub[Stub->getName()];
-    if (Inspection && Handle && !Uses.Escape) {
-      Uses.Escape = Reason::GraphInspected;
-      Uses.EscapesAt = Inspection;
-    }
+
     if (MaybeRefusal Why = whyOnlyGeneral(*Stub, Uses)) {
       reportOnlyGeneral(*Stub, *Handle, Uses, *Why, Copies.Client);
       disableVariants(*Handle);
@@ -120,6 +117,8 @@ void HostLaunches::rewrite(Module &M) {
     MaybeRefusal Why = Stub->isInterposable() ? Reason::Interposable
                        : Name.empty()         ? Reason::NoDeviceCode
                                               : Images.whyNone();
+    if (!Why && Uses.HasLegacyStub)
+      Why = Reason::LegacyLaunch;
     VariantPlan Plan = planVariants(*Stub, Copies.Allowance.MaxClones);
     SmallVector<NamedVariant, 0> Present;
     for (const Variant &One : Plan.Variants)

@@ -1,6 +1,6 @@
 #include "llvm-passes/pipeline/Cleanup.h"
 
-#include "llvm-passes/analysis/PointerAccesses.h"
+#include "llvm-passes/support/Inlining.h"
 
 #include "llvm/Transforms/IPO/ElimAvailExtern.h"
 #include "llvm/Transforms/IPO/GlobalOpt.h"
@@ -9,18 +9,6 @@
 using namespace llvm;
 
 namespace calltailor {
-
-/// TailCallElim makes a function write to what it gets by value, but leaves it
-/// read-only. IPSCCP would then hand it its caller's object in place of its
-/// own.
-static void admitWritesToOwnArguments(Module &M) {
-  PointerAccessCache Accesses;
-  for (Function &F : M)
-    if (F.onlyReadsMemory() && any_of(F.args(), [&](Argument &Arg) {
-          return Arg.hasByValAttr() && !Accesses.of(Arg).Writes.empty();
-        }))
-      F.setMemoryEffects(F.getMemoryEffects() | MemoryEffects::argMemOnly());
-}
 
 /// The inliner misjudges the size of such an array, until InstCombine has seen
 /// it.
@@ -34,7 +22,7 @@ static bool hasNewlyConstantArray(Function &F) {
 void catchUpOnOptimization(const PassContext &Ctx,
                            SmallVector<WeakVH> Changed) {
   if (Ctx.inlines()) {
-    admitWritesToOwnArguments(Ctx.M);
+    for_each(Ctx.M, admitWritesToOwnArguments);
     Ctx.run(IPSCCPPass(IPSCCPOptions(/*AllowFuncSpec=*/false)));
     Ctx.run(GlobalOptPass());
     for (Function &F : make_filter_range(Ctx.M, hasNewlyConstantArray))

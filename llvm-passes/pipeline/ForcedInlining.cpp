@@ -5,8 +5,8 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
 #include "llvm-passes/support/DeadFunctions.h"
+#include "llvm-passes/support/Gate.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -96,7 +96,7 @@ void deriveDemandsOfWrappers(Module &M) {
             sourceParameter(*Call->getArgOperand(Formal.getArgNo()));
         if (!Source || isDemanded(*Source) ||
             Wrapper.hasFnAttribute(Attribute::NoInline) ||
-            whyNotSpecialize(Wrapper))
+            whyNot(Transformation::Specialize, Wrapper))
           continue;
         deriveDemand(*Source);
         Pending.push_back(&Wrapper);
@@ -168,8 +168,8 @@ static bool needsInlining(Function &F, const Function &Caller) {
   };
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     if (Function &Part = *Reached[Next];
-        !Part.isIntrinsic() &&
-        (whyNotForward(Part) || any_of(instructions(Part), Depends)))
+        !Part.isIntrinsic() && (whyNot(Transformation::Forward, Part) ||
+                                any_of(instructions(Part), Depends)))
       return true;
   return false;
 }

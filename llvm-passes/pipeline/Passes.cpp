@@ -10,6 +10,7 @@
 #include "llvm-passes/implement/Replacement.h"
 #include "llvm-passes/internalize/Internalize.h"
 #include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/support/VerifyCalls.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -76,14 +77,17 @@ static bool startImplementing(const PassContext &Ctx) {
 }
 
 bool ImplementPass::work(const PassContext &Ctx) {
+  bool Changed = Ctx.isLink() &&
+                 (Ctx.At == Point::BeforeInliner || Ctx.At == Point::Whole) &&
+                 keepFilesApart(Ctx.M);
   if (Ctx.At == Point::BeforeInliner) {
     allowState(Ctx.M);
-    return hasStoredReplacements(Ctx.M);
+    return Changed || hasStoredReplacements(Ctx.M);
   }
   if (Ctx.At == Point::End && !Ctx.hasSequel() && !hasStoredReplacements(Ctx.M))
     return serveAtLink(Ctx);
-  bool Changed = (Ctx.At == Point::Start || Ctx.At == Point::Whole) &&
-                 startImplementing(Ctx);
+  Changed |= (Ctx.At == Point::Start || Ctx.At == Point::Whole) &&
+             startImplementing(Ctx);
   if (Ctx.At == Point::Start || !hasStoredReplacements(Ctx.M))
     return Changed;
   PassContext Step = Ctx;
@@ -103,6 +107,7 @@ bool ImplementPass::work(const PassContext &Ctx) {
 /// What is left here would change a user's code for good, so it is never
 /// silent.
 bool VerifyPass::work(const PassContext &Ctx) {
+  verifyCalls(Ctx.M);
   std::optional<std::string> Left =
       findProtected(Ctx.M, Ctx.Phase == LTOPhase::ThinPreLink);
   if (hasStoredReplacements(Ctx.M))

@@ -1,5 +1,6 @@
 #include "llvm-passes/pipeline/Pipeline.h"
 
+#include "llvm-passes/implement/ForLink.h"
 #include "llvm-passes/pipeline/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -94,8 +95,9 @@ static void registerNames(PassBuilder &Builder) {
 }
 
 /// A ThinLTO link at -O0 has no extension point and imports nothing, but
-/// must_specialize has waited for it. It is the one pipeline that lowers type
-/// tests and drops available_externally bodies without having run our passes.
+/// must_specialize and implemented_by have waited for it. It is the one
+/// pipeline that lowers type tests and drops available_externally bodies
+/// without having run our passes.
 static void checkUnoptimizedThinLink(PassBuilder &Builder) {
   PassInstrumentationCallbacks *Callbacks =
       Builder.getPassInstrumentationCallbacks();
@@ -110,7 +112,10 @@ static void checkUnoptimizedThinLink(PassBuilder &Builder) {
             Pass == EliminateAvailableExternallyPass::name())
           withOwnAnalyses(const_cast<Module &>(*any_cast<const Module *>(Unit)),
                           Builder, {OptimizationLevel::O0, LTOPhase::ThinLink},
-                          reportWithoutSpecializing);
+                          [](const PassContext &Ctx) {
+                            reportWithoutSpecializing(Ctx);
+                            serveAtLink(Ctx);
+                          });
       });
 }
 

@@ -6,6 +6,7 @@
 // Invariant: a marked function keeps its body, signature and marks, and every
 // call of it stays a call of its own.
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/launch/HandleUses.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
 #include "llvm-passes/pipeline/MarksOnCalls.h"
@@ -17,6 +18,18 @@ using namespace llvm;
 
 namespace calltailor {
 
+/// While the program's own operator new or malloc cannot be inlined, LLVM would
+/// take it for the library's, which sees no variable.
+static void hideLibraryName(Function &F) {
+  if (F.isDeclarationForLinker() || F.hasLocalLinkage() ||
+      !isLibraryFunction(F.getName()))
+    return;
+  for (CallBase *Call : directCallsOf(F)) {
+    dropLibraryKnowledge(*Call);
+    Call->addFnAttr(Attribute::NoBuiltin);
+  }
+}
+
 bool protectMarked(Module &M) {
   SmallVector<Constant *> Kept;
   bool HasLaunches = any_of(M, marks::isStub);
@@ -27,6 +40,7 @@ bool protectMarked(Module &M) {
         !(HasLaunches && !F.isDeclaration() && isRuntimeFunction(F)))
       continue;
     protect(F, Protection::Marked);
+    hideLibraryName(F);
     Kept.push_back(&F);
     if (GlobalValue *Handle = HasLaunches ? marks::handleOf(F) : nullptr)
       Kept.push_back(Handle);

@@ -25,6 +25,7 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/InlineAssembly.h"
+#include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/StackFrame.h"
@@ -179,6 +180,7 @@ void Rounds::finish() {
   reportCallsLeft(Ctx.M, Copies, Ctx);
   if (Ctx.inlines())
     append_range(Changed, mergeTailCycles(Ctx.M, Copies.Table, Client));
+  append_range(Changed, Copies.secureFacts(Ctx.M));
   if (!Ctx.isAlone())
     protectUntilEntryTests();
 
@@ -208,8 +210,11 @@ bool SpecializePass::work(const PassContext &Ctx) {
   restoreAll(Ctx.M, Protection::UntilSpecializer);
   restoreAll(Ctx.M, CallProtection::Single);
   keepAssemblySingle(Ctx.M);
-  if (Ctx.inlines())
+  if (Ctx.inlines()) {
     limitFramesInRecursions(Ctx.M, limits::FrameInRecursion);
+    for (Function &F : make_filter_range(Ctx.M, hasDemand))
+      markTailCalls(F, Ctx.functionAnalyses());
+  }
   Ctx.invalidate();
   Rounds(Ctx).run();
   return true;

@@ -6,6 +6,7 @@
 #include "llvm-passes/analysis/TypeAliasing.h"
 #include "llvm-passes/specialize/Instantiate.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -73,8 +74,8 @@ static ArgumentFact asConstantObject(Argument &Formal, const KnownBytes &Bytes,
                     Formal.getContext());
   Padded.leaveUnset(0, Padding);
   Padded.write(Padding, Bytes);
-  return {Formal.getArgNo(), ArgumentFact::Kind::Object, Padded.toConstant(),
-          Padding + Start, Alignment.Modulus.value()};
+  return ArgumentFact::object(Formal.getArgNo(), *Padded.toConstant(),
+                              Padding + Start, Alignment.Modulus);
 }
 
 /// A write at a run-time index may seem to hit any field, but a load of another
@@ -131,42 +132,28 @@ static void addCapturedObjects(KnownBytes &Bytes, CallBase &Call, Pointee From,
     KnownBytes Object = Known.throughout(Call, {Slot, 0}, Known.sizeOf(*Slot));
     if (Object.hasValues() && Object.knows(0, Object.size()) &&
         Known.Folder.canInitialize(*Object.toConstant(), *Call.getModule()))
-      Bytes.write(
-          Read.begin(),
-          *replacementFor(*Call.getModule(),
-                          {0, ArgumentFact::Kind::Object, Object.toConstant(),
-                           Inner.Offset, Slot->getAlign().value()}));
+      Bytes.write(Read.begin(),
+                  *replacementFor(*Call.getModule(),
+                                  ArgumentFact::object(0, *Object.toConstant(),
+                                                       Inner.Offset,
+                                                       Slot->getAlign())));
   }
 }
 
 /// This covers every way along which PointerAccesses follows a pointer.
-static bool mayComeFrom(Value &Pointer, Value &Base, const DataLayout &Layout) {
+static bool mayComeFrom(Value &Pointer, Value &Base) {
   SmallSetVector<Value *, 8> Sources;
   Sources.insert(&Pointer);
   for (size_t Next = 0; Next < Sources.size(); ++Next) {
     SmallVector<const Value *> Objects;
     getUnderlyingObjects(Sources[Next], Objects, nullptr, /*MaxLookup=*/0);
-    for (const Value *One : Objects)
-      Sources.insert(pointeeOf(const_cast<Value &>(*One), Layout).Base);
+    for (const Value *One : Objects) {
+      Value &Object = const_cast<Value &>(*One);
+      Value *Stored = valueBehindSlot(Object);
+      Sources.insert(Stored ? Stored : &Object);
+    }
   }
   return Sources.contains(&Base);
-}
-
-/// A pointer that equals the start of an object may be the end of the one
-/// before. That shows only if the callee goes back from it, as it may in an
-/// array.
-static void forgetPossibleEnds(KnownBytes &Bytes, const PointerAccesses &Uses,
-                               PointerAccessCache &Accesses) {
-  for (const Access &Read : Uses.Reads)
-    if (Read.Load && Read.Load->getType()->isPointerTy() &&
-        any_of(Accesses.of(*Read.Load).Reads, [](const Access &Inner) {
-          return Inner.begin() < 0 && Inner.begin() > -limits::AccessExtent;
-        }))
-      Bytes.forget(Read.begin(), Read.end() - Read.begin());
-  Bytes.forgetSymbolsIf([](Constant &C) {
-    return !isa<GlobalVariable>(C) ||
-           cast<GlobalVariable>(C).getValueType()->isArrayTy();
-  });
 }
 
 /// For an object that the callee changes or hands on, such as a machine or one
@@ -191,17 +178,16 @@ findInitialFact(CallBase &Call, unsigned ArgNo, Pointee From, Argument &Formal,
   if (!Bytes.hasSymbols())
     return std::nullopt;
   Bytes.forgetBlanksOver(limits::BlankBytes);
-  bool IsShared =
-      Known.Accesses.of(*From.Base).IsCaptured ||
-      any_of(Call.data_ops(), [&](const Use &Other) {
-        return Other->getType()->isPointerTy() &&
-               Other.getOperandNo() != ArgNo &&
-               mayComeFrom(*Other, *From.Base, Call.getDataLayout());
-      });
-  return ArgumentFact{Formal.getArgNo(),
-                      IsShared ? ArgumentFact::Kind::Initial
-                               : ArgumentFact::Kind::Exclusive,
-                      Bytes.toConstant()};
+  bool IsShared = Known.Accesses.of(*From.Base).IsCaptured ||
+                  any_of(Call.data_ops(), [&](const Use &Other) {
+                    return Other->getType()->isPointerTy() &&
+                           Other.getOperandNo() != ArgNo &&
+                           mayComeFrom(*Other, *From.Base);
+                  });
+  return ArgumentFact::pointee(
+      Formal.getArgNo(),
+      {Bytes.toConstant(), alignmentAt(Formal, From, Known),
+       IsShared ? Lasting::UntilAnyWrite : Lasting::UntilWrittenHere});
 }
 
 static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
@@ -246,7 +232,9 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   MDNode *Ignored =
       ByValue ? nullptr
               : addTypedFields(Bytes, Call, From, Start, Uses, Known, Wishes);
-  if (Wishes.MayChange && Start == 0 && Uses.Writes.empty())
+  // A sanitizer guards the caller's object, and knows how long that lives.
+  bool MayStandIn = !checksAccesses(*Formal.getParent());
+  if (MayStandIn && Wishes.MayChange && Start == 0 && Uses.Writes.empty())
     addCapturedObjects(Bytes, Call, From, Uses, Known);
   forgetBlanks(Bytes, Uses, Start);
   if (!Bytes.hasValues())
@@ -257,7 +245,7 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   // Of an argument, only the bytes from its pointer on are described.
   bool LacksStart =
       MayGoBack && isa<Argument>(From.Base) && !Known.isWholeObject(*From.Base);
-  if (Uses.onlyReads() && !MustStay && !Ignored && !LacksStart &&
+  if (MayStandIn && Uses.onlyReads() && !MustStay && !Ignored && !LacksStart &&
       Formal.getType()->getPointerAddressSpace() == 0 &&
       !Padded.forgetBlanksOver(limits::BlankBytes) && Padded.knows(0, Size) &&
       Known.Folder.canInitialize(*Padded.toConstant(), *Call.getModule()))
@@ -269,12 +257,10 @@ static std::optional<ArgumentFact> findObjectFact(CallBase &Call, Pointee From,
   if (!Bytes.hasValues())
     return std::nullopt;
   if (GetsOwnObject)
-    return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::OwnContents,
-                        Bytes.toConstant()};
-  return ArgumentFact{
-      Formal.getArgNo(),         ArgumentFact::Kind::Contents,
-      Bytes.toConstant(),        static_cast<int64_t>(Alignment.Remainder),
-      Alignment.Modulus.value(), Ignored};
+    return ArgumentFact::ownContents(Formal.getArgNo(), *Bytes.toConstant());
+  return ArgumentFact::pointee(
+      Formal.getArgNo(),
+      {Bytes.toConstant(), Alignment, Lasting::Throughout, Ignored});
 }
 
 std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
@@ -287,8 +273,7 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
   if (Constant *C = Known.constantOf(*Actual)) {
     // What is passed by value is the object, not its address.
     if (!Formal.hasByValAttr() && canMoveToCopy(*C))
-      return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::Value,
-                          canonical(C, Layout)};
+      return ArgumentFact::value(Formal.getArgNo(), *canonical(C, Layout));
     Actual = C;
   }
   if (!Actual->getType()->isPointerTy()) {
@@ -297,8 +282,7 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
     KnownBytes Bytes = Known.bytesOf(*Actual);
     if (!Bytes.hasValues())
       return std::nullopt;
-    return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::Fields,
-                        Bytes.toConstant()};
+    return ArgumentFact::fields(Formal.getArgNo(), *Bytes.toConstant());
   }
   Pointee From = pointeeOf(*Actual, Layout);
   if (Known.sizeOf(*From.Base) > 0) {
@@ -315,12 +299,13 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
   if (!Wishes.MayChange || Formal.hasByValAttr())
     return std::nullopt;
   KnownBytes Compared = findComparedFields(Call, *Actual, Known.Folder.Client);
-  if (Compared.hasSymbols())
-    forgetPossibleEnds(Compared, Known.Accesses.of(Formal), Known.Accesses);
+  forgetPossibleEnds(Compared, Formal, Known.Accesses);
   if (!Compared.hasValues())
     return std::nullopt;
-  return ArgumentFact{Formal.getArgNo(), ArgumentFact::Kind::Initial,
-                      Compared.toConstant()};
+  return ArgumentFact::pointee(Formal.getArgNo(),
+                               {Compared.toConstant(),
+                                alignmentAt(Formal, From, Known),
+                                Lasting::UntilAnyWrite});
 }
 
 } // namespace calltailor

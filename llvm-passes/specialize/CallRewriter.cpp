@@ -2,6 +2,7 @@
 
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/specialize/ArgumentFacts.h"
+#include "llvm-passes/specialize/CheckFacts.h"
 #include "llvm-passes/specialize/Explain.h"
 #include "llvm-passes/specialize/Redirect.h"
 #include "llvm-passes/specialize/ValueLists.h"
@@ -66,10 +67,10 @@ static bool addDemandedFacts(CallBase &Call, const Specialization &Callee,
         findFact(Call, ArgNo, Formal, Memory, Wishes);
     if (!Fact && !Known.find(Position) && Caller &&
         hasFailedTest(*Call.getArgOperand(ArgNo), Formal, *Caller))
-      Fact = ArgumentFact{Position, ArgumentFact::Kind::Unlisted};
+      Fact = ArgumentFact::unlisted(Position);
     if (!Fact && !Known.find(Position) && Callee.Tested.empty() &&
         enablesTest(*Call.getArgOperand(ArgNo), Formal, Table))
-      Fact = ArgumentFact{Position, ArgumentFact::Kind::Uniform};
+      Fact = ArgumentFact::uniform(Position);
     if (Fact) {
       Known.add(*Fact);
       Grew = true;
@@ -154,6 +155,11 @@ void CallRewriter::findLinksIn(Function &F) {
                         Count.value_or(0)});
   }
 
+  if (!Requests.empty())
+    Memory->Accesses.relyOnAnswers();
+  for (Request &R :
+       Copies.Checks ? MutableArrayRef(Requests) : MutableArrayRef<Request>())
+    checkFacts(*R.Call, *R.Callee, R.Known, *Memory);
   for (Request &R : Requests)
     if (Specialization *Copy = request(*R.Callee, R.Known, Caller))
       Links[&F].push_back({R.Call, R.Callee, Copy, R.ProfileCount});

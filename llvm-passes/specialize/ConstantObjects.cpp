@@ -9,9 +9,11 @@ using namespace llvm;
 
 namespace calltailor {
 
+constexpr StringLiteral Prefix = "calltailor.object.";
+
 Constant *constantObject(Module &M, Constant *Bytes, Align Alignment) {
   std::string Name =
-      "calltailor.object." +
+      Prefix.str() +
       std::to_string(xxh3_64bits(fingerprint(*Bytes, M.getDataLayout()).Text));
   GlobalVariable *Object = M.getNamedGlobal(Name);
   if (!Object || !Object->hasDefinitiveInitializer() ||
@@ -23,6 +25,14 @@ Constant *constantObject(Module &M, Constant *Bytes, Align Alignment) {
   Object->setAlignment(std::max(Object->getAlign().valueOrOne(), Alignment));
   return ConstantExpr::getPointerBitCastOrAddrSpaceCast(
       Object, PointerType::getUnqual(M.getContext()));
+}
+
+Constant *contentsOfConstantObject(Value &Global) {
+  auto *Object = dyn_cast<GlobalVariable>(&Global);
+  return Object && Object->getName().starts_with(Prefix) &&
+                 Object->hasInitializer()
+             ? Object->getInitializer()
+             : nullptr;
 }
 
 KnownBytes storablePart(Constant &Contents, const Module &M,

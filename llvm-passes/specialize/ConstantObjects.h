@@ -11,6 +11,9 @@ namespace calltailor {
 llvm::Constant *constantObject(llvm::Module &M, llvm::Constant *Bytes,
                                llvm::Align Alignment = llvm::Align(1));
 
+/// The bytes of such a global, or null for anything else.
+llvm::Constant *contentsOfConstantObject(llvm::Value &Global);
+
 /// The part of \p Contents that a constant object can hold.
 KnownBytes storablePart(llvm::Constant &Contents, const llvm::Module &M,
                         const ConstantFolder &Folder);

@@ -22,13 +22,7 @@ ArgumentContents Specialization::argumentContents() const {
   for (auto [Arg, Position] : zip_equal(function().args(), Positions))
     if (const ArgumentFact *Fact = Known.find(Position);
         Fact && Fact->describesPointee())
-      Contents[&Arg] = {
-          Fact->C, KnownAlignment{Align(Fact->Alignment)}.plus(Fact->Offset),
-          Fact->Is == ArgumentFact::Kind::Contents ? Lasting::Throughout
-          : Fact->Is == ArgumentFact::Kind::Exclusive
-              ? Lasting::UntilWrittenHere
-              : Lasting::UntilAnyWrite,
-          Fact->IgnoredStores};
+      Contents[&Arg] = Fact->asPointee();
   return Contents;
 }
 

@@ -3,7 +3,9 @@
 #include "common/Compat.h"
 #include "llvm-passes/specialize/FoldCopy.h"
 #include "llvm-passes/specialize/Instantiate.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/CheckedAccesses.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/OwnBodies.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -19,7 +21,8 @@ Specialization &Engine::identify(Function &F) {
   if (Specialization *Found = Table.lookUp(F))
     return *Found;
   Specialization &New = Table.addOriginal(
-      F, Client.supplyBody(F) ? whyNotSpecialize(F) : Reason::NoBody);
+      F, Client.supplyBody(F) ? whyNot(Transformation::Specialize, F)
+                              : Reason::NoBody);
   Allowance.open(*New.Set);
   return New;
 }
@@ -30,7 +33,8 @@ Engine::Result Engine::specialize(Function &F, Key Known,
   assert(!Known.facts().empty() && "nothing to specialize for");
   CopySet &Set = *identify(F).Set;
   // The test of a list may use copies of a function whose calls may not.
-  if (Set.Refused && (For == Purpose::Call || whyNotCopy(*Set.Source)))
+  if (Set.Refused &&
+      (For == Purpose::Call || whyNot(Transformation::Duplicate, *Set.Source)))
     return {nullptr, false, Set.Refused};
   // musttail needs matching prototypes. Clang has placed variable arguments
   // for the registers that the fixed ones leave, and va_arg expects them there.
@@ -65,6 +69,18 @@ Engine::Result Engine::specialize(Function &F, Key Known,
   simplify(Copy);
   Allowance.charge(Copy, For);
   return {&Copy, /*IsNew=*/true};
+}
+
+SmallVector<Function *> Engine::secureFacts(Module &M) {
+  // A call that was summarized may have moved to another copy since.
+  SmallPtrSet<const CopySet *, 8> Summarized;
+  for (Specialization &One : Table.all())
+    if (One.Body && requiresOwnBody(One.function()))
+      Summarized.insert(One.Set);
+  for (Specialization &One : Table.all())
+    if (One.Body && Summarized.contains(One.Set))
+      requireOwnBody(One.function());
+  return giveRequiredBodies(M);
 }
 
 static SetVector<Value *> constantDataIn(Function &F, Host &Client) {
@@ -102,6 +118,7 @@ void Engine::simplify(Specialization &Copy) {
     return;
   }
   ConstantFolder(F, Client).splitMultiplyAdds(F);
+  hideCheckedAddresses(F);
   Client.simplify(F, Simplification::Propagate);
   for (Argument &Arg : F.args())
     if (PointeeFacts Facts = Contents.lookup(&Arg);

@@ -19,7 +19,7 @@ public:
   Engine(Host &Client, const Options &Given)
       : Client(Client), Allowance(Given.MaxClones), Gains(Client),
         Follows(Given.Follows && Client.level() != llvm::OptimizationLevel::O0),
-        Loops(Client, Gains, Follows) {}
+        Checks(Given.Checks), Loops(Client, Gains, Follows) {}
 
   struct Result {
     /// Null after a refusal.
@@ -41,6 +41,10 @@ public:
   /// whether \p Copy has changed.
   bool evaluate(Specialization &Copy, bool IsFirst = false);
 
+  /// Call this once no more copies are to be made. Returns the local bodies
+  /// that have taken the place of inexact ones, which facts were taken from.
+  llvm::SmallVector<llvm::Function *> secureFacts(llvm::Module &M);
+
   Host &Client;
   CopyTable Table;
   CopyNames Names;
@@ -48,6 +52,8 @@ public:
   Payoffs Gains;
   /// Whether constants follow into callees that have no mark.
   const bool Follows;
+  /// Whether each call of a copy is to test what the copy assumes.
+  const bool Checks;
 
 private:
   void simplify(Specialization &Copy);

@@ -1,5 +1,6 @@
 #include "llvm-passes/specialize/FoldCopy.h"
 
+#include "llvm-passes/analysis/Rounding.h"
 #include "llvm-passes/specialize/ConstantObjects.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -69,15 +70,31 @@ void foldLoadsThrough(Argument &Arg, const PointeeFacts &Facts,
   }
 }
 
+/// What an operation that has not folded is computed from, up to the loads. If
+/// these became constants, the back end would fold it after all.
+static SetVector<Value *> inputsOfRounding(Function &F, KnownMemory &Known) {
+  SetVector<Value *> Inputs;
+  for (Instruction &I : instructions(F))
+    if (rounds(I) && !Known.constantOf(I))
+      Inputs.insert(&I);
+  for (size_t Next = 0; Next < Inputs.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Inputs[Next]); I && !isa<LoadInst>(I))
+      Inputs.insert(I->value_op_begin(), I->value_op_end());
+  return Inputs;
+}
+
 void foldUnoptimized(Function &F, const ArgumentContents &Arguments,
                      const ConstantFolder &Folder) {
   for (bool Changed = true; Changed;) {
     KnownMemory Known(F, Folder, Arguments);
+    SetVector<Value *> Kept = hasExcessPrecision(F) ? inputsOfRounding(F, Known)
+                                                    : SetVector<Value *>();
     SmallVector<std::pair<Instruction *, Constant *>> Folded;
     for (Instruction &I : instructions(F)) {
       auto *Phi = dyn_cast<PHINode>(&I);
       Value *Same = Phi ? Phi->hasConstantValue() : &I;
-      if (Constant *C = Same ? Known.constantOf(*Same) : nullptr)
+      if (Constant *C =
+              Same && !Kept.contains(&I) ? Known.constantOf(*Same) : nullptr)
         Folded.emplace_back(&I, C);
     }
     for (auto [I, C] : Folded) {

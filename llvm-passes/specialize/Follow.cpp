@@ -31,14 +31,6 @@ Follower::Follower(Engine &Copies, const Specialization &Caller,
   }
 }
 
-/// The parameter of \p Target that gets argument \p ArgNo of \p Call, or null.
-static Argument *parameterFor(CallBase &Call, unsigned ArgNo,
-                              Function &Target) {
-  if (directCallee(Call) != &Target)
-    return callbackParameter(Call, ArgNo);
-  return ArgNo < Target.arg_size() ? Target.getArg(ArgNo) : nullptr;
-}
-
 Function *Follower::targetOf(CallBase &Call) const {
   Function *Target = directCallee(Call);
   if (!Target || !callMatches(Call, *Target) ||
@@ -160,12 +152,9 @@ void addEndsOfData(CallBase &Call, Function &Source, Key &Known,
       continue;
     KnownBytes Ends(storeSize(Fact->C->getType(), Call.getDataLayout()),
                     Call.getDataLayout(), Call.getContext());
-    int64_t Offset = 0;
-    for (Value *Part : Fact->C->operands()) {
-      if (IsEnd(cast<Constant>(Part)))
-        Ends.write(Offset, *cast<Constant>(Part));
-      Offset += storeSize(Part->getType(), Call.getDataLayout());
-    }
+    for (auto [Offset, Part] : knownPartsOf(*Fact->C, Call.getDataLayout()))
+      if (IsEnd(Part))
+        Ends.write(Offset, *Part);
     Fact->C = Ends.toConstant();
     if (Ends.hasValues())
       Known.add(*Fact);

@@ -22,7 +22,7 @@ Constant *replacementFor(Module &M, const ArgumentFact &Fact) {
     return Fact.C;
   IRBuilder<> Folder(M.getContext());
   return cast<Constant>(Folder.CreateConstInBoundsGEP1_64(
-      Folder.getInt8Ty(), constantObject(M, Fact.C, Align(Fact.Alignment)),
+      Folder.getInt8Ty(), constantObject(M, Fact.C, Fact.Alignment),
       Fact.Offset));
 }
 

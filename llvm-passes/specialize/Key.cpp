@@ -4,6 +4,25 @@ using namespace llvm;
 
 namespace calltailor {
 
+ArgumentFact ArgumentFact::pointee(unsigned ArgNo, const PointeeFacts &Facts) {
+  return {ArgNo,
+          Facts.Holds == Lasting::Throughout         ? Kind::Contents
+          : Facts.Holds == Lasting::UntilWrittenHere ? Kind::Exclusive
+                                                     : Kind::Initial,
+          Facts.Bytes,
+          static_cast<int64_t>(Facts.Alignment.Remainder),
+          Facts.Alignment.Modulus,
+          Facts.IgnoredStores};
+}
+
+PointeeFacts ArgumentFact::asPointee() const {
+  return {C, KnownAlignment{Alignment}.plus(Offset),
+          Is == Kind::Contents    ? Lasting::Throughout
+          : Is == Kind::Exclusive ? Lasting::UntilWrittenHere
+                                  : Lasting::UntilAnyWrite,
+          IgnoredStores};
+}
+
 const ArgumentFact *Key::find(unsigned ArgNo) const {
   const auto *Found = find_if(
       Facts, [&](const ArgumentFact &Fact) { return Fact.ArgNo == ArgNo; });
@@ -30,7 +49,7 @@ Fingerprint Key::fingerprint(const DataLayout &Layout) const {
     Text << *VariableTypes;
   for (const ArgumentFact &Fact : Facts) {
     Text << ';' << Fact.ArgNo << ':' << static_cast<int>(Fact.Is) << ':'
-         << Fact.Offset << ':' << Fact.Alignment;
+         << Fact.Offset << ':' << Fact.Alignment.value();
     Whole.Portable &= Fact.Is == ArgumentFact::Kind::Value ||
                       Fact.Is == ArgumentFact::Kind::Unlisted;
     if (!Fact.C)

@@ -2,6 +2,7 @@
 // With the original, a key names a copy and indexes every table of copies.
 #pragma once
 
+#include "llvm-passes/analysis/KnownMemory.h"
 #include "llvm-passes/support/Constants.h"
 
 #include <tuple>
@@ -17,8 +18,7 @@ struct ArgumentFact {
     /// The argument points Offset bytes into a constant object that holds C.
     /// Nothing can tell that object from the caller's, so it is not passed.
     Object,
-    /// The argument is still passed, and points to the bytes C. Its address is
-    /// Offset plus a multiple of Alignment.
+    /// The argument is still passed, and points to the bytes C.
     Contents,
     /// The argument is still passed, and points to bytes that start out as C.
     /// Only through it can they change.
@@ -37,14 +37,42 @@ struct ArgumentFact {
     Uniform,
   };
 
+  // Each kind is made with all that it says. Nothing has a default.
+  static ArgumentFact value(unsigned ArgNo, llvm::Constant &C) {
+    return {ArgNo, Kind::Value, &C, 0, llvm::Align(1), nullptr};
+  }
+  static ArgumentFact object(unsigned ArgNo, llvm::Constant &Bytes,
+                             int64_t Offset, llvm::Align OfObject) {
+    return {ArgNo, Kind::Object, &Bytes, Offset, OfObject, nullptr};
+  }
+  /// Contents, Exclusive or Initial, by how long the bytes hold.
+  static ArgumentFact pointee(unsigned ArgNo, const PointeeFacts &Facts);
+  static ArgumentFact ownContents(unsigned ArgNo, llvm::Constant &Bytes) {
+    return {ArgNo, Kind::OwnContents, &Bytes, 0, llvm::Align(1), nullptr};
+  }
+  static ArgumentFact fields(unsigned ArgNo, llvm::Constant &Bytes) {
+    return {ArgNo, Kind::Fields, &Bytes, 0, llvm::Align(1), nullptr};
+  }
+  static ArgumentFact unlisted(unsigned ArgNo) {
+    return {ArgNo, Kind::Unlisted, nullptr, 0, llvm::Align(1), nullptr};
+  }
+  static ArgumentFact uniform(unsigned ArgNo) {
+    return {ArgNo, Kind::Uniform, nullptr, 0, llvm::Align(1), nullptr};
+  }
+
+  /// The inverse of pointee.
+  PointeeFacts asPointee() const;
+
   /// The position in the original.
   unsigned ArgNo;
   Kind Is;
-  llvm::Constant *C = nullptr;
-  int64_t Offset = 0;
-  uint64_t Alignment = 1;
+  llvm::Constant *C;
+  /// For an object or a pointee: the argument is Offset plus a multiple of
+  /// Alignment.
+  int64_t Offset;
+  llvm::Align Alignment;
   /// See PointeeFacts.
-  llvm::MDNode *IgnoredStores = nullptr;
+  llvm::MDNode *IgnoredStores;
 
   bool replacesArgument() const {
     return Is == Kind::Value || Is == Kind::Object;
@@ -58,6 +86,12 @@ struct ArgumentFact {
            std::tie(Other.ArgNo, Other.Is, Other.C, Other.Offset,
                     Other.Alignment, Other.IgnoredStores);
   }
+
+private:
+  ArgumentFact(unsigned ArgNo, Kind Is, llvm::Constant *C, int64_t Offset,
+               llvm::Align Alignment, llvm::MDNode *IgnoredStores)
+      : ArgNo(ArgNo), Is(Is), C(C), Offset(Offset), Alignment(Alignment),
+        IgnoredStores(IgnoredStores) {}
 };
 
 class Key {

@@ -2,6 +2,8 @@
 
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/specialize/Instantiate.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/VerifyCalls.h"
 
 #include "llvm/IR/Instructions.h"
 
@@ -11,6 +13,9 @@ namespace calltailor {
 
 CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
   assert(!isa<CallBrInst>(Call) && "only assembly is called by callbr");
+  if (differenceFromCallee(Call, *directCallee(Call)))
+    excuseDifference(Call);
+  dropLibraryKnowledge(Call);
   AttributeList Attributes = Call.getAttributes();
   SmallVector<Value *> Arguments;
   SmallVector<AttributeSet> ArgumentAttributes;
@@ -42,7 +47,7 @@ CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
                          Attributes.getRetAttrs(), ArgumentAttributes));
   // These describe the original's signature or name.
   New->removeFnAttr(Attribute::AllocSize);
-  New->removeFnAttr(Attribute::Builtin);
+
   New->removeFnAttr("modular-format");
   New->removeFnAttr("vector-function-abi-variant");
   if (Attributes.hasFnAttr(Attribute::Memory))
@@ -51,6 +56,9 @@ CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
   for (Argument &Formal : Copy.args())
     if (!Formal.hasStructRetAttr())
       New->removeParamAttr(Formal.getArgNo(), Attribute::StructRet);
+  // A variable argument has become a parameter, of which nothing is promised.
+  for (unsigned ArgNo : seq<unsigned>(Kept.size(), Copy.arg_size()))
+    New->removeParamAttr(ArgNo, Attribute::NoUndef);
   // A link must not take a demand that is met from the call again.
   New->removeFnAttr(marks::Unplaced);
   for (Argument &Formal : Copy.args())
@@ -61,6 +69,7 @@ CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
   New->takeName(&Call);
   Call.replaceAllUsesWith(New);
   Call.eraseFromParent();
+  verifyCall(*New);
   return *New;
 }
 

@@ -3,6 +3,8 @@
 #include "common/Limits.h"
 #include "llvm-passes/specialize/TailCalls.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/StackFrame.h"
 
@@ -11,7 +13,6 @@
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -174,7 +175,7 @@ private:
     }
     return all_of(Calls, [](CallInst *Call) {
       InlineFunctionInfo Info;
-      return InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess();
+      return inlineCall(*Call, Info);
     });
   }
 
@@ -263,17 +264,13 @@ private:
 
 } // namespace
 
-static bool canMerge(const Function &F) {
-  return !F.isDeclarationForLinker() && !F.isVarArg() && !F.hasOptNone() &&
-         !hasMustTailCall(F) && !F.callsFunctionThatReturnsTwice() &&
-         none_of(F.args(), std::mem_fn(&Argument::hasSwiftErrorAttr));
-}
-
 SmallVector<Function *> mergeTailCycles(Module &M, CopyTable &Table,
                                         Host &Client) {
   SmallVector<Sibling, 0> Siblings;
   for (Specialization &One : Table.all())
-    if (One.Body && !One.Set->Copies.empty() && canMerge(One.function()))
+    if (One.Body && !One.Set->Copies.empty() &&
+        !One.function().isDeclarationForLinker() &&
+        !whyNot(Transformation::Merge, One.function()))
       Siblings.push_back({&One.function(), One.originalPositions()});
   DenseSet<Function *> Bodies;
   for (Sibling &One : Siblings)

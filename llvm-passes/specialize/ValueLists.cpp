@@ -6,7 +6,7 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/analysis/Uniformity.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/Copyable.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -43,9 +43,7 @@ bool enablesTest(Value &Actual, const Argument &Formal,
 }
 
 MaybeRefusal whyNotTestLists(const Function &F, const ListTest &Plan) {
-  if (F.hasFnAttribute(marks::Coroutine))
-    return Reason::Coroutine;
-  if (MaybeRefusal Why = whyNotCopy(F))
+  if (MaybeRefusal Why = whyNot(Transformation::TestLists, F))
     return Why;
   // Threads with different values would wait at different copies of a barrier.
   if (const Instruction *Barrier = convergentOperationIn(F);
@@ -57,7 +55,7 @@ MaybeRefusal whyNotTestLists(const Function &F, const ListTest &Plan) {
         return isRealCall(I) && directCallee(cast<CallBase>(I)) == &F;
       }))
     return Reason::RecursiveByValue;
-  return whyNotForward(F);
+  return std::nullopt;
 }
 
 bool hasFailedTest(Value &Actual, const Argument &Formal,
@@ -112,7 +110,7 @@ Key unlistedKey(const Specialization &Tester, const ListTest &Plan) {
   Key Known = Tester.Known;
   Known.KeepsSignature = false;
   for (const ListTest::List &One : Plan.Lists)
-    Known.add({One.Position, ArgumentFact::Kind::Unlisted});
+    Known.add(ArgumentFact::unlisted(One.Position));
   return Known;
 }
 
@@ -128,8 +126,7 @@ SmallVector<ListOutcome, 0> outcomesOf(const Specialization &Tester,
     for (const ListOutcome &SoFar : std::exchange(Outcomes, {})) {
       for (Constant *Value : One.Values)
         Outcomes.push_back(
-            {Key(SoFar.Known)
-                 .add({One.Position, ArgumentFact::Kind::Value, Value}),
+            {Key(SoFar.Known).add(ArgumentFact::value(One.Position, *Value)),
              SoFar.For});
       if (Plan.TestsEachAlone && !listsEveryValue(One))
         Outcomes.push_back({SoFar.Known, Purpose::Mixed});
@@ -186,7 +183,7 @@ private:
     Value *Tested = Builder.CreateFreeze(First.Tested);
     for (Constant *Value : First.Values) {
       Key Found = Known;
-      Found.add({First.Position, ArgumentFact::Kind::Value, Value});
+      Found.add(ArgumentFact::value(First.Position, *Value));
       if (Value == First.Values.back() && listsEveryValue(First))
         return test(*Builder.GetInsertBlock(), Lists.drop_front(), Found);
       BasicBlock &Listed = addBlock("listed"), &Other = addBlock("other");

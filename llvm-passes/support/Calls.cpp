@@ -1,5 +1,7 @@
 #include "llvm-passes/support/Calls.h"
 
+#include "llvm-passes/support/VerifyCalls.h"
+
 #include "llvm/IR/AbstractCallSite.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/EHPersonalities.h"
@@ -57,6 +59,12 @@ Argument *callbackParameter(const CallBase &Call, unsigned ArgNo) {
         Formal.getType() == Call.getArgOperand(ArgNo)->getType())
       return &Formal;
   return nullptr;
+}
+
+Argument *parameterFor(const CallBase &Call, unsigned ArgNo, Function &Target) {
+  if (directCallee(Call) != &Target)
+    return callbackParameter(Call, ArgNo);
+  return ArgNo < Target.arg_size() ? Target.getArg(ArgNo) : nullptr;
 }
 
 bool callMatches(const CallBase &Call, const Function &Callee) {
@@ -125,6 +133,20 @@ CallInst *createCall(IRBuilderBase &Builder, FunctionCallee Callee,
   return Call;
 }
 
+void retarget(CallBase &Call, Function &To) {
+  Function *From = directCallee(Call);
+  if (From && differenceFromCallee(Call, *From))
+    excuseDifference(Call);
+  Call.setCalledOperand(&To);
+  dropLibraryKnowledge(Call);
+}
+
+void dropLibraryKnowledge(CallBase &Call) {
+  if (Call.getAttributes().hasFnAttr(Attribute::Builtin))
+    for (Attribute::AttrKind Kind : {Attribute::Builtin, Attribute::Memory})
+      Call.removeFnAttr(Kind);
+}
+
 static std::string identityText(StringRef Purpose) {
   return ("${:comment} " + Purpose).str();
 }
@@ -169,6 +191,7 @@ CallInst *returnCallOf(Function &Target, ArrayRef<Value *> Args,
   // A chain of guaranteed tail calls must not grow the stack here either.
   if (hasMustTailCall(Target) && callMatches(*Call, F))
     Call->setTailCallKind(CallInst::TCK_MustTail);
+  verifyCall(*Call);
   if (Call->getType()->isVoidTy())
     Builder.CreateRetVoid();
   else

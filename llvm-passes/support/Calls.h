@@ -14,6 +14,11 @@ llvm::SmallVector<llvm::CallBase *> directCallsOf(llvm::Function &F);
 /// the callee only hands it to that function, as the OpenMP runtime does to a
 /// region.
 llvm::Argument *callbackParameter(const llvm::CallBase &Call, unsigned ArgNo);
+/// The parameter of \p Target, which \p Call runs in either way, that gets
+/// argument \p ArgNo. Null if there is none.
+llvm::Argument *parameterFor(const llvm::CallBase &Call, unsigned ArgNo,
+                             llvm::Function &Target);
+
 bool callMatches(const llvm::CallBase &Call, const llvm::Function &Callee);
 
 /// Whether \p I is a call, and neither an intrinsic nor inline assembly.
@@ -29,6 +34,14 @@ bool isConvergent(const llvm::Instruction &I);
 llvm::CallInst *createCall(llvm::IRBuilderBase &Builder,
                            llvm::FunctionCallee Callee,
                            llvm::ArrayRef<llvm::Value *> Args);
+
+/// Removes what a front end has said of \p Call because it goes to the library,
+/// as that operator new touches no variable.
+void dropLibraryKnowledge(llvm::CallBase &Call);
+
+/// Sends \p Call to a function of its callee's type, which LLVM knows nothing
+/// of by name.
+void retarget(llvm::CallBase &Call, llvm::Function &To);
 
 /// Assembly that is no instruction, and gives back \p V in a way that LLVM
 /// cannot see through. \p Purpose becomes its comment.

@@ -1,5 +1,7 @@
 #include "llvm-passes/support/PassContext.h"
 
+#include "llvm-passes/support/Inlining.h"
+
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -28,6 +30,7 @@ void PassContext::reoptimize(ArrayRef<WeakVH> Changed) const {
   invalidate();
   if (isAlone())
     return;
+  for_each(M, admitWritesToOwnArguments);
   run(AlwaysInlinerPass(/*InsertLifetime=*/optimizes()));
   if (!optimizes())
     return;

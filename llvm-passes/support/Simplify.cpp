@@ -1,6 +1,7 @@
 #include "llvm-passes/support/Simplify.h"
 
 #include "common/Limits.h"
+#include "llvm-passes/support/CheckedAccesses.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Transforms/InstCombine/InstCombine.h"
@@ -27,7 +28,8 @@ void simplifyFunction(Function &F, Simplification How,
     runPass(InstCombinePass(), F, Analyses);
   }
   runPass(SimplifyCFGPass(), F, Analyses);
-  if (How == Simplification::Fold && revealSmallArrayLengths(F))
+  if (revealValidReads(F) ||
+      (How == Simplification::Fold && revealSmallArrayLengths(F)))
     simplifyFunction(F, How, Analyses);
 }
 

@@ -5,6 +5,7 @@
 #include "common/Limits.h"
 #include "runtime/engine/Loader.h"
 #include "runtime/engine/Retarget.h"
+#include "runtime/engine/RoundingMode.h"
 #include "runtime/engine/Specialize.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -91,10 +92,10 @@ static Expected<std::unique_ptr<LoadedCopy>> compile(Request &Asked,
   std::string Name = (Original + ".jit." + Twine(++State.Compiles)).str();
   keepMathCalls(*M);
   retargetToHost(*M);
+  fenceRounding(*M);
   Snapshot Taken = takeSnapshot(Asked, Program);
   if (Taken.IsPartial)
-    Note = "beyond " + std::to_string(limits::SnapshotBytes >> 20) +
-           " MiB, frozen data is read at run time";
+    Note = "so much frozen data is reached that some is read at run time";
   if (Error Failure =
           specializeMarked(Program, Taken.Known, Name, *State.Target,
                            Asked.Explains ? &Note : nullptr))

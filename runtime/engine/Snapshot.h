@@ -1,6 +1,6 @@
 // Snapshot.h: turns the words of a call's key into the engine's key.
 //
-// Each block of frozen memory that the key reaches becomes a constant, and each
+// Each arena that the key reaches becomes a constant, and each
 // address in it that means something to the module becomes a symbol plus an
 // offset. Invariant: those symbols are bound to the real addresses, so a number
 // that only looks like an address keeps its value.

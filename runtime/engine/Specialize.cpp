@@ -5,6 +5,7 @@
 #include "llvm-passes/specialize/TailCycles.h"
 #include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/PassContext.h"
+#include "runtime/engine/RoundingMode.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -22,6 +23,11 @@ public:
   OptimizationLevel level() const override { return Ctx.Level; }
   FunctionAnalysisManager &analyses() override {
     return Ctx.functionAnalyses();
+  }
+  void simplify(Function &F, Simplification How) override {
+    do
+      Host::simplify(F, How);
+    while (foldExactOperations(F));
   }
   uint64_t largestLoop() const override { return limits::RunTimeSize; }
   bool wantsRemarks(const Function &) override { return Note != nullptr; }
@@ -74,6 +80,7 @@ static Error makeCopies(const PassContext &Ctx, Function &Marked, Key Known,
   Entry.setName("\1" + Name); // A calling convention would add a suffix.
   if (Ctx.inlines())
     mergeTailCycles(Ctx.M, Copies.Table, Client);
+  Copies.secureFacts(Ctx.M);
   return Error::success();
 }
 
@@ -98,7 +105,12 @@ static void optimize(const PassContext &Ctx, const Symbols &Program) {
       Data.setLinkage(GlobalValue::ExternalLinkage);
       Data.setSection("program");
     }
-  for_each(survivors(copiesIn(Ctx.M)), [](Function *F) { cutLongBlocks(*F); });
+  for (Function *F : survivors(copiesIn(Ctx.M))) {
+    foldExactOperations(*F);
+    removeNeedlessFences(*F, Ctx.functionAnalyses());
+    cutLongBlocks(*F);
+  }
+  Ctx.invalidate();
   Ctx.run(Ctx.Builder.buildModuleOptimizationPipeline(
       Ctx.Level, ThinOrFullLTOPhase::None));
 }

@@ -1,12 +1,14 @@
 #include "runtime/engine/Symbols.h"
 
 #include "common/Compat.h"
+#include "common/IRMarks.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/LTO/LTO.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 using namespace llvm;
 
@@ -35,7 +37,61 @@ static void useBareAddress(GlobalObject &Symbol, uint64_t Address) {
       });
 }
 
+using Range = std::pair<uint64_t, uint64_t>;
+
+/// The addresses of the program or library that holds \p At.
+static Range libraryAround(const Site &At) {
+  Range Found{reinterpret_cast<uintptr_t>(&At), 0};
+  dl_iterate_phdr(
+      [](dl_phdr_info *Library, size_t, void *Result) {
+        Range All{UINT64_MAX, 0}, &Wanted = *static_cast<Range *>(Result);
+        for (const auto &Part :
+             ArrayRef(Library->dlpi_phdr, Library->dlpi_phnum))
+          if (uint64_t Begin = Library->dlpi_addr + Part.p_vaddr;
+              Part.p_type == PT_LOAD)
+            All = {std::min(All.first, Begin),
+                   std::max(All.second, Begin + Part.p_memsz)};
+        if (Wanted.first < All.first || Wanted.first >= All.second)
+          return 0;
+        Wanted = All;
+        return 1;
+      },
+      &Found);
+  return Found;
+}
+
+/// Whether the name of \p Symbol leads to another library's definition, which
+/// may do or hold something else.
+static bool isOverridden(GlobalObject &Symbol, uint64_t Address, Range Own) {
+  auto *F = dyn_cast<Function>(&Symbol);
+  Attribute Origin =
+      F ? F->getFnAttribute(marks::Origin)
+        : cast<GlobalVariable>(Symbol).getAttribute(marks::Origin);
+  return !Symbol.isDeclaration() &&
+         Origin.getValueAsString() != marks::SameSource &&
+         (Address < Own.first || Address >= Own.second);
+}
+
+/// Leaves all uses of \p Symbol to a name of which nothing is known.
+static GlobalObject *forgetDefinition(GlobalObject &Symbol) {
+  auto *F = dyn_cast<Function>(&Symbol);
+  if (!F) {
+    cast<GlobalVariable>(Symbol).setInitializer(nullptr);
+    Symbol.setLinkage(GlobalValue::ExternalLinkage);
+    return &Symbol;
+  }
+  Function *Unknown = Function::Create(
+      F->getFunctionType(), GlobalValue::ExternalLinkage, "", F->getParent());
+  Unknown->setCallingConv(F->getCallingConv());
+  Unknown->takeName(F);
+  F->setName(Unknown->getName() + LocalSuffix);
+  F->replaceUsesWithIf(Unknown,
+                       [](Use &U) { return !isa<BlockAddress>(U.getUser()); });
+  return Unknown;
+}
+
 Symbols::Symbols(Module &M, const Site &At) {
+  Range Own = libraryAround(At);
   for (auto [Index, Operand] :
        enumerate(M.getNamedMetadata(SymbolsNode)->getOperand(0)->operands())) {
     StringRef Name = cast<MDString>(Operand)->getString();
@@ -47,6 +103,8 @@ Symbols::Symbols(Module &M, const Site &At) {
       ByName[GlobalValue::dropLLVMManglingEscape(Name)] = Address;
     if (!Symbol || Address == 0)
       continue;
+    if (isOverridden(*Symbol, Address, Own))
+      Symbol = forgetDefinition(*Symbol);
     if (auto [Entry, IsNew] = ByAddress.emplace(Address, Symbol);
         !IsNew && Entry->second != Symbol) {
       useBareAddress(*Symbol, Address);
@@ -75,7 +133,7 @@ std::optional<uint64_t> Symbols::resolve(StringRef Name) const {
   static const auto *const Library =
       new TargetLibraryInfoImpl(Triple(HostTriple));
   LibFunc Known = NotLibFunc;
-  if (!Name.starts_with("__") && Name != "mcount" &&
+  if (!Name.starts_with("__") && Name != "mcount" && Name != "abort" &&
       !is_contained(lto::LTO::getRuntimeLibcallSymbols(Triple(HostTriple)),
                     Name) &&
       !TargetLibraryInfo(*Library).getLibFunc(Name, Known))

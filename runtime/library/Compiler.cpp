@@ -13,12 +13,13 @@ public:
   Reader(std::mutex &Mutex, FrozenMemory &Memory, EngineStack &Stack)
       : Mutex(Mutex), Memory(Memory), Stack(Stack) {}
 
-  Block frozenAt(uint64_t Address) override {
+  Blocks frozenAt(uint64_t Address) override {
     Lock Held(Mutex);
     FrozenMemory::Place Found = Memory.frozenAt(Address);
-    if (Found.Owner)
-      Read.insert(Found.Owner);
-    return Found.Bytes;
+    if (!Found.Owner)
+      return {};
+    Read.insert(Found.Owner);
+    return {Found.Owner->Frozen.data(), Found.Owner->Frozen.size()};
   }
   [[noreturn]] void abandon(const char *Why) override {
     Fatal = Why;

@@ -55,11 +55,17 @@ void *FrozenMemory::allocate(Arena &In, size_t Size) {
 void FrozenMemory::freeze(Arena &Whole) {
   if (std::exchange(Whole.IsFrozen, true))
     return;
-  // A chunk that the system leaves writable does not count as frozen.
+  std::vector<Block> All;
   for (const Arena::Chunk &One : Whole.Chunks)
     if (Space.makeReadOnly(One.Begin, One.Reserved))
-      Frozen[reinterpret_cast<uintptr_t>(One.Begin)] = {{One.Begin, One.Used},
-                                                        Arenas.at(&Whole)};
+      All.push_back({One.Begin, One.Used});
+  if (All.size() < Whole.Chunks.size()) // The system has left one writable.
+    return;
+  std::sort(All.begin(), All.end(),
+            [](Block A, Block B) { return A.Begin < B.Begin; });
+  Whole.Frozen = std::move(All);
+  for (Block One : Whole.Frozen)
+    Frozen[reinterpret_cast<uintptr_t>(One.Begin)] = {One, Arenas.at(&Whole)};
 }
 
 const void *FrozenMemory::freezeCopy(const void *Data, size_t Size) {

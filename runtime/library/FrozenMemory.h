@@ -17,6 +17,8 @@ public:
   ~Arena();
 
   bool IsFrozen = false, IsReleased = false;
+  /// By address. Empty unless all of the arena is read-only.
+  std::vector<Block> Frozen;
 
 private:
   friend class FrozenMemory;

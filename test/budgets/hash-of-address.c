@@ -1,6 +1,6 @@
 // Forty rounds of mixing an address compile at once and in little memory.
 // UNSUPPORTED: sanitized
-// RUN: ulimit -t 10 && ulimit -v 2000000 && %cc -O2 -c %s -o %t.o
+// RUN: ulimit -t 10 && ulimit -v 2000000 && %cc -O2 -c %s -o %t.o %says "'mix' specialized: h = &anchor"
 #include <stdint.h>
 int anchor;
 static uintptr_t mix([[always_specialize]] uintptr_t h, [[always_specialize]] int rounds) {

@@ -1,6 +1,6 @@
 // A function with 1,000 calls that pass one changing local struct compiles in seconds (plain Clang: under one).
 // UNSUPPORTED: sanitized
-// RUN: ulimit -t 10 && %cc -O2 -c %s -o %t.o
+// RUN: ulimit -t 10 && %cc -O2 -c %s -o %t.o %says "'use' specialized"
 struct Options {
   int a, b;
 };

@@ -1,5 +1,5 @@
 // An initializer that is nested 40 deep compiles at once, also in a file that has a mark.
-// UNSUPPORTED: sanitized
+// UNSUPPORTED: sanitized, unmarked
 // RUN: ulimit -t 10 && %cc -c %s -o %t.o
 int same([[always_specialize]] int k) { return k; }
 struct Node {

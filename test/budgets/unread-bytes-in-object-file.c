@@ -1,5 +1,6 @@
 // Bytes of a local object that the callee never reads do not end up in the object file (plain Clang: 2 KB).
 // RUN: %cc -O0 -c %s -o %t.o && test $(wc -c < %t.o) -lt 200000
+// RUN: %cc -O0 -c %s -o %t.o %says "'modeOf' specialized"
 struct Job {
   int mode;
   char scratch[500000];

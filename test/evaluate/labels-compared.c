@@ -1,5 +1,6 @@
 // A function that does more with its table of labels than jump by it is not copied.
 // RUN: %cc -O2 %s -o %t && %t | FileCheck %s --match-full-lines
+// RUN: %cc -O2 -c %s -o %t.o %says "'run' not specialized: it takes the address of a label"
 // CHECK: 3
 #include "expect.h"
 NOINLINE static int run([[always_specialize]] const unsigned char *p, int k) {

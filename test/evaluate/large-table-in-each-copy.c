@@ -1,6 +1,6 @@
 // A plain loop over a 1 MB constant table, which stays a loop, adds little to the compile time (plain Clang: 0.03 s).
 // UNSUPPORTED: sanitized
-// RUN: ulimit -t 10 && %cc -O2 -c %s -o %t.o
+// RUN: ulimit -t 10 && %cc -O2 -c %s -o %t.o %says "'checksum' specialized"
 static const unsigned char table[1 << 20] = {1, 2, 3};
 __attribute__((noinline)) static unsigned checksum(unsigned h, [[always_specialize]] unsigned factor) {
   for (unsigned i = 0; i < sizeof table; ++i)

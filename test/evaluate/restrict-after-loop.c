@@ -1,5 +1,6 @@
 // restrict holds for one call of an inlined helper, also when the loop around that call has been evaluated.
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'run' has a loop evaluated"
 #include "expect.h"
 
 static inline int step(int *restrict to, const int *restrict from, char op, int *offset) {

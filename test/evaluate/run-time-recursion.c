@@ -1,6 +1,7 @@
 // A recursion that no constant data ends is not unfolded.
 // RUN: %cc -O2 %s -o %t && %t | FileCheck %s --match-full-lines
 // RUN: test $(llvm-objdump -d %t | grep -c 'call.*printf') -le 8
+// RUN: %cc -O2 -c %s -o %t.o %says "'rec' specialized"
 // CHECK: aa
 // CHECK-NEXT: 2
 // CHECK-NEXT: 2

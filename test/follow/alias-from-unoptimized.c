@@ -1,6 +1,7 @@
 // An object is not taken to be reached through one argument alone if another leads to it by way of a stack slot.
 // RUN: clang -O2 -std=gnu2x -w %include %s -o %t && %t > %t.plain
 // RUN: %cc -O2 %s -o %t && %t | diff - %t.plain
+// RUN: %cc -O2 -c %s -o %t.o %says "'ex' has a loop evaluated"
 #include "expect.h"
 volatile int one = 1;
 struct vm {

@@ -1,5 +1,6 @@
 // The threads of a region do not each take a shared object to be as it was before the region.
 // RUN: %cc -O2 -fopenmp -c %s -o %t.o && clang %t.o -l:libomp.so.5 -o %t && %t | FileCheck %s --match-full-lines
+// RUN: %cc -O2 -fopenmp -c %s -o %t.o %says "'run' specialized"
 // CHECK: 111
 #include "expect.h"
 struct M {

@@ -1,9 +1,11 @@
-// CUDA launches pick variants, by the current interface and by the legacy one. PTX stands in for the fat binary.
+// CUDA launches pick variants, unless they use the legacy interface. PTX stands in for the fat binary.
 // DEFINE: %{cuda} = %cuda --cuda-path=%t.none --cuda-feature=+ptx80 -w -O2
 // DEFINE: %{host} = %{cuda} --cuda-host-only -Xclang -fcuda-include-gpubinary -Xclang
 // RUN: %{cuda} --cuda-device-only -S %s -o %t.ptx && FileCheck %s < %t.ptx
 // RUN: %{host} %t.ptx -Xclang -target-sdk-version=12.0 -c %s -o %t.o && clang++ %t.o -o %t && %t
-// RUN: %{host} %t.ptx -Xclang -target-sdk-version=9.0 -c %s -o %t.o && clang++ %t.o -o %t && %t
+// RUN: %{host} %t.ptx -Xclang -target-sdk-version=9.0 -c %s -o %t.o -Rpass-missed=calltailor 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LEGACY
+// LEGACY: the legacy launch interface cannot repeat a launch that a variant fails; use CUDA 9.2 or later, or -fhip-new-launch-api
 // CHECK: .entry _Z6dividePii__tailored_kernel_{{[0-9]+}}(
 // CHECK: .maxntid 128
 //

@@ -4,7 +4,7 @@
 // RUN: %launch -O2 --offload-arch=gfx1030 --offload-compress %s -o %t && %t
 // RUN: %launch -O2 --offload-arch=gfx1030 -fgpu-rdc --hip-link %s -o %t && %t
 // RUN: %launch -O2 -fgpu-rdc --offload-new-driver %s -o %t && %t
-// RUN: %launch -O1 -fno-hip-new-launch-api -flto -fuse-ld=lld %s -o %t && %t
+// RUN: %launch -O1 -flto -fuse-ld=lld %s -o %t && %t
 // RUN: rm -rf %t.d && mkdir %t.d && cd %t.d && %launch -O2 -save-temps %s -o %t && %t
 //
 // A variant has its constants, and the launch bounds of its kernel.

@@ -1,6 +1,7 @@
 // What relies on forced inlining still gets it: a call that only a constant removes, and must_specialize beside it.
 // RUN: %cc -O2 %s -o %t && %t
 // RUN: %cc -O2 -DMUST %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'large' specialized"
 #include "expect.h"
 
 #define FOUR(step) step step step step

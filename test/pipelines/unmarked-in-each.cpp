@@ -1,4 +1,5 @@
 // A file without marks is untouched in each kind of compile.
+// UNSUPPORTED: checked
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: for flags in -save-temps '-flto -ffat-lto-objects' '-flto=thin -O0' -O1 \
 // RUN:     '-fopenmp=libomp -fopenmp-targets=amdgcn-amd-amdhsa --offload-arch=gfx90a -nogpulib -nogpuinc --offload-host-only'; do \

@@ -57,6 +57,12 @@ define i32 @inPlace(i32 "alwaysspecialize" %n, ptr inalloca(i32) %rest) {
   ret i32 %n
 }
 
+; CHECK-DAG: 'novel' not specialized: it uses 'llvm.experimental.stackmap', whose effect on control flow is not known
+define i32 @novel(i32 "alwaysspecialize" %n) {
+  call void (i64, i32, ...) @llvm.experimental.stackmap(i64 0, i32 0)
+  ret i32 %n
+}
+
 ; CHECK-DAG: 'plain' not specialized: the call does not match its type
 ; CHECK-DAG: 'plain' not specialized: the argument for parameter 'n' is not a constant in the general body of 'general'
 define i32 @plain(i32 "alwaysspecialize" %n) {
@@ -87,6 +93,7 @@ define void @caller(i32 %x) {
   call i32 @macro(i32 1)
   call i32 @purge(i32 1)
   call i32 @patched(i32 1)
+  call i32 @novel(i32 1)
   %arguments = alloca inalloca i32
   call i32 @inPlace(i32 1, ptr inalloca(i32) %arguments)
   call i32 @plain(i32 1, i32 2)

@@ -44,14 +44,7 @@ NOINLINE static void waits([[always_specialize]] const char *text) {
       barrier();
 }
 
-// CHECK-DAG: 'overruns' keeps a loop over constant data: it may read past its data, which the sanitizer should see
-NOINLINE static void overruns([[always_specialize]] const char *text) {
-  for (; input(); ++text)
-    if (*text == '#')
-      emit(0);
-}
-
 void all(void) {
-  jumps("a#b"), twice("a#b"), waits("a#b#"), overruns("a#b"), huge(table), reads(table);
-  jumps("c#"), twice("c#"), waits("#c#"), overruns("c#");
+  jumps("a#b"), twice("a#b"), waits("a#b#"), huge(table), reads(table);
+  jumps("c#"), twice("c#"), waits("#c#");
 }

@@ -1,6 +1,7 @@
 // A callee may read before the pointer that it gets, directly or through another copy.
 // RUN: %cc -O0 %s -o %t && %t
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'idOf' specialized"
 #include "expect.h"
 #include <stddef.h>
 

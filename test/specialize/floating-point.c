@@ -1,6 +1,7 @@
 // A copy computes what the general body computes: a * b + c rounds as on the target, and a NaN has its sign.
 // RUN: %cc -O0 -DUNOPTIMIZED %s -o %t && %t
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'line' specialized"
 #include "expect.h"
 
 #define MARKED [[always_specialize]] double

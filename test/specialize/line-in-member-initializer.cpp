@@ -1,5 +1,6 @@
 // A source location in a default is that of its use, however deep it lies. Elsewhere it is still a constant.
 // RUN: %cxx -O0 %s -o %t && %t
+// RUN: %cxx -O0 -c %s -o %t.o %says "'strict(int)' specialized"
 #include "expect.h"
 
 constexpr int here(int line = __builtin_LINE()) { return line; }

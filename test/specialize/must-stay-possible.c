@@ -1,6 +1,7 @@
 // What is refused for safety is narrow: these calls can all be specialized.
 // RUN: %cc -O0 -c %s -o %t.o
 // RUN: %cc -O0 --target=aarch64-linux-gnu -c %s -o %t.o
+// RUN: %cc -O0 -c %s -o %t.o %says "'guarded' specialized"
 static int first([[must_specialize]] const int *values) { return values[0]; }
 static int array([[must_specialize]] int n) {
   int values[n];

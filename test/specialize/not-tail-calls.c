@@ -1,5 +1,6 @@
 // Copies that call one another are merged only where the work after a call can be done before it.
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'paths' specialized"
 #include "expect.h"
 
 __attribute__((const)) NOINLINE long paths(int n, [[always_specialize]] int side) {

@@ -1,5 +1,6 @@
 // The constant that stands for a field of a partly known object is as aligned as the field.
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'load' specialized"
 #include "expect.h"
 
 struct Matrix {

@@ -1,5 +1,6 @@
 // A field keeps its value when a call is specialized for the object first, and for another argument a round later.
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'work' specialized"
 #include "expect.h"
 
 struct Job {

@@ -1,5 +1,6 @@
 // A field is known past a store of another type only for loads that cannot see that store.
 // RUN: %cxx -O2 %s -o %t && %t | FileCheck %s --match-full-lines
+// RUN: %cxx -O2 -c %s -o %t.o %says "specialized: b = {...}"
 // CHECK: 47
 #include <new>
 #include "expect.h"

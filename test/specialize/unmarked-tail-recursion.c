@@ -1,5 +1,6 @@
 // The passes that follow specialization do not hand a constant to a loop that overwrites its argument by value.
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'next' specialized"
 #include "expect.h"
 
 struct Big {

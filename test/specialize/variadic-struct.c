@@ -1,6 +1,7 @@
 // A struct among the variable arguments arrives intact when a marked fixed parameter is specialized.
 // RUN: %cc -O0 %s -o %t && %t
 // RUN: %cc -O2 %s -o %t && %t
+// RUN: %cc -O2 -c %s -o %t.o %says "'total' has a loop evaluated"
 #include "expect.h"
 #include <stdarg.h>
 

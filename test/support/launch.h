@@ -16,9 +16,12 @@ struct Kernel {
   const void *handle;
   const char *name;
   int attribute;
+  unsigned mostThreads;
 };
 inline Kernel kernels[64], *launched;
-inline int kernelCount;
+inline int kernelCount, lastError, capturing;
+inline dim3 configuredBlock;
+inline size_t configuredShared;
 
 inline Kernel *kernelOf(const void *handle) {
   for (Kernel &kernel : kernels)
@@ -67,11 +70,25 @@ RUNTIME void INNER(RegisterVar)() {}
 RUNTIME void INNER(RegisterManagedVar)() {}
 RUNTIME void INNER(RegisterSurface)() {}
 RUNTIME void INNER(RegisterTexture)() {}
-RUNTIME int INNER(PushCallConfiguration)(dim3, dim3, size_t = 0, hipStream_t = nullptr) { return 0; }
-RUNTIME int INNER(PopCallConfiguration)(dim3 *, dim3 *, size_t *, hipStream_t *) { return 0; }
-RUNTIME int API(LaunchKernel)(const void *handle, dim3, dim3, void **, size_t, hipStream_t) {
-  return launched = kernelOf(handle), 0;
+RUNTIME int INNER(PushCallConfiguration)(dim3, dim3 block, size_t shared = 0, hipStream_t = nullptr) {
+  return configuredBlock = block, configuredShared = shared, 0;
 }
+RUNTIME int INNER(PopCallConfiguration)(dim3 *, dim3 *block, size_t *shared, hipStream_t *) {
+  return *block = configuredBlock, *shared = configuredShared, 0;
+}
+// The attribute is the limit of shared memory.
+RUNTIME int API(LaunchKernel)(const void *handle, dim3, dim3 block, void **, size_t shared, hipStream_t) {
+  Kernel *kernel = kernelOf(handle);
+  if (shared > size_t(kernel->attribute) || (kernel->mostThreads && block.x > kernel->mostThreads))
+    return lastError = 701;
+  return launched = kernel, 0;
+}
+RUNTIME int API(PeekAtLastError)() { return lastError; }
+RUNTIME int API(GetLastError)() {
+  const int error = lastError;
+  return lastError = 0, error;
+}
+RUNTIME int API(StreamIsCapturing)(hipStream_t, int *status) { return *status = capturing, 0; }
 RUNTIME int API(FuncSetAttribute)(const void *handle, int, int value) { return kernelOf(handle)->attribute = value, 0; }
 RUNTIME int API(FuncGetAttributes)(int *value, const void *handle) { return *value = kernelOf(handle)->attribute, 0; }
 // The legacy interface.

@@ -34,7 +34,7 @@ constexpr const char *Source = R"(
   })";
 
 static Key withValue(unsigned ArgNo, Constant *Value, Key Known = {}) {
-  return Known.add({ArgNo, ArgumentFact::Kind::Value, Value});
+  return Known.add(ArgumentFact::value(ArgNo, *Value));
 }
 
 TEST(Engine, SpecializesOneFunctionAndChangesNoCaller) {

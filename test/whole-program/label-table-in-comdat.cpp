@@ -1,6 +1,7 @@
 // A copy must not find a label of a discarded function by reading a table, or in a field of an object.
 // RUN: %cxx -O2 -c %s -o %t.a.o && %cxx -O2 -c -DOTHER %s -o %t.b.o
 // RUN: clang++ %t.a.o %t.b.o -o %t && %t
+// RUN: %cxx -O2 -c %s -o %t.o %says "'traceEntry(Entry const*)' not specialized"
 #include "expect.h"
 
 inline void *volatile lastPlace;

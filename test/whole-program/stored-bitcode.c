@@ -1,4 +1,6 @@
 // A library that was stored with version 1 of the IR marks is specialized in a link, and right without the passes.
+// The library has its marks whatever this file says.
+// UNSUPPORTED: unmarked
 // RUN: cp %S/../support/marks-1/full.bc %t.full.o && cp %S/../support/marks-1/thin.bc %t.thin.o
 // RUN: %cc -O2 -flto=full -c %s -o %t.o && %link -O2 -flto=full %t.o %t.full.o -o %t && %t
 // RUN: %cc -O2 -flto=thin -c %s -o %t.o && %link -O2 -flto=thin %t.o %t.thin.o -o %t && %t

@@ -1,0 +1,90 @@
+#include "llvm-passes/support/CheckedAccesses.h"
+
+#include "common/Compat.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
+
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+constexpr StringLiteral Purpose = "checked address";
+
+Value *addressHiddenBy(Value &V) { return operandOfIdentity(V, Purpose); }
+
+/// The bytes that are accessed through \p Pointer, if their number is fixed.
+static std::optional<uint64_t> sizeAt(const Use &Pointer) {
+  auto *I = cast<Instruction>(Pointer.getUser());
+  if (auto *Bulk = dyn_cast<MemIntrinsic>(I))
+    if (auto *Length = dyn_cast<ConstantInt>(Bulk->getLength()))
+      return Length->getLimitedValue();
+  if (!isa<LoadInst, StoreInst>(I) || getLoadStoreType(I)->isScalableTy())
+    return std::nullopt;
+  return I->getDataLayout().getTypeStoreSize(getLoadStoreType(I));
+}
+
+static bool isInBounds(const Use &Pointer, Value &Address) {
+  const DataLayout &Layout =
+      cast<Instruction>(Pointer.getUser())->getDataLayout();
+  std::optional<uint64_t> Size = sizeAt(Pointer);
+  return Size &&
+         isDereferenceableAndAlignedPointer(
+             &Address, Align(1),
+             APInt(Layout.getIndexTypeSizeInBits(Address.getType()), *Size),
+             Layout);
+}
+
+/// No constant of the copy can move such an access.
+static bool hasFixedPlace(const Use &Pointer) {
+  const Value *Base = Pointer->stripInBoundsConstantOffsets();
+  return sizeAt(Pointer) &&
+         (isa<Argument>(Base) || (isa<AllocaInst, GlobalVariable>(Base) &&
+                                  isInBounds(Pointer, *Pointer)));
+}
+
+void hideCheckedAddresses(Function &F) {
+  // There the assembly would ask for a register that all threads share.
+  if (!checksAccesses(F) || compat::isGPU(*F.getParent()))
+    return;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<LoadInst, StoreInst, MemIntrinsic>(I))
+      continue;
+    for (Use &Pointer : isa<MemIntrinsic>(I)
+                            ? cast<MemIntrinsic>(I).args()
+                            : drop_begin(I.operands(), isa<StoreInst>(I))) {
+      if (!Pointer->getType()->isPointerTy() || Pointer->isSwiftError() ||
+          hasFixedPlace(Pointer) || addressHiddenBy(*Pointer))
+        continue;
+      IRBuilder<> Builder(&I);
+      Pointer.set(createIdentity(Builder, *Pointer, Purpose));
+    }
+  }
+}
+
+bool isValidRead(Instruction &Hidden, Constant &Address) {
+  auto *Data = dyn_cast<GlobalVariable>(getUnderlyingObject(&Address));
+  return Data && Data->isConstant() && all_of(Hidden.uses(), [&](Use &Pointer) {
+           return isInBounds(Pointer, Address);
+         });
+}
+
+bool revealValidReads(Function &F) {
+  if (!checksAccesses(F))
+    return false;
+  bool Found = false;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Address = dyn_cast_or_null<Constant>(addressHiddenBy(I));
+        Address && isValidRead(I, *Address)) {
+      I.replaceAllUsesWith(Address);
+      I.eraseFromParent();
+      Found = true;
+    }
+  return Found;
+}
+
+} // namespace calltailor

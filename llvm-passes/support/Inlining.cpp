@@ -1,0 +1,52 @@
+#include "llvm-passes/support/Inlining.h"
+
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/Simplify.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Scalar/TailRecursionElimination.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+static bool mayWriteBeyondSlots(const Instruction &I) {
+  const auto *Bulk = dyn_cast<MemIntrinsic>(&I);
+  const Value *To = Bulk ? Bulk->getRawDest() : getLoadStorePointerOperand(&I);
+  return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I) &&
+         !(To && isa<AllocaInst>(getUnderlyingObject(To)));
+}
+
+void admitWritesToOwnArguments(Function &F) {
+  if (F.onlyReadsMemory() &&
+      F.getAttributes().hasAttrSomewhere(Attribute::ByVal) &&
+      any_of(instructions(F), mayWriteBeyondSlots))
+    F.setMemoryEffects(F.getMemoryEffects() | MemoryEffects::argMemOnly());
+}
+
+bool inlineCall(CallBase &Call, InlineFunctionInfo &Info) {
+  Function &Callee = *directCallee(Call);
+  Call.setCalledOperand(&Callee);
+  admitWritesToOwnArguments(Callee);
+  return InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess();
+}
+
+void markTailCalls(Function &F, FunctionAnalysisManager &Analyses) {
+  if (F.hasOptNone() || realCallsIn(F).empty() ||
+      whyNot(Transformation::Specialize, F))
+    return;
+  // A clone does not call itself, so the pass turns nothing into a loop.
+  ValueToValueMapTy Map;
+  Function *Trial = CloneFunction(&F, Map);
+  Trial->removeFnAttr("disable-tail-calls");
+  runPass(TailCallElimPass(), *Trial, Analyses);
+  for (CallBase *Call : realCallsIn(F))
+    if (auto *Twin = dyn_cast_or_null<CallInst>(Map.lookup(Call)))
+      cast<CallInst>(Call)->setTailCallKind(Twin->getTailCallKind());
+  Analyses.clear(*Trial, "");
+  Trial->eraseFromParent();
+}
+
+} // namespace calltailor

@@ -1,0 +1,142 @@
+#include "runtime/engine/RoundingMode.h"
+
+#include "common/Limits.h"
+#include "llvm-passes/analysis/Rounding.h"
+#include "llvm-passes/support/Calls.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace calltailor::jit {
+
+constexpr StringLiteral Purpose = "rounded at run time";
+
+/// Under -ffast-math any result may differ between two compiles.
+static bool obeysMode(const Instruction &I) {
+  return rounds(I) && !(isa<FPMathOperator>(I) &&
+                        (I.hasAllowReassoc() || I.hasApproxFunc()));
+}
+
+void fenceRounding(Module &M) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F)) {
+      if (!obeysMode(I))
+        continue;
+      IRBuilder<> Builder(&I);
+      Value *X = I.getOperand(0);
+      Type *Ty = X->getType();
+      if (Ty->isFPOrFPVectorTy())
+        I.setOperand(0, Builder.CreateArithmeticFence(X, Ty));
+      else if (Ty->isIntegerTy(32) || Ty->isIntegerTy(64))
+        I.setOperand(0, createIdentity(Builder, *X, Purpose));
+    }
+  for (Function &F : M) // So that it does not keep its operation in a loop.
+    if (F.getIntrinsicID() == Intrinsic::arithmetic_fence)
+      F.setSpeculatable();
+}
+
+/// The operand behind a fence, or \p V itself.
+static Value *unfenced(Value *V) {
+  auto *Fence = dyn_cast<IntrinsicInst>(V);
+  Value *Inner = Fence && Fence->getIntrinsicID() == Intrinsic::arithmetic_fence
+                     ? Fence->getArgOperand(0)
+                     : operandOfIdentity(*V, Purpose);
+  return Inner ? unfenced(Inner) : V;
+}
+
+bool foldExactOperations(Function &F) {
+  bool Folded = false;
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      if (!obeysMode(I) || isa<InvokeInst>(I))
+        continue;
+      SmallVector<Constant *, 4> Operands;
+      for (Value *Operand : I.operands())
+        Operands.push_back(dyn_cast<Constant>(unfenced(Operand)));
+      if (Constant *Result = is_contained(Operands, nullptr)
+                                 ? nullptr
+                                 : foldIfExact(I, Operands)) {
+        I.replaceAllUsesWith(Result);
+        I.eraseFromParent();
+        Folded = true;
+      }
+    }
+  return Folded;
+}
+
+/// Whether no optimization can make \p I a constant, whatever its operands are.
+static bool isInput(const Instruction &I) {
+  if (isRealCall(I))
+    return !rounds(I);
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  if (!Load)
+    return false;
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Load->getPointerOperand(), Objects);
+  return all_of(Objects, [](const Value *Object) {
+    const auto *Variable = dyn_cast<GlobalVariable>(Object);
+    return isa<Argument>(Object) || (Variable && !Variable->isConstant());
+  });
+}
+
+/// Whether the passes that are left may write out the turns of \p Phi's loop.
+static bool mayBeWrittenOut(const PHINode &Phi,
+                            FunctionAnalysisManager &Analyses) {
+  auto &F = const_cast<Function &>(*Phi.getFunction());
+  Loop *Around =
+      Analyses.getResult<LoopAnalysis>(F).getLoopFor(Phi.getParent());
+  if (!Around || Around->getHeader() != Phi.getParent())
+    return true;
+  unsigned Turns = Analyses.getResult<ScalarEvolutionAnalysis>(F)
+                       .getSmallConstantMaxTripCount(Around);
+  return Turns > 0 && Turns <= limits::UnrolledTurns;
+}
+
+/// The instructions that LLVM may yet find constant, on some path or in some
+/// turn of a loop.
+static DenseSet<const Value *>
+mayBecomeConstant(Function &F, FunctionAnalysisManager &Analyses) {
+  DenseSet<const Value *> Found;
+  auto IsFound = [&](const Value *V) {
+    return isa<Constant, InlineAsm>(V) || Found.contains(V);
+  };
+  SmallVector<const Instruction *> Pending(make_pointer_range(instructions(F)));
+  while (!Pending.empty()) {
+    const Instruction &I = *Pending.pop_back_val();
+    const auto *Phi = dyn_cast<PHINode>(&I);
+    bool Folds = Phi ? any_of(I.operand_values(), IsFound) &&
+                           mayBeWrittenOut(*Phi, Analyses)
+                 : isa<SelectInst>(I)
+                     ? any_of(drop_begin(I.operand_values()), IsFound)
+                     : all_of(I.operand_values(), IsFound);
+    if (Folds && !isInput(I) && Found.insert(&I).second)
+      for (const User *U : I.users())
+        Pending.push_back(cast<Instruction>(U));
+  }
+  return Found;
+}
+
+void removeNeedlessFences(Function &F, FunctionAnalysisManager &Analyses) {
+  if (none_of(instructions(F), obeysMode))
+    return;
+  DenseSet<const Value *> Doubted = mayBecomeConstant(F, Analyses);
+  SmallVector<WeakTrackingVH> Fences;
+  for (Instruction &I : instructions(F))
+    if (obeysMode(I) && !Doubted.contains(&I))
+      for (Use &Operand : I.operands())
+        if (unfenced(Operand) != Operand) {
+          Fences.push_back(Operand.get());
+          Operand.set(unfenced(Operand));
+        }
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Fences);
+}
+
+} // namespace calltailor::jit
