@@ -9,7 +9,7 @@ if(CALLTAILOR_BUILD_JIT)
 endif()
 install(DIRECTORY headers/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 set(manual_dir ${CMAKE_INSTALL_DATADIR}/doc/calltailor-${LLVM_VERSION_MAJOR})
-install(FILES LICENSE README.md DESTINATION ${manual_dir})
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION ${manual_dir})
 install(DIRECTORY docs examples DESTINATION ${manual_dir} PATTERN ".*" EXCLUDE)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/calltailor)

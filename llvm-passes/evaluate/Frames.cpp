@@ -113,12 +113,6 @@ void Frames::add(CallBase &Call, Function &Callee) {
     Stacks[Inner] = Stack;
 }
 
-// limitFramesInRecursions has said so.
-bool Frames::isRecursive(const Function &Callee) {
-  return Callee.hasFnAttribute(
-      InlineConstants::MaxInlineStackSizeAttributeName);
-}
-
 static bool isUsed(Value &Pointer,
                    function_ref<bool(const BasicBlock &)> Runs) {
   return any_of(Pointer.users(), [&](User *U) {

@@ -36,8 +36,7 @@ public:
   bool isWithin(llvm::CallBase &Call, llvm::Function &Callee) const {
     return llvm::is_contained(Stacks.lookup(&Call), &Callee);
   }
-  /// Whether \p Callee is part of a recursion.
-  static bool isRecursive(const llvm::Function &Callee);
+
   /// How many frames lie within another one of the same callee.
   unsigned recursiveFrames() const { return RecursiveFrames; }
   /// Closes the frames that would keep much stack while the function may be

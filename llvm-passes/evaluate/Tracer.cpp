@@ -4,6 +4,7 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/evaluate/HiddenBranches.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -278,7 +279,7 @@ private:
         (Need != FrameNeed::Steering && With.Calls.isWithin(Call, *Callee)))
       return {};
     // Only data can end a recursion here, so each level must have read some.
-    bool MayUnfold = !Frames::isRecursive(*Callee) ||
+    bool MayUnfold = !isInRecursion(*Callee) ||
                      (With.Policy.EntersRecursions &&
                       With.Calls.recursiveFrames() <= Addresses.size());
     bool IsPossible =

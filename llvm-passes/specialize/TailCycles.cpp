@@ -172,6 +172,7 @@ private:
       for (Argument &Arg : One.Body->args())
         Args.push_back(Merged->getArg(IndexOf[&Arg]));
       Calls.push_back(returnCallOf(*One.Body, Args, *Case));
+      Calls.back()->setTailCall(); // Otherwise none within it would stay one.
     }
     return all_of(Calls, [](CallInst *Call) {
       InlineFunctionInfo Info;
@@ -242,6 +243,7 @@ private:
     }
     Value *Other = Tails[0].Other ? Phis.pop_back_val() : nullptr;
     CallInst *Call = returnCallOf(*Merged, Phis, *Common);
+    Call->setTailCall();
     if (Accumulator) {
       Accumulator->setOperand(0, Call);
       Accumulator->setOperand(1, Other);

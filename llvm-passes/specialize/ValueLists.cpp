@@ -49,6 +49,9 @@ MaybeRefusal whyNotTestLists(const Function &F, const ListTest &Plan) {
   if (const Instruction *Barrier = convergentOperationIn(F);
       Barrier && !Plan.IsUniform)
     return Refusal(Reason::Convergent, *Barrier);
+  // With an exact copy in its cycle, GlobalsAA would believe the weak body.
+  if (F.isInterposable() && isInRecursion(F))
+    return Reason::Interposable;
   // The test would take a frame of its own at each level.
   if (byValueSize(F) > limits::FrameInRecursion &&
       any_of(instructions(F), [&](const Instruction &I) {

@@ -98,6 +98,10 @@ bool revealSmallArrayLengths(Function &F) {
   return true;
 }
 
+bool isInRecursion(const Function &F) {
+  return F.hasFnAttribute(InlineConstants::MaxInlineStackSizeAttributeName);
+}
+
 void limitFramesInRecursions(Module &M, uint64_t Bytes) {
   CallGraph Graph(M);
   for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group)

@@ -24,5 +24,7 @@ bool revealSmallArrayLengths(llvm::Function &F);
 /// LLVM inlines no large frame into a function that calls itself. This extends
 /// the rule to all of a recursion and its copies, for frames over \p Bytes.
 void limitFramesInRecursions(llvm::Module &M, uint64_t Bytes);
+/// Whether that has found \p F, or its original, to be part of one.
+bool isInRecursion(const llvm::Function &F);
 
 } // namespace calltailor
