@@ -82,6 +82,9 @@ constexpr const char *LookUpSymbol = "calltailor_jit_look_up";
 constexpr const char *SymbolsNode = "calltailor.symbols";
 /// It ends the names of the symbols that are local in the program.
 constexpr const char *LocalSuffix = ".local";
+/// A function attribute: its own library calls this body, even if another
+/// overrides the name.
+constexpr const char *BoundLocally = "calltailor-bound-locally";
 /// Module flag: the N of the program's -ON.
 constexpr const char *LevelFlag = "calltailor.level";
 

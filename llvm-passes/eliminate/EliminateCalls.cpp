@@ -140,7 +140,7 @@ static void separateCalledKernels(ArrayRef<Function *> Kernels) {
     if (directCallsOf(*Kernel).empty() ||
         whyNot(Transformation::Duplicate, *Kernel))
       continue;
-    Function *Copy = makeLocalCopy(*Kernel, InternalPrefix + Kernel->getName());
+    Function *Copy = makeInternalCopy(*Kernel);
     Copy->setCallingConv(CallingConv::C);
     for (CallBase *Call : directCallsOf(*Kernel)) {
       Call->setCalledOperand(Copy);

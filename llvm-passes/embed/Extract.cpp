@@ -134,8 +134,11 @@ static GlobalValue &leaveToProgram(GlobalValue &Symbol,
     return callAccessorOf(cast<GlobalVariable>(Symbol));
   StringRef Origin =
       Original.isDefinitionExact() ? marks::Exact : marks::SameSource;
-  if (auto *F = dyn_cast<Function>(&Symbol); F && !F->isDeclaration())
+  if (auto *F = dyn_cast<Function>(&Symbol); F && !F->isDeclaration()) {
     F->addFnAttr(marks::Origin, Origin);
+    if (Original.isDSOLocal() && Original.canBenefitFromLocalAlias())
+      F->addFnAttr(jit::BoundLocally);
+  }
   if (auto *Data = dyn_cast<GlobalVariable>(&Symbol);
       Data && Data->hasInitializer())
     Data->addAttribute(marks::Origin, Origin);

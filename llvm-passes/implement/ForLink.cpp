@@ -34,12 +34,15 @@ static void demandPasses(Module &M, const Replacement &R) {
       M, Type::getInt8Ty(M.getContext()), /*isConstant=*/true,
       GlobalValue::ExternalLinkage, nullptr,
       "calltailor must run in this link, to send " + R.Name + " to " +
-          displayName(R.scalar()) + "; add -Wl,--load-pass-plugin=DIR/" +
-          Passes + " -Wl,-mllvm=-load=DIR/" + Passes);
+          displayName(R.scalar()) +
+          "; add -fuse-ld=lld -Wl,--load-pass-plugin=DIR/" + Passes +
+          " -Wl,-mllvm=-load=DIR/" + Passes);
   Missing->setVisibility(GlobalValue::HiddenVisibility);
-  appendToUsed(M, new GlobalVariable(M, Missing->getType(), /*isConstant=*/true,
-                                     GlobalValue::InternalLinkage, Missing,
-                                     DemandName));
+  auto *Demand =
+      new GlobalVariable(M, Missing->getType(), /*isConstant=*/true,
+                         GlobalValue::InternalLinkage, Missing, DemandName);
+  Demand->setNoSanitizeMetadata();
+  appendToUsed(M, Demand);
 }
 
 static void dropDemandsForPasses(Module &M) {
@@ -123,8 +126,11 @@ bool keepFilesApart(Module &M) {
         }))
       continue;
     for (Function *F : reachedFromOtherFiles(M, Kind))
-      if (!F->hasFnAttribute(Attribute::AlwaysInline) &&
-          mayLeadToCallOf(Name, *F)) {
+      if (mayLeadToCallOf(Name, *F)) {
+        // Within their own files these demands have been met.
+        F->removeFnAttr(Attribute::AlwaysInline);
+        for (CallBase *Call : directCallsOf(*F))
+          Call->removeFnAttr(Attribute::AlwaysInline);
         F->addFnAttr(Attribute::NoInline);
         Changed = true;
       }

@@ -38,10 +38,7 @@ void noteForeignHelpers(const Replacement &R) {
   if (R.scalar().hasLocalLinkage() || !compat::tripleOf(M).supportsCOMDAT())
     return;
   SetVector<Function *> Reached;
-  for (Function &F : M)
-    if (!F.isDeclaration() && (is_contained(R.Functions, &F) ||
-                               F.hasFnAttribute(marks::CallsOriginals)))
-      Reached.insert(&F);
+  Reached.insert(&R.scalar());
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     for (CallBase *Call : realCallsIn(*Reached[Next]))
       if (Function *Callee = directCallee(*Call))

@@ -89,7 +89,9 @@ private:
         Sources.insert(I->value_op_begin(), I->value_op_end());
       }
     Builder.SetInsertPoint(&Call);
-    if (!isa<Constant, LoadInst>(Actual))
+    // Folded, such arithmetic may give another zero, NaN or last bit.
+    if (!isa<Constant, LoadInst>(Actual) &&
+        none_of(Sources, IsaPred<FPMathOperator>))
       checkContents(inMemory(Actual), 0, *Memory.bytesOf(Actual).toConstant());
   }
 

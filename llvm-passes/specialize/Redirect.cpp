@@ -58,7 +58,8 @@ CallBase &redirect(CallBase &Call, Function &Copy, ArrayRef<unsigned> Kept) {
       New->removeParamAttr(Formal.getArgNo(), Attribute::StructRet);
   // A variable argument has become a parameter, of which nothing is promised.
   for (unsigned ArgNo : seq<unsigned>(Kept.size(), Copy.arg_size()))
-    New->removeParamAttr(ArgNo, Attribute::NoUndef);
+    if (!Copy.hasParamAttribute(ArgNo, Attribute::NoUndef))
+      New->removeParamAttr(ArgNo, Attribute::NoUndef);
   // A link must not take a demand that is met from the call again.
   New->removeFnAttr(marks::Unplaced);
   for (Argument &Formal : Copy.args())

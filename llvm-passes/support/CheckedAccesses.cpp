@@ -17,11 +17,22 @@ constexpr StringLiteral Purpose = "checked address";
 
 Value *addressHiddenBy(Value &V) { return operandOfIdentity(V, Purpose); }
 
+/// strlen, memchr and their kin, which LLVM folds without asking for the end.
+static bool readsText(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  StringRef Name = Callee && Callee->isDeclaration() ? Callee->getName() : "";
+  return (Name.starts_with("str") || Name.starts_with("mem") ||
+          Name == "bcmp") &&
+         Call->onlyReadsMemory();
+}
+
 /// The bytes that are accessed through \p Pointer, if their number is fixed.
 static std::optional<uint64_t> sizeAt(const Use &Pointer) {
   auto *I = cast<Instruction>(Pointer.getUser());
-  if (auto *Bulk = dyn_cast<MemIntrinsic>(I))
-    if (auto *Length = dyn_cast<ConstantInt>(Bulk->getLength()))
+  if (isa<MemIntrinsic>(I) ||
+      (readsText(*I) && cast<CallInst>(I)->arg_size() == 3))
+    if (auto *Length = dyn_cast<ConstantInt>(I->getOperand(2)))
       return Length->getLimitedValue();
   if (!isa<LoadInst, StoreInst>(I) || getLoadStoreType(I)->isScalableTy())
     return std::nullopt;
@@ -31,6 +42,13 @@ static std::optional<uint64_t> sizeAt(const Use &Pointer) {
 static bool isInBounds(const Use &Pointer, Value &Address) {
   const DataLayout &Layout =
       cast<Instruction>(Pointer.getUser())->getDataLayout();
+  if (auto *Call = dyn_cast<CallInst>(Pointer.getUser());
+      Call && readsText(*Call) &&
+      Call->getCalledOperand()->getName().starts_with("str"))
+    if (StringRef Text;
+        getConstantStringInfo(&Address, Text, /*TrimAtNul=*/false) &&
+        Text.contains('\0'))
+      return true;
   std::optional<uint64_t> Size = sizeAt(Pointer);
   return Size &&
          isDereferenceableAndAlignedPointer(
@@ -52,10 +70,10 @@ void hideCheckedAddresses(Function &F) {
   if (!checksAccesses(F) || compat::isGPU(*F.getParent()))
     return;
   for (Instruction &I : instructions(F)) {
-    if (!isa<LoadInst, StoreInst, MemIntrinsic>(I))
+    if (!isa<LoadInst, StoreInst, MemIntrinsic>(I) && !readsText(I))
       continue;
-    for (Use &Pointer : isa<MemIntrinsic>(I)
-                            ? cast<MemIntrinsic>(I).args()
+    for (Use &Pointer : isa<CallInst>(I)
+                            ? cast<CallInst>(I).args()
                             : drop_begin(I.operands(), isa<StoreInst>(I))) {
       if (!Pointer->getType()->isPointerTy() || Pointer->isSwiftError() ||
           hasFixedPlace(Pointer) || addressHiddenBy(*Pointer))

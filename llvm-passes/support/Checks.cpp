@@ -9,6 +9,8 @@ namespace calltailor {
 
 constexpr StringLiteral CheckerName = "calltailor.check";
 
+/// The first two point just past their bytes. Given the start of a local object
+/// that it takes for unchanged, MemCpyOpt passes its initializer instead.
 enum Parameter : uint8_t {
   Actual,
   Expected,
@@ -22,7 +24,7 @@ enum Parameter : uint8_t {
 bool isCheck(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  return Callee && Callee->getName() == CheckerName;
+  return Callee && Callee->getName().starts_with(CheckerName);
 }
 
 /// A freestanding program may lack the function.
@@ -70,9 +72,11 @@ static void buildChecker(Function &F, bool IsHosted) {
 
   Builder.SetInsertPoint(Compare);
   auto ByteOf = [&](Parameter Bytes) {
-    return Builder.CreateLoad(Builder.getInt8Ty(),
-                              Builder.CreatePtrAdd(F.getArg(Bytes), Index),
-                              /*isVolatile=*/true);
+    return Builder.CreateLoad(
+        Builder.getInt8Ty(),
+        Builder.CreatePtrAdd(F.getArg(Bytes),
+                             Builder.CreateSub(Index, F.getArg(Size))),
+        /*isVolatile=*/true);
   };
   Index->addIncoming(Builder.CreateAdd(Index, ConstantInt::get(Word, 1)),
                      Compare);
@@ -98,19 +102,21 @@ static void buildChecker(Function &F, bool IsHosted) {
 /// No pass looks into it: it is neither exact, nor optimized, nor inlined.
 static Function &checkerFor(Function &Caller) {
   Module &M = *Caller.getParent();
-  if (Function *Found = M.getFunction(CheckerName))
-    return *Found;
+  // A link may make a file's checker local, and fit it to the calls it has.
+  std::string Name = CheckerName.str();
+  for (; Function *Found = M.getFunction(Name); Name += ".link")
+    if (Found->hasLinkOnceODRLinkage())
+      return *Found;
   Type *Pointer = PointerType::getUnqual(M.getContext()),
        *Word = M.getDataLayout().getIntPtrType(Pointer);
   Function &F = *Function::createWithDefaultAttr(
       FunctionType::get(Type::getVoidTy(M.getContext()),
                         {Pointer, Pointer, Word, Word, Word, Pointer, Word},
                         false),
-      GlobalValue::LinkOnceODRLinkage, Caller.getAddressSpace(), CheckerName,
-      &M);
+      GlobalValue::LinkOnceODRLinkage, Caller.getAddressSpace(), Name, &M);
   F.setVisibility(GlobalValue::HiddenVisibility);
   if (compat::tripleOf(M).supportsCOMDAT() && !compat::isGPU(M))
-    F.setComdat(M.getOrInsertComdat(CheckerName));
+    F.setComdat(M.getOrInsertComdat(Name));
   for (Attribute::AttrKind Kind :
        {Attribute::NoInline, Attribute::OptimizeNone, Attribute::NoUnwind,
         Attribute::NoRecurse, Attribute::NoMerge})
@@ -145,7 +151,11 @@ static void check(IRBuilderBase &Builder, Value &First, Value &Second,
 
 void checkBytes(IRBuilderBase &Builder, Value &Actual, Value &Expected,
                 uint64_t Size, StringRef Message) {
-  check(Builder, Actual, Expected, {Size, 0, 0}, Message);
+  auto End = [&](Value &Start) -> Value & {
+    return *Builder.CreatePtrAdd(&Start, Builder.getInt64(Size));
+  };
+  Value &ActualEnd = End(Actual);
+  check(Builder, ActualEnd, End(Expected), {Size, 0, 0}, Message);
 }
 
 void checkAlignment(IRBuilderBase &Builder, Value &Pointer, Align Modulus,

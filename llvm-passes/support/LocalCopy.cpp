@@ -84,6 +84,20 @@ Function *makeLocalCopy(Function &F, const Twine &Name) {
   return makeLocalCopy(F, Name, Map);
 }
 
+constexpr StringLiteral InternalCopy = "calltailor-internal";
+
+Function *makeInternalCopy(Function &F) {
+  Function *Copy = makeLocalCopy(
+      F, InternalPrefix + GlobalValue::dropLLVMManglingEscape(F.getName()));
+  Copy->addFnAttr(InternalCopy); // A program may have such a name as well.
+  return Copy;
+}
+
+bool isMadeByPass(const Function &F) {
+  return F.getName().contains(CopySuffix) ||
+         (F.hasLocalLinkage() && F.hasFnAttribute(InternalCopy));
+}
+
 void makeLocal(Function &F) {
   dropSymbolProperties(F);
   separateDebugInfo(F, /*SignatureChanged=*/false);

@@ -17,6 +17,12 @@ llvm::Function *makeLocalCopy(llvm::Function &F, const llvm::Twine &Name,
                               llvm::ValueToValueMapTy &Map);
 llvm::Function *makeLocalCopy(llvm::Function &F, const llvm::Twine &Name);
 
+/// A copy that stands in for \p F at its direct calls, named after it.
+llvm::Function *makeInternalCopy(llvm::Function &F);
+
+/// Whether a pass has made \p F.
+bool isMadeByPass(const llvm::Function &F);
+
 /// Makes \p F itself like such a copy, once another function has its symbol.
 void makeLocal(llvm::Function &F);
 

@@ -14,9 +14,7 @@ SmallVector<Function *> redirectToLocalBodies(ArrayRef<Function *> Inexact) {
   // All bodies are copied first, so that the copies call each other too.
   SmallVector<Function *> Bodies;
   for (Function *F : Inexact)
-    Bodies.push_back(makeLocalCopy(
-        *F,
-        InternalPrefix + GlobalValue::dropLLVMManglingEscape(F->getName())));
+    Bodies.push_back(makeInternalCopy(*F));
   for (auto [F, Body] : zip_equal(Inexact, Bodies))
     for (CallBase *Call : directCallsOf(*F))
       if (callMatches(*Call, *F))

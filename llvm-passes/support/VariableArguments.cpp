@@ -86,6 +86,11 @@ static bool isPlainScalar(Type *Ty) {
           is_contained({8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth()));
 }
 
+/// MemorySanitizer checks at the call each argument that is noundef.
+static bool checksArguments(const Function &F) {
+  return F.hasFnAttribute(Attribute::SanitizeMemory);
+}
+
 StructType *variableTypesOf(const CallBase &Call, const Function &Original) {
   StringRef Features =
       Original.getFnAttribute("target-features").getValueAsString();
@@ -109,7 +114,9 @@ StructType *variableTypesOf(const CallBase &Call, const Function &Original) {
     Types.push_back(Call.getArgOperand(ArgNo)->getType());
     if (!Fits(Types.back()) || Call.isPassPointeeByValueArgument(ArgNo) ||
         Call.paramHasAttr(ArgNo, Attribute::InReg) ||
-        Call.getParamStackAlign(ArgNo))
+        Call.getParamStackAlign(ArgNo) ||
+        (checksArguments(Original) &&
+         !Call.paramHasAttr(ArgNo, Attribute::NoUndef)))
       return nullptr;
   }
   return StructType::get(Call.getContext(), Types);
@@ -160,6 +167,9 @@ Function &fixVariableArguments(Function &Copy, const Function &Original,
     Old.replaceAllUsesWith(&Arg);
     Arg.takeName(&Old);
   }
+  for (Argument &Arg : drop_begin(New.args(), Copy.arg_size()))
+    if (checksArguments(Original))
+      Arg.addAttr(Attribute::NoUndef);
   Copy.eraseFromParent();
 
   const DataLayout &Layout = New.getDataLayout();

@@ -74,9 +74,7 @@ void verifyCall(const CallBase &Call) {
 void verifyCalls(Module &M) {
   // A call through a pointer is the user's, also once it has become direct.
   for (Function &F : M)
-    if ((F.getName().contains(CopySuffix) ||
-         F.getName().starts_with(InternalPrefix)) &&
-        !F.isDeclaration() &&
+    if (isMadeByPass(F) && !F.isDeclaration() &&
         !F.hasAddressTaken(nullptr, true, true, true, true,
                            /*IgnoreCastedDirectCall=*/true))
       for (CallBase *Call : directCallsOf(F))

@@ -90,6 +90,7 @@ static Expected<std::unique_ptr<LoadedCopy>> compile(Request &Asked,
       GlobalValue::dropLLVMManglingEscape(Program.marked().getName());
   Original.consume_back(LocalSuffix);
   std::string Name = (Original + ".jit." + Twine(++State.Compiles)).str();
+  bool Rounds = dependsOnMode(*M);
   keepMathCalls(*M);
   retargetToHost(*M);
   fenceRounding(*M);
@@ -100,6 +101,9 @@ static Expected<std::unique_ptr<LoadedCopy>> compile(Request &Asked,
           specializeMarked(Program, Taken.Known, Name, *State.Target,
                            Asked.Explains ? &Note : nullptr))
     return Failure;
+
+  if (Rounds)
+    requireNearest(*M->getFunction("\1" + Name), Asked.At->General);
 
   raw_string_ostream Faults(FirstError);
   if (verifyModule(*M, &Faults))

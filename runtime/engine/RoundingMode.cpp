@@ -11,6 +11,9 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -25,7 +28,58 @@ static bool obeysMode(const Instruction &I) {
                         (I.hasAllowReassoc() || I.hasApproxFunc()));
 }
 
+static bool anyInstruction(Module &M, bool (*Holds)(const Instruction &)) {
+  return any_of(M, [&](Function &F) { return any_of(instructions(F), Holds); });
+}
+
+bool dependsOnMode(Module &M) { return anyInstruction(M, obeysMode); }
+
+static bool mayChangeMode(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !I.mayWriteToMemory() || Call->doesNotReturn() || rounds(I) ||
+      isa<MemIntrinsic>(I) || isAssumeLikeIntrinsic(&I))
+    return false;
+  const Function *Callee = Call->getCalledFunction();
+  return !Callee || Callee->isDeclaration();
+}
+
+void requireNearest(Function &Copy, void *General) {
+  constexpr unsigned RoundingControl = 0x6000;
+  BasicBlock &Start = Copy.getEntryBlock();
+  for (Instruction &I : make_early_inc_range(drop_begin(Start)))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Slot->moveBefore(Start, Start.begin());
+  IRBuilder<> Builder(&Start, Start.getFirstNonPHIOrDbgOrAlloca());
+  Value *Status = Builder.CreateAlloca(Builder.getInt32Ty());
+  Builder.CreateIntrinsic(Builder.getVoidTy(), Intrinsic::x86_sse_stmxcsr,
+                          {Status});
+  Value *IsDirected = Builder.CreateIsNotNull(Builder.CreateAnd(
+      Builder.CreateLoad(Builder.getInt32Ty(), Status), RoundingControl));
+  Instruction *End = SplitBlockAndInsertIfThen(
+      IsDirected, Builder.GetInsertPoint(), /*Unreachable=*/true,
+      MDBuilder(Copy.getContext()).createUnlikelyBranchWeights());
+
+  Builder.SetInsertPoint(End);
+  CallInst *Call = Builder.CreateCall(
+      Copy.getFunctionType(),
+      Builder.CreateIntToPtr(
+          Builder.getInt64(reinterpret_cast<uintptr_t>(General)),
+          Builder.getPtrTy()),
+      SmallVector<Value *>(make_pointer_range(Copy.args())));
+  Call->setCallingConv(Copy.getCallingConv());
+  Call->setAttributes(
+      Copy.getAttributes().removeFnAttributes(Copy.getContext()));
+  if (hasMustTailCall(Copy))
+    Call->setTailCallKind(CallInst::TCK_MustTail);
+  else
+    Call->setTailCall(!Call->hasByValArgument());
+  Builder.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
+  End->eraseFromParent();
+}
+
 void fenceRounding(Module &M) {
+  if (!anyInstruction(M, mayChangeMode))
+    return;
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {
       if (!obeysMode(I))

@@ -1,10 +1,11 @@
-// RoundingMode.h: keeps a copy from rounding while it is compiled.
-// The general body obeys fesetround, since it gets its operands at run time. In
-// a copy they may be constants, which LLVM folds as if to nearest.
+// RoundingMode.h: makes a copy obey fesetround, as its general body does.
+// LLVM folds constants, and moves signs into them, as if to nearest. So a copy
+// hands each call in another mode to the general body. Where the mode may
+// change while it runs, its operands are also hidden from the folder:
 //
 //   rint(x)   =>   rint(fence(x))
 //
-// Invariant: an operation folds only if its result is exact.
+// Invariant: an inexact result is folded only where the mode is to nearest.
 #pragma once
 
 #include "llvm/IR/Module.h"
@@ -12,8 +13,13 @@
 
 namespace calltailor::jit {
 
-/// Before anything is specialized.
+bool dependsOnMode(llvm::Module &M);
+
+/// Before anything is specialized. Does nothing unless the mode may change.
 void fenceRounding(llvm::Module &M);
+
+/// After \p Copy is optimized.
+void requireNearest(llvm::Function &Copy, void *General);
 
 /// Folds the fenced operations that are exact. Returns whether there were any.
 bool foldExactOperations(llvm::Function &F);

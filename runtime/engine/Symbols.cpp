@@ -103,6 +103,13 @@ Symbols::Symbols(Module &M, const Site &At) {
       ByName[GlobalValue::dropLLVMManglingEscape(Name)] = Address;
     if (!Symbol || Address == 0)
       continue;
+    if (auto *F = dyn_cast<Function>(Symbol); F &&
+                                              F->hasFnAttribute(BoundLocally) &&
+                                              isOverridden(*F, Address, Own)) {
+      ByName.erase(GlobalValue::dropLLVMManglingEscape(Name));
+      Symbol->setLinkage(GlobalValue::InternalLinkage);
+      continue;
+    }
     if (isOverridden(*Symbol, Address, Own))
       Symbol = forgetDefinition(*Symbol);
     if (auto [Entry, IsNew] = ByAddress.emplace(Address, Symbol);

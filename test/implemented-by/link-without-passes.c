@@ -12,7 +12,7 @@
 // RUN: %cc -O2 -fno-math-errno -flto -ffat-lto-objects -c %s -o %t.o && %{plain} && %t
 // RUN: %cc -O2 -flto -DNOTHING_LEFT -c %s -o %t.o && %{plain} && %t
 // RUN: %cc -O2 -flto -DNOTHING_LEFT -DBY_VALUE -c %s -o %t.o && not %{plain} 2>&1 | grep 'send memcpy to ownCopy'
-// CHECK: calltailor must run in this link, to send sincos to ownBoth; add -Wl,--load-pass-plugin=DIR/calltailor-passes-
+// CHECK: calltailor must run in this link, to send sincos to ownBoth; add -fuse-ld=lld -Wl,--load-pass-plugin=DIR/calltailor-passes-
 #include "expect.h"
 
 double sin(double), cos(double);

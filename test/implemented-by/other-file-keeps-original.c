@@ -4,10 +4,16 @@
 // RUN: FLAGS=; %{both} && clang %t.o %t.exact.o %t.rough.o -lm -o %t && %t
 // RUN: FLAGS=-flto=thin; %{both} && %link -O2 %t.o %t.exact.o %t.rough.o -lm -o %t && %t
 // RUN: FLAGS=-flto; %{both} && %link -O2 %t.o %t.exact.o %t.rough.o -lm -o %t && %t
+// RUN: FLAGS='-flto -DFORCED'; %{both} && %link -O2 %t.o %t.exact.o %t.rough.o -lm -o %t && %t
+// RUN: FLAGS='-flto=thin -DFORCED'; %{both} && %link -O2 %t.o %t.exact.o %t.rough.o -lm -o %t && %t
 #include "expect.h"
 
 double sin(double), cos(double), exactProduct(double), roughProduct(double), roughFromOtherFile(double);
 void roughBoth(double, double *, double *);
+#ifdef FORCED
+__attribute__((always_inline)) double roughProduct(double);
+__attribute__((flatten)) int main(void);
+#endif
 
 #if defined ROUGH
 void roughBoth(double x, double *sine, double *cosine) { *sine = x, *cosine = 1 - x * x / 2; }

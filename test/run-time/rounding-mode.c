@@ -1,9 +1,9 @@
-// A copy obeys fesetround as its general body does, whenever the mode changes. What is exact still folds.
+// A copy obeys fesetround as its general body does, whenever the mode changes. To nearest, constants still fold.
 // DEFINE: %{compare} = %s %jit -lm -o %t && %log %t > %t.copies 2> %t.log && env CALLTAILOR_JIT=off %t | diff - %t.copies
 // RUN: %cc -O2 %{compare} && FileCheck %s < %t.log && %t exact
 // RUN: %cc -O3 -fno-math-errno -msse4.1 %{compare} && FileCheck %s < %t.log
 // RUN: %cc -O0 %{compare} && FileCheck %s < %t.log
-// CHECK-COUNT-8: compiled in
+// CHECK-COUNT-11: compiled in
 #include "expect.h"
 #include <calltailor/jit.h>
 #include <fenv.h>
@@ -39,7 +39,12 @@ NOINLINE static double within([[jit_specialize]] double x) {
   fesetround(before);
   return result;
 }
-NOINLINE static int folds([[jit_specialize]] double x) { return FOLDED((x * 4 + 1) / 2); }
+NOINLINE static double signs([[jit_specialize]] long k, double x) { return 1.0 - x * k; }
+NOINLINE static double converted([[jit_specialize]] long k, int n) {
+  return (double)(n > 0) / k + (double)(((__int128)k << 70) + 1) / 0x1p70 + (_Float16)(short)(k + 2998);
+}
+NOINLINE static int folds([[jit_specialize]] double x) { return FOLDED((x * 4 + 1) / 3); }
+NOINLINE static int foldsExactly([[jit_specialize]] double x) { return puts(""), FOLDED((x * 4 + 1) / 2); }
 
 int main(int count, char **) {
   const double terms[] = {0.1, 0.2, 0.7}, *frozen = calltailor_freeze(terms, sizeof terms);
@@ -50,7 +55,8 @@ int main(int count, char **) {
     printf("%a %a %a %a ", whole(OPAQUE(2.5)), third(OPAQUE(7)), narrow(OPAQUE(16777217L), OPAQUE(0.1)),
            zero(OPAQUE(1.0), OPAQUE(1.0)));
     printf("%a %a %a ", wide(OPAQUE(7)), sum(frozen, shares), within(OPAQUE(1.0)));
-    printf("%a\n", shares[22]);
+    printf("%a %a %a\n", shares[22], signs(OPAQUE(21), OPAQUE(0.7)), converted(OPAQUE(3), OPAQUE(1)));
   }
-  EXPECT(folds(OPAQUE(1.5)) || count == 1);
+  fesetround(FE_TONEAREST);
+  EXPECT(folds(OPAQUE(1.5)) + foldsExactly(OPAQUE(1.5)) == 2 || count == 1);
 }

@@ -4,13 +4,16 @@
 // RUN: not %t fill 2>&1 | grep stack-buffer-overflow
 // RUN: not %t data 2>&1 | grep global-buffer-overflow
 // RUN: not %t text 2>&1 | grep global-buffer-overflow
+// RUN: not %t length 2>&1 | grep global-buffer-overflow
 // RUN: not %t before 2>&1 | grep 'stack-buffer-.*flow'
 // RUN: not %t heap 2>&1 | grep heap-buffer-overflow
 // RUN: not %t scope 2>&1 | grep stack-use-after-scope
 // RUN: %cc -O0 -g -fsanitize=address %s -o %t && not %t data 2>&1 | grep global-buffer-overflow
 // RUN: %cc -O2 -g -fsanitize=memory %s -o %t && %t valid && not %t unset 2>&1 | grep use-of-uninitialized-value
+// RUN: not %t passed 2>&1 | grep use-of-uninitialized-value
 // RUN: %cc -O2 -fsanitize=address -c %s -o %t.o %says "'count' has a loop evaluated"
 #include "expect.h"
+#include <stdarg.h>
 #include <string.h>
 
 static const int primes[] = {2, 3, 5};
@@ -49,6 +52,16 @@ NOINLINE int pick([[always_specialize]] int written, [[always_specialize]] int r
   local[written] = OPAQUE(1);
   return local[read] ? puts("set") : 0;
 }
+NOINLINE size_t length([[always_specialize]] const char *text) { return strlen(text); }
+NOINLINE static int knownLength([[always_specialize]] const char *text) { return known(strlen(text)); }
+int total;
+NOINLINE void add([[always_specialize]] const char *kinds, ...) {
+  va_list terms;
+  va_start(terms, kinds);
+  for (; *kinds; ++kinds)
+    total += va_arg(terms, int);
+  va_end(terms);
+}
 
 int main(int, char **words) {
   int local[] = {1, 2, OPAQUE(3)}, *dead;
@@ -64,7 +77,12 @@ int main(int, char **words) {
   case 'b': OPAQUE(at(local, -1)); break;
   case 'h': OPAQUE(allocate(4)); break;
   case 's': OPAQUE(at(dead, 1)); break;
+  case 'l': OPAQUE(length(unended)); break;
+  case 'p': add("d", *(int *)OPAQUE(malloc(4))); break;
   case 'u': OPAQUE(pick(0, 1)); break;
-  default: EXPECT(store(3, OPAQUE(7)) == 7 && count("#a#") == 2 && knownAt(primes, 2) + knownAt(local, 1) == 7);
+  default:
+    EXPECT(store(3, OPAQUE(7)) == 7 && count("#a#") == 2 && knownAt(primes, 2) + knownAt(local, 1) == 7);
+    add("dd", knownLength("four"), OPAQUE(2));
+    EXPECT(total == 6);
   }
 }
