@@ -75,7 +75,7 @@ void FunctionProperties::readHeading(const Function &F) {
         Reason::ReturnsTwice);
   AddIf(TakesAny(Attribute::SwiftError), Property::SwiftError,
         Reason::ArgumentsInPlace);
-  AddIf(F.hasOptNone(), Property::Unoptimized, Reason::Unoptimized);
+  AddIf(F.hasOptNone(), Property::Unoptimized, Reason::NoInline);
   AddIf(!marks::isExact(F), Property::Inexact, Reason::Interposable);
   AddIf(TakesAny(Attribute::ByVal), Property::ByValueArguments,
         Reason::ArgumentsInPlace);

@@ -59,8 +59,8 @@ constexpr StringLiteral FunctionAttributes =
     "norecurse noredzone noreturn nosanitize_bounds nosanitize_coverage nosync "
     "nounwind null_pointer_is_valid optdebug optforfuzzing optnone optsize "
     "preallocated presplitcoroutine returns_twice safestack shadowcallstack "
-    "skipprofile speculatable ssp sspreq sspstrong strictfp uwtable "
-    "vscale_range willreturn";
+    "skipprofile speculatable speculative_load_hardening ssp sspreq sspstrong "
+    "strictfp uwtable vscale_range willreturn";
 
 std::optional<std::string> unknownAttributeOf(const Function &F) {
   static const auto IsKnown = [] {
