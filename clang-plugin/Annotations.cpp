@@ -9,26 +9,26 @@ namespace calltailor {
 
 constexpr StringLiteral Prefix = "calltailor.";
 /// In the order of the kinds.
-constexpr StringLiteral Spellings[] = {"always_specialize",
-                                       "must_specialize",
-                                       "jit_specialize",
-                                       "list",
-                                       "implemented_by",
-                                       "calls_original",
-                                       "internalize",
-                                       "name",
-                                       "fields",
-                                       "code",
-                                       "values",
-                                       "launched",
-                                       "declared",
-                                       "anchor",
-                                       "listed",
-                                       "kernel",
-                                       "handle",
-                                       "launches"};
+constexpr const char *Spellings[] = {"always_specialize",
+                                     "must_specialize",
+                                     "jit_specialize",
+                                     "list",
+                                     "implemented_by",
+                                     "calls_original",
+                                     "internalize",
+                                     "name",
+                                     "fields",
+                                     "code",
+                                     "values",
+                                     "launched",
+                                     "declared",
+                                     "anchor",
+                                     "listed",
+                                     "kernel",
+                                     "handle",
+                                     "launches"};
 
-StringRef Annotation::spelling() const { return Spellings[Is]; }
+const char *Annotation::spelling() const { return Spellings[Is]; }
 
 // The text is "calltailor.KIND:NAME:NUMBER:NUMBER...".
 std::string Annotation::encode() const {

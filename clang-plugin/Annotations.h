@@ -66,7 +66,7 @@ struct Annotation {
   /// Whether a user wrote it, and it is not derived from what they wrote.
   bool isWritten() const { return Is <= Internalize; }
   /// For such a one, the attribute's name.
-  llvm::StringRef spelling() const;
+  const char *spelling() const;
 
   Kind Is;
   /// For Named and Declared: the parameter's name.

@@ -117,7 +117,7 @@ struct JitSpecialize final : Mark {
 };
 
 template <Annotation::Kind Is> struct FunctionMark final : Mark {
-  FunctionMark() : Mark(Annotation(Is).spelling().data(), false) {}
+  FunctionMark() : Mark(Annotation(Is).spelling(), false) {}
 
   void apply(Sema &S, Decl &D, const ParsedAttr &Attribute) const override {
     if (!isa<FunctionDecl>(D))

@@ -290,7 +290,7 @@ void checkPlacement(const ParmVarDecl &Param) {
   auto Report = [&](const Twine &Reason) {
     (Must ? error : warning)(
         Param.getASTContext().getDiagnostics(), Mark->getLocation(),
-        "'" + decode(*Mark)->spelling() + "' has no effect: " + Reason);
+        Twine("'") + decode(*Mark)->spelling() + "' has no effect: " + Reason);
   };
   const auto *F = dyn_cast<FunctionDecl>(Param.getDeclContext());
   if (!F || !llvm::is_contained(F->parameters(), &Param))
