@@ -58,6 +58,10 @@ class TailCalls(Feature):
         return [*lines, f"if (turns) {s.restart('code', callee)}"]
 
     def finish(self):
+        # A coroutine's frame keeps the address of the local machine, so the restart is no tail call. Plain Clang makes
+        # it one only where it has removed a helper's unused parameter, which a mark keeps.
+        if Coroutines in self.s.kinds:
+            return
         for name in self.s.programs:
             self.s.trials[f"deep-{name}"] = [self.s.call(name, DEEP)]
 
