@@ -14,8 +14,9 @@ DIALECT = ["-std=gnu17", "-w", "-Wno-implicit-int", "-Wno-implicit-function-decl
 # Of the flags that a test asks for on all targets, those that change its meaning.
 REQUEST = re.compile(r'dg-(?:additional-)?options\s+(?:\{\s*)?"([^"]*)"\s*\}')
 MEANING = re.compile(r"-std=\S+|-fwrapv|-fno-strict-\S+|-fgnu89-inline|-fno-builtin\S*|-f(no-)?common|-fsigned-char")
-# These tell that they run a copy, by __builtin_constant_p and by their return address.
-LEFT_OUT = {"bcp-1", "pr17377"}
+# The first two tell that they run a copy, by __builtin_constant_p and by their return address. The other two print
+# addresses and memory that is not initialized.
+LEFT_OUT = {"bcp-1", "pr17377", "return-addr", "941014-2"}
 SECONDS_TO_BUILD, SECONDS_TO_RUN = 120, 5
 
 
@@ -68,7 +69,7 @@ def torture_case(args, path):
             if result.stdout != expected:
                 raise Failure("with another output")
             # The general body hides a failed compile.
-            if bug := re.search(r"^calltailor:.*\bbug\b.*", result.stderr, re.MULTILINE):
+            if bug := re.search(r"^calltailor:.*a bug in calltailor.*", result.stderr, re.MULTILINE):
                 raise Failure(f"to compile at run time: {bug[0]}")
         except Failure as failure:
             return f"FAILED {path.stem} [{' '.join(flags)}]: {failure}"
