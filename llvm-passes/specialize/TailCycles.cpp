@@ -1,12 +1,13 @@
 #include "llvm-passes/specialize/TailCycles.h"
 
 #include "common/Limits.h"
-#include "llvm-passes/specialize/TailCalls.h"
+#include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/StackFrame.h"
+#include "llvm-passes/support/TailCalls.h"
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
@@ -120,6 +121,7 @@ public:
       join(ArrayRef(std::exchange(Begin, End), End));
     }
     removeUnreachableBlocks(*Merged);
+    returnAfterTailCalls(*Merged);
     for (const Sibling &One : Siblings) {
       SmallVector<Value *> Own(make_pointer_range(One.Body->args()));
       BasicBlock &Entry = *clearBody(*One.Body);
@@ -266,6 +268,30 @@ private:
 
 } // namespace
 
+/// An earlier run leaves each function that it has merged as a call of the
+/// shared body. Such a function would hide a cycle, so \p Caller gets that call
+/// itself. Returns whether there were any.
+static bool skipForwarders(Function &Caller,
+                           const DenseSet<Function *> &Siblings) {
+  bool Changed = false;
+  for (CallBase *Call : realCallsIn(Caller)) {
+    Function *Callee = directCallee(*Call);
+    if (!Callee || Callee->size() != 1 || Siblings.contains(Callee) ||
+        !(isMadeByPass(*Callee) || hasDemand(*Callee)) ||
+        !callMatches(*Call, *Callee) || !asTailCall(*Call) ||
+        whyNot(Transformation::Merge, *Callee) ||
+        !canShareBody(Caller, *Callee))
+      continue;
+    auto *Forward =
+        dyn_cast<CallInst>(Callee->front().getFirstNonPHIOrDbgOrAlloca());
+    InlineFunctionInfo Info;
+    Changed |= Forward && Siblings.contains(directCallee(*Forward)) &&
+               isa<ReturnInst>(Forward->getNextNode()) &&
+               inlineCall(*Call, Info);
+  }
+  return Changed;
+}
+
 SmallVector<Function *> mergeTailCycles(Module &M, CopyTable &Table,
                                         Host &Client) {
   SmallVector<Sibling, 0> Siblings;
@@ -278,6 +304,9 @@ SmallVector<Function *> mergeTailCycles(Module &M, CopyTable &Table,
   for (Sibling &One : Siblings)
     Bodies.insert(One.Body);
   SetVector<Function *> Restored;
+  for (Sibling &One : Siblings)
+    if (skipForwarders(*One.Body, Bodies))
+      Restored.insert(One.Body);
   for (Sibling &One : Siblings)
     for (CallBase *Call : realCallsIn(*One.Body))
       if (Bodies.contains(directCallee(*Call)) && restoreAccumulator(*Call))

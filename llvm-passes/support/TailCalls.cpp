@@ -1,4 +1,4 @@
-#include "llvm-passes/specialize/TailCalls.h"
+#include "llvm-passes/support/TailCalls.h"
 
 #include "common/Limits.h"
 #include "llvm-passes/support/Calls.h"
@@ -6,6 +6,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -60,6 +61,23 @@ std::optional<TailCall> asTailCall(CallBase &Any) {
   if (!Tail.Accumulator && Returned != &Any)
     Tail.Other = Returned;
   return Tail;
+}
+
+void returnAfterTailCalls(Function &F) {
+  for (CallBase *Call : realCallsIn(F)) {
+    BasicBlock *Block = Call->getParent();
+    BasicBlock *Next = Block->getSingleSuccessor();
+    std::optional<TailCall> Tail = asTailCall(*Call);
+    if (!Tail || !Call->isTailCall() || Tail->Accumulator || Tail->Other ||
+        !Next || isa<ReturnInst>(Next->getTerminator()))
+      continue;
+    Next->removePredecessor(Block, /*KeepOneInputPHIs=*/true);
+    IRBuilder<> Builder(Block->getTerminator());
+    Builder.Insert(ReturnInst::Create(
+        F.getContext(), F.getReturnType()->isVoidTy() ? nullptr : Call));
+    Block->getTerminator()->eraseFromParent();
+  }
+  removeUnreachableBlocks(F);
 }
 
 bool restoreAccumulator(CallBase &Call) {

@@ -26,6 +26,10 @@ struct TailCall {
 
 std::optional<TailCall> asTailCall(llvm::CallBase &Any);
 
+/// The back end finds a tail call only one block before the return, and
+/// inlining puts more between them. Gives each such call a return of its own.
+void returnAfterTailCalls(llvm::Function &F);
+
 /// With a constant for its other operand, InstCombine may have turned a sum or
 /// product of the result of \p Call into a form that TailCallElim does not
 /// know. Turns it back, and returns whether it had to.
