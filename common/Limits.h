@@ -72,26 +72,39 @@ constexpr int64_t OwnObjectSize = 256;
 
 // Evaluation.
 
-/// The states of one block may grow with the data read, so a loop whose state
-/// never repeats is given up after work in proportion to that data.
-constexpr uint64_t FreeIterations = 256, IterationsPerRead = 8;
-/// What one loop may become, for the memory and time of the passes after us.
-constexpr uint64_t EvaluatedSize = 500000, EvaluatedStates = 1000000;
+/// The two budgets of one function: the instructions that the solver runs, with
+/// more for each address of marked data that it reads, and the size that it
+/// emits. Past them, what is not solved goes to the fallback.
+constexpr uint64_t SolvedSteps = 1000000, StepsPerRead = 1000,
+                   EvaluatedSize = 250000;
+/// The steps that a file may spend on states that are not emitted. After that,
+/// a function gets only a few, and those that take it through its general code.
+constexpr uint64_t WastedSteps = 1000000, FewSteps = 20000,
+                   StepsToFinish = 200000;
+/// To enter an instruction of a callee takes as long as the first, and a state
+/// that is emitted makes up for the second.
+constexpr uint64_t StepsPerEntered = 10, StepsPerState = 200;
+/// The size that a file may emit. After that, only modest growth is accepted.
+constexpr uint64_t EmittedPerFile = 2000000;
+/// The cells of local objects that the states of one function may hold.
+constexpr uint64_t SolvedCells = 4000000;
 /// So much growth is accepted whenever a dispatch goes. For more, the loop must
 /// save one instruction for every few that it still runs.
 constexpr uint64_t ModestGrowth = 4000, RemainingPerSaved = 8;
-/// The traces of one function, and the instructions that they run in all.
-constexpr uint64_t Traces = 500, TracedSteps = 8000000;
-/// The cells of local objects that the states of one trace may hold.
-constexpr uint64_t TracedCells = 4000000;
+/// The values that a stack depth or the like may take while the same data is
+/// read.
+constexpr uint64_t ValuesAtOneCursor = 4;
 /// The callees that one function takes in: their depth, their instructions in
-/// all, and the stack of each.
-constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 32768;
-/// Objects for which paths stay apart until it has escaped on all of them. Each
-/// one may double the code.
-constexpr unsigned HalfEscapedObjects = 4;
-/// The alignment that constant data may get, so that a test of it folds.
-constexpr uint64_t RaisedAlignment = 64;
+/// all, the stack of each, and those of a recursion for each address read.
+constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 32768,
+                   FramesPerRead = 8;
+/// Code of up to so many instructions costs less in a copy than a way around
+/// it.
+constexpr uint64_t SmallHelper = 100;
+/// Resume points: all that are saved, the structs and the fields of each that
+/// one state knows, and the bytes that a library may have scanned.
+constexpr uint64_t SavedCursors = 512, OpenRecords = 4, RecordEntries = 16,
+                   ScannedBytes = 16;
 /// A constant follows into a callee if each instruction that a call saves pays
 /// for this many in the copy.
 constexpr double CopiedPerSaved = 200;

@@ -39,6 +39,8 @@ Error Options::set(StringRef Setting) {
     return setNumber(MaxClones, Key, Value);
   if (Key == "max-inline-size")
     return setNumber(MaxInlineSize, Key, Value);
+  if (Key == "stress")
+    return setNumber(Stress, Key, Value);
   if (Key == "follow") {
     Follows = Value != "off";
     return Value == "auto" || Value == "off"

@@ -18,6 +18,9 @@ struct Options {
   unsigned MaxInlineSize = 20000;
   bool Follows = true;
   bool Checks = false;
+  /// For tests of the evaluator: a seed for tiny budgets and missing resume
+  /// points.
+  unsigned Stress = 0;
   Mode Internalize = Mode::Auto;
   Mode EliminateCalls = Mode::Auto;
 

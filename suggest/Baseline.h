@@ -19,7 +19,7 @@ public:
   }
   bool wantsRemarks(const llvm::Function &) override { return false; }
   void report(const Remark &) override {}
-  bool allowsTracing(uint64_t Steps) override {
+  bool allowsSteps(uint64_t Steps) override {
     return (Spent.Steps += Steps) <= Limit.Steps;
   }
   bool allowsCopyOf(const llvm::Function &F) override {

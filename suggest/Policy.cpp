@@ -37,7 +37,7 @@ uint64_t Policy::trialAllowance() const {
 }
 
 uint64_t Policy::trialSteps() const {
-  return limits::TracedSteps / (HasProfile ? 4 : 16);
+  return limits::SolvedSteps * (HasProfile ? 4 : 1) / 2;
 }
 
 bool Policy::mayPayWithFewer(const Estimate &Rules) const {

@@ -1,10 +1,10 @@
 #include "suggest/Work.h"
 
+#include "llvm-passes/analysis/CostModel.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/TrialMachine.h"
 
 #include "llvm/Analysis/BlockFrequencyInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -14,9 +14,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-// In instructions, or in what takes as long.
-constexpr unsigned Division = 20, DivisionByConstant = 4, Dispatch = 4,
-                   DirectCall = 6, UnknownCall = 16;
 constexpr double BytesPerInstruction = 4;
 
 void withTarget(Module &M, OptimizationLevel Level,
@@ -26,34 +23,11 @@ void withTarget(Module &M, OptimizationLevel Level,
   withOwnAnalyses(M, Builder, {Level, LTOPhase::None, Scope::Pipeline}, Job);
 }
 
-static bool isFree(const Instruction &I, const TargetTransformInfo &Target) {
-  const auto *Jump = dyn_cast<BranchInst>(&I);
-  return isa<PHINode, AllocaInst>(I) || (Jump && Jump->isUnconditional()) ||
-         Target.getInstructionCost(&I, TargetTransformInfo::TCK_CodeSize) == 0;
-}
-
-static unsigned costOf(const Instruction &I) {
-  if (I.isIntDivRem())
-    return isa<Constant>(I.getOperand(1)) ? DivisionByConstant : Division;
-  if (isa<SwitchInst, IndirectBrInst>(I))
-    return Dispatch;
-  if (const auto *Memory = dyn_cast<MemIntrinsic>(&I))
-    return isa<Constant>(Memory->getLength()) ? 2 : UnknownCall;
-  if (!isRealCall(I))
-    return 1;
-  const Function *Callee = directCallee(cast<CallBase>(I));
-  // The back end writes these out for a constant length.
-  if (Callee && is_contained({"memcmp", "bcmp"}, Callee->getName()) &&
-      cast<CallBase>(I).arg_size() == 3 && isa<Constant>(I.getOperand(2)))
-    return 2;
-  return Callee && !Callee->isDeclaration() ? DirectCall : UnknownCall;
-}
-
 unsigned WorkMeter::cost(BasicBlock &Block) {
-  auto &Target = Analyses.getResult<TargetIRAnalysis>(*Block.getParent());
+  CostModel Costs(Analyses.getResult<TargetIRAnalysis>(*Block.getParent()));
   unsigned Sum = 0;
   for (Instruction &I : Block)
-    Sum += isFree(I, Target) ? 0 : costOf(I);
+    Sum += Costs.of(I).Time;
   return Sum;
 }
 
@@ -88,15 +62,10 @@ WorkMeter::Work WorkMeter::of(Function &F) {
 }
 
 double WorkMeter::bytes(Function &F) {
-  auto &Target = Analyses.getResult<TargetIRAnalysis>(F);
+  CostModel Costs(Analyses.getResult<TargetIRAnalysis>(F));
   size_t Count = 0;
   for (Instruction &I : instructions(F))
-    if (auto *Switch = dyn_cast<SwitchInst>(&I))
-      Count += Dispatch + Switch->getNumCases();
-    else if (isRealCall(I))
-      Count += 1 + cast<CallBase>(I).arg_size();
-    else
-      Count += isa<PHINode>(I) || !isFree(I, Target);
+    Count += Costs.of(I).Size;
   return BytesPerInstruction * static_cast<double>(Count);
 }
 

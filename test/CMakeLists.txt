@@ -8,6 +8,8 @@ set(CALLTAILOR_TEST_PRELOAD "" CACHE STRING "The runtime that a sanitized plugin
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(calltailor-unit-tests ${unit_tests})
 calltailor_configure(calltailor-unit-tests)
+# LLVM's include folder may hold libc++abi's cxxabi.h, which does not go with libstdc++.
+target_compile_definitions(calltailor-unit-tests PRIVATE GTEST_HAS_CXXABI_H_=0)
 target_link_libraries(calltailor-unit-tests PRIVATE
   calltailor-marks-file calltailor-specialize LLVM GTest::gtest_main)
 add_test(NAME unit COMMAND calltailor-unit-tests)

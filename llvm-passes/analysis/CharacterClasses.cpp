@@ -71,8 +71,7 @@ bool isCharacterTable(Value &Pointer) {
 /// The character for which \p V is loaded from the table that glibc's function
 /// \p Table gives.
 static std::optional<int64_t> indexInto(StringRef Table, Value &V,
-                                        Lookup ConstantOf,
-                                        SmallVectorImpl<Instruction *> &Path) {
+                                        Lookup ConstantOf) {
   auto *Load = dyn_cast<LoadInst>(&V);
   auto *Element =
       Load ? dyn_cast<GetElementPtrInst>(Load->getPointerOperand()) : nullptr;
@@ -85,7 +84,6 @@ static std::optional<int64_t> indexInto(StringRef Table, Value &V,
   int64_t Size = Table == "__ctype_b_loc" ? 2 : 4;
   OffsetRange At =
       OffsetRange{0, 0}.plus(*cast<GEPOperator>(Element), Layout, ConstantOf);
-  Path.append({Load, Element});
   if (At.Low != At.High || At.Low % Size != 0 ||
       !V.getType()->isIntegerTy(8 * Size) || !Layout.isLittleEndian() ||
       !compat::tripleOf(*Load->getModule()).isOSGlibc())
@@ -103,33 +101,29 @@ static std::optional<int64_t> argumentOf(Value &V, Lookup ConstantOf) {
 }
 
 /// A character that is not in the other case stays as it is.
-static Constant *foldConversion(Instruction &I, Lookup ConstantOf,
-                                SmallVectorImpl<Instruction *> &Path) {
+static Constant *foldConversion(Instruction &I, Lookup ConstantOf) {
   for (auto [Name, Table, Changed] :
        {std::tuple("tolower", "__ctype_tolower_loc", Upper),
         std::tuple("toupper", "__ctype_toupper_loc", Lower)}) {
     std::optional<int64_t> Code = libraryNameOf(I) == Name
                                       ? argumentOf(I, ConstantOf)
-                                      : indexInto(Table, I, ConstantOf, Path);
+                                      : indexInto(Table, I, ConstantOf);
     if (classesOf(Code, Changed) == 0U)
       return ConstantInt::get(I.getType(), *Code);
   }
   return nullptr;
 }
 
-Constant *foldCharacterClass(Instruction &I, Lookup ConstantOf,
-                             SmallVectorImpl<Instruction *> &Path) {
+Constant *foldCharacterClass(Instruction &I, Lookup ConstantOf) {
   if (!I.getType()->isIntegerTy())
     return nullptr;
   if (isa<LoadInst, CallInst>(I))
-    return foldConversion(I, ConstantOf, Path);
+    return foldConversion(I, ConstantOf);
   Value *Tested = nullptr;
   uint64_t Mask = 0;
   if (match(&I, m_And(m_ZExtOrSelf(m_Value(Tested)), m_ConstantInt(Mask)))) {
-    if (auto *Widened = dyn_cast<ZExtInst>(I.getOperand(0)))
-      Path.push_back(Widened);
     std::optional<uint64_t> Found =
-        classesOf(indexInto("__ctype_b_loc", *Tested, ConstantOf, Path), Mask);
+        classesOf(indexInto("__ctype_b_loc", *Tested, ConstantOf), Mask);
     return Found ? ConstantInt::get(I.getType(), *Found) : nullptr;
   }
   auto *Compare = dyn_cast<ICmpInst>(&I);
@@ -150,7 +144,6 @@ Constant *foldCharacterClass(Instruction &I, Lookup ConstantOf,
       Mask ? classesOf(argumentOf(*Tested, ConstantOf), Mask) : std::nullopt;
   if (!Found)
     return nullptr;
-  Path.push_back(cast<Instruction>(Tested));
   return ConstantInt::getBool(I.getContext(),
                               (*Found == 0) == Compare->isTrueWhenEqual());
 }

@@ -8,12 +8,10 @@
 
 namespace calltailor {
 
-/// The value of \p I, if it ends such a test or conversion. \p Path gets the
-/// instructions between it and the character.
+/// The value of \p I, if it ends such a test or conversion.
 llvm::Constant *foldCharacterClass(
     llvm::Instruction &I,
-    llvm::function_ref<llvm::Constant *(llvm::Value &)> ConstantOf,
-    llvm::SmallVectorImpl<llvm::Instruction *> &Path);
+    llvm::function_ref<llvm::Constant *(llvm::Value &)> ConstantOf);
 
 /// Whether \p Pointer is one of glibc's tables.
 bool isCharacterTable(llvm::Value &Pointer);

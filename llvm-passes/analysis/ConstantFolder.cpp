@@ -109,9 +109,12 @@ Constant *ConstantFolder::fold(Instruction &I,
   if (rounds(I) && I.getFunction()->hasOptNone() &&
       hasExcessPrecision(*I.getFunction()))
     return foldIfExact(I, Operands);
-  if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isUnordered())
+  if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isUnordered()) {
     if (Constant *Loaded = foldLoad(*Load, *Operands[0], Client))
       return Loaded;
+    if (Constant *Loaded = Client.readProgramMemory(*Operands[0], *I.getType()))
+      return Loaded;
+  }
   Constant *Result = nullptr;
   if (intrinsicOf(I) == Intrinsic::fmuladd)
     Result = foldMultiplyAdd(I, Operands);

@@ -2,6 +2,7 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/analysis/CharacterClasses.h"
+#include "llvm-passes/analysis/CostModel.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/support/Calls.h"
 
@@ -15,12 +16,11 @@ using namespace llvm;
 
 namespace calltailor {
 
-// In instructions. The last is for code that asks for a constant in so many
-// words.
-constexpr double Read = 1, Branch = 3, Slow = 15, AskedFor = 1000;
+/// What code saves that asks for a constant in so many words.
+constexpr double AskedFor = 1000;
 
 bool Payoffs::isWorthACopy(double Saved, const Function &F) {
-  return Saved >= Read &&
+  return Saved >= CostModel::Load &&
          Saved * limits::CopiedPerSaved >= F.getInstructionCount();
 }
 
@@ -75,19 +75,10 @@ static Value *followerOf(Use &U, const SetVector<Value *> &Known, bool IsData,
 }
 
 double Payoffs::savedAt(Use &U, bool IsData) {
-  auto &I = *cast<Instruction>(U.getUser());
-  if (isa<BranchInst, SwitchInst, IndirectBrInst>(I))
-    return Branch;
-  if (isa<SelectInst>(I))
-    return U.getOperandNo() == 0 ? Read : 0;
-  if (I.isIntDivRem() || isa<AllocaInst>(I))
-    return U.getOperandNo() + 1 == I.getNumOperands() ? Slow : 0;
-  auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call || !Call->isArgOperand(&U))
-    return Call && Call->isCallee(&U) ? Slow : 0;
+  auto *Call = dyn_cast<CallBase>(U.getUser());
+  if (!Call || !Call->isArgOperand(&U) || isa<MemIntrinsic>(Call))
+    return CostModel::savedBy(U);
   unsigned ArgNo = Call->getArgOperandNo(&U);
-  if (isa<MemIntrinsic>(I))
-    return ArgNo == 2 ? Slow : 0;
   if (Call->getIntrinsicID() == Intrinsic::is_constant)
     return AskedFor;
   Function *Callee = directCallee(*Call);
@@ -101,7 +92,7 @@ double Payoffs::savedAt(Use &U, bool IsData) {
     return AskedFor;
   if (Formal->getParent()->isDeclaration()) // As strlen is.
     return IsData && U->getType()->isPointerTy() && Call->onlyReadsMemory()
-               ? Slow
+               ? CostModel::UnknownCall
                : 0;
   return Formal->getParent()->isInterposable()
              ? 0
@@ -126,7 +117,7 @@ double Payoffs::of(Value &V, bool IsData) {
         Known.insert(Follower);
       double Once = Follower && isa<LoadInst>(I) &&
                             !isa<AllocaInst>(getUnderlyingObject(U.get()))
-                        ? Read
+                        ? CostModel::Load
                         : savedAt(U, IsData);
       if (Once == 0)
         continue;

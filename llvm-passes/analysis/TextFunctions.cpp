@@ -191,16 +191,14 @@ Constant *foldAlignmentTest(Constant *Address, Constant *Mask,
                             const DataLayout &Layout) {
   auto *Cast = dyn_cast_or_null<PtrToIntOperator>(Address);
   auto *Bits = dyn_cast_or_null<ConstantInt>(Mask);
-  if (!Cast || !Bits || !Bits->getValue().ult(limits::RaisedAlignment))
+  if (!Cast || !Bits || !Bits->getValue().ult(Value::MaximumAlignment))
     return nullptr;
   Pointee At = pointeeOf(*Cast->getPointerOperand(), Layout);
   auto *Data = dyn_cast<GlobalVariable>(At.Base);
   Align Needed(NextPowerOf2(Bits->getZExtValue()));
   if (!Data || Data->getType() != Cast->getPointerOperandType())
     return nullptr;
-  if (Data->getPointerAlignment(Layout) < Needed && Data->isConstant() &&
-      Data->canIncreaseAlignment())
-    Data->setAlignment(Needed);
+
   return Data->getPointerAlignment(Layout) >= Needed
              ? ConstantInt::get(Bits->getType(),
                                 At.Offset & Bits->getZExtValue())

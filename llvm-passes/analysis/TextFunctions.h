@@ -21,8 +21,7 @@ foldTextFunction(llvm::CallInst &Call,
                  llvm::ArrayRef<llvm::Constant *> Operands,
                  const ConstantFolder &Folder);
 
-/// The low bits of a constant address, for code that reads aligned words. If it
-/// can, this raises the alignment of the data so that they are known.
+/// The low bits of a constant address, for code that reads aligned words.
 llvm::Constant *foldAlignmentTest(llvm::Constant *Address, llvm::Constant *Mask,
                                   const llvm::DataLayout &Layout);
 

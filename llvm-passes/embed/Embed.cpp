@@ -166,18 +166,37 @@ static void report(Function &F, const MaybeRefusal &Why) {
                         "its key is " + join(Names, ", "));
 }
 
-void embedMarked(const PassContext &Ctx, FunctionFilter MayEmbed,
+void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
                  function_ref<Bindings(Function &)> BindingsOf) {
   SmallVector<Function *> Chosen = chooseFunctions(Ctx.M);
   if (Chosen.empty())
     return;
   SmallVector<MaybeRefusal, 0> Refusals;
   SmallVector<Reach, 0> Reaches;
+  // The fallbacks are compiled now, so that no copy has to.
+  Preparer Bodies(Client);
   for (Function *F : Chosen) {
     Refusals.push_back(whyNotEmbed(*F, *F));
-    Reaches.push_back(Refusals.back() ? Reach() : reachOf(*F, MayEmbed));
-    report(*F, Refusals.back());
+    SmallVector<unsigned> Positions;
+    for (Argument &Arg : make_filter_range(F->args(), marks::isKey))
+      if (Arg.getType()->isPointerTy())
+        Positions.push_back(Arg.getArgNo());
+    if (!Refusals.back() && Ctx.optimizes())
+      Bodies.prepare(*F, Positions, {});
   }
+  for (auto [F, Why] : zip_equal(Chosen, Refusals)) {
+    Reaches.push_back(Why ? Reach() : reachOf(*F, MayEmbed, Bodies));
+    report(*F, Why);
+  }
+
+  // A fallback may name what the linker discards with its function's group.
+  for (auto [F, Found] : zip_equal(Chosen, Reaches))
+    for (GlobalValue *Symbol : Found.Symbols)
+      if (auto *Part = dyn_cast<Function>(Symbol);
+          Part && isFallback(*Part) && count_if(Reaches, [&](const Reach &One) {
+                                         return One.Symbols.contains(Part);
+                                       }) == 1)
+        Part->setComdat(F->getComdat());
 
   // One marked function may call another, so all are extracted before any is
   // split, and all are split before an address is listed.
@@ -206,6 +225,7 @@ void embedMarked(const PassContext &Ctx, FunctionFilter MayEmbed,
         deriveDemand(Arg);
     }
   }
+  Bodies.finish();
 }
 
 } // namespace calltailor

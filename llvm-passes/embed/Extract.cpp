@@ -15,6 +15,18 @@ using namespace llvm;
 
 namespace calltailor {
 
+/// \p To has no body yet, and \p From is erased.
+static void moveBody(Function &From, Function &To) {
+  To.splice(To.end(), &From);
+  for (auto [Old, New] : zip_equal(From.args(), To.args()))
+    Old.replaceAllUsesWith(&New);
+  To.clearMetadata();
+  To.copyMetadata(&From, 0);
+  To.setPersonalityFn(From.hasPersonalityFn() ? From.getPersonalityFn()
+                                              : nullptr);
+  From.eraseFromParent();
+}
+
 /// A module with the symbols of \p Parts alone, which \p M has by name.
 static std::unique_ptr<Module> cloneOnly(const Module &M,
                                          ArrayRef<Reach> Parts) {
@@ -25,11 +37,20 @@ static std::unique_ptr<Module> cloneOnly(const Module &M,
       if (One.Defined.contains(Symbol))
         Defined.insert(Symbol->getName());
     }
+  SmallVector<std::pair<Function *, Function *>> Prepared;
+  for (const Reach &One : Parts)
+    for (auto [F, Body] : One.Prepared)
+      if (Body->getParent() == &M && Defined.erase(F->getName())) {
+        Defined.insert(Body->getName());
+        Prepared.emplace_back(F, Body);
+      }
   ValueToValueMapTy Map;
   std::unique_ptr<Module> Clone =
       CloneModule(M, Map, [&](const GlobalValue *Symbol) {
         return Defined.contains(Symbol->getName());
       });
+  for (auto [F, Body] : Prepared)
+    moveBody(cast<Function>(*Map[Body]), cast<Function>(*Map[F]));
   for (GlobalIFunc &Chosen : make_early_inc_range(Clone->ifuncs())) {
     Function *Plain =
         Function::Create(cast<FunctionType>(Chosen.getValueType()),

@@ -73,8 +73,8 @@ namespace {
 
 class Walk {
 public:
-  Walk(Function &Root, FunctionFilter MayEmbed)
-      : Root(Root), MayEmbed(MayEmbed) {}
+  Walk(Function &Root, FunctionFilter MayEmbed, const Preparer &Bodies)
+      : Root(Root), MayEmbed(MayEmbed), Bodies(Bodies) {}
 
   Reach run() {
     Found.Symbols.insert(&Root);
@@ -98,6 +98,7 @@ private:
 
   Function &Root;
   FunctionFilter MayEmbed;
+  const Preparer &Bodies;
   Reach Found;
   SetVector<FunctionType *> CalledTypes;
   uint64_t Size = 0;
@@ -107,7 +108,8 @@ private:
 
 static bool holdsLabelOutside(const Constant &C, const Reach &Found) {
   if (const auto *Label = dyn_cast<BlockAddress>(&C))
-    return !Found.Defined.contains(Label->getFunction());
+    return !Found.Defined.contains(Label->getFunction()) ||
+           Found.Prepared.contains(Label->getFunction());
   return !isa<GlobalValue>(C) && any_of(C.operands(), [&](const Value *Part) {
     return holdsLabelOutside(*cast<Constant>(Part), Found);
   });
@@ -115,7 +117,7 @@ static bool holdsLabelOutside(const Constant &C, const Reach &Found) {
 
 bool Walk::isWorthDefining(GlobalObject &Object) {
   if (auto *F = dyn_cast<Function>(&Object))
-    return !F->isDeclaration() && MayEmbed(*F) &&
+    return !F->isDeclaration() && !isFallback(*F) && MayEmbed(*F) &&
            (hasDemand(*F) ||
             !(F->hasOptNone() || F->hasFnAttribute(Attribute::Cold))) &&
            Size + F->getInstructionCount() <= limits::EmbeddedSize &&
@@ -133,10 +135,12 @@ bool Walk::isWorthDefining(GlobalObject &Object) {
 
 void Walk::define(GlobalObject &Object) {
   Found.Defined.insert(&Object);
-  for (GlobalValue *Symbol : namedBy(Object))
-    if (!Symbol->getName().starts_with("llvm."))
-      Found.Symbols.insert(Symbol);
   auto *F = dyn_cast<Function>(&Object);
+  if (F && &Bodies.bodyOf(*F) != F)
+    Found.Prepared[F] = &Bodies.bodyOf(*F);
+  for (GlobalValue *Symbol : namedBy(F ? Bodies.bodyOf(*F) : Object))
+    if (!Symbol->getName().starts_with("llvm.") && !isGuardFunction(*Symbol))
+      Found.Symbols.insert(Symbol);
   if (!F)
     return;
   Size += F == &Root ? 0 : F->getInstructionCount();
@@ -171,8 +175,8 @@ void Walk::addPossibleTargets(FunctionType *Type) {
   }
 }
 
-Reach reachOf(Function &Root, FunctionFilter MayEmbed) {
-  return Walk(Root, MayEmbed).run();
+Reach reachOf(Function &Root, FunctionFilter MayEmbed, const Preparer &Bodies) {
+  return Walk(Root, MayEmbed, Bodies).run();
 }
 
 } // namespace calltailor

@@ -188,6 +188,15 @@ void AbstractMemory::clear(Value &Object) {
     change(Object).Cells.clear();
 }
 
+void AbstractMemory::renew(Instruction &Object) {
+  escapeContents(Object, -Unbounded, Unbounded);
+  erase_if(Objects, [&](const Entry &One) { return One.first == &Object; });
+  auto IsStale = [&](const Cell &One) { return One.Value.Object == &Object; };
+  for (size_t Index : seq(Objects.size()))
+    if (any_of(Objects[Index].second->Cells, IsStale))
+      erase_if(change(*Objects[Index].first).Cells, IsStale);
+}
+
 void AbstractMemory::escape(const AbstractValue &Pointer) {
   Value *Object = Pointer.Object;
   if (!Object || hasEscaped(*Object))
@@ -205,6 +214,21 @@ void AbstractMemory::escapeContents(Value &Object, int64_t Begin, int64_t End) {
     escape(Address);
 }
 
+/// The fields in which two structs agree, or null.
+static Constant *commonFields(Constant *A, Constant *B) {
+  auto *Ty = A && B ? dyn_cast<StructType>(A->getType()) : nullptr;
+  if (!Ty || B->getType() != Ty)
+    return nullptr;
+  SmallVector<Constant *> Common;
+  for (auto [Index, Field] : enumerate(Ty->elements()))
+    Common.push_back(A->getAggregateElement(Index) ==
+                             B->getAggregateElement(Index)
+                         ? A->getAggregateElement(Index)
+                         : PoisonValue::get(Field));
+  Constant *Both = ConstantStruct::get(Ty, Common);
+  return isa<UndefValue>(Both) ? nullptr : Both;
+}
+
 /// The meet of two values. Those whose address it no longer shows go to \p
 /// Lost.
 static AbstractValue meetValues(const AbstractValue &A, const AbstractValue &B,
@@ -212,9 +236,12 @@ static AbstractValue meetValues(const AbstractValue &A, const AbstractValue &B,
   AbstractValue Both = A;
   Both.FromData |= B.FromData;
   Both.Cause = A.Cause ? A.Cause : B.Cause;
-  if (A.C != B.C || A.Object != B.Object) {
+  if (A.C != B.C || A.Object != B.Object || A.Fields != B.Fields) {
     Lost.append({A, B});
-    return AbstractValue::unknown(Both.Cause);
+    AbstractValue Rest = AbstractValue::unknown(Both.Cause);
+    Rest.Fields = commonFields(A.C ? A.C : A.Fields, B.C ? B.C : B.Fields);
+    Rest.FromData = Rest.Fields && Both.FromData;
+    return Rest;
   }
   if (B.Low < A.Low)
     Both.Low = B.Low >= 0 ? 0 : -Unbounded;

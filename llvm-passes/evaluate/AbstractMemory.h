@@ -1,5 +1,5 @@
-// AbstractMemory.h: the contents of a function's objects at one point of a
-// trace. Invariant: until an object has escaped, every value and cell that may
+// AbstractMemory.h: the contents of a function's objects in one
+// state. Invariant: until an object has escaped, every value and cell that may
 // point into it says so. Whoever loses track of an address makes its object
 // escape.
 #pragma once
@@ -12,7 +12,7 @@
 
 namespace calltailor {
 
-/// A set of the types of stores, as bits that the Machine hands out.
+/// A set of the types of stores, as bits that Transfer hands out.
 using StoreTypes = uint32_t;
 /// For a write that may change anything.
 constexpr StoreTypes AnyStore = 0;
@@ -60,6 +60,9 @@ public:
                       bool OnlyArguments = false);
   /// The object's life starts or ends.
   void clear(llvm::Value &Object);
+  /// The call \p Object allocates again. Addresses in what it gave before
+  /// become unknown here, and the client must do the same to its values.
+  void renew(llvm::Instruction &Object);
 
   void escape(const AbstractValue &Pointer);
   /// Something that is not followed has read these bytes.

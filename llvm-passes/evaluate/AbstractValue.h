@@ -31,6 +31,7 @@ struct AbstractValue {
 
   bool isExactAddress() const { return Object && Low == High; }
   bool isKnown() const { return C || isExactAddress(); }
+  bool saysAnything() const { return C || Object || Fields; }
   /// The size of a local object, or -1.
   int64_t objectSize() const {
     auto *Slot = llvm::dyn_cast_or_null<llvm::AllocaInst>(Object);
@@ -42,11 +43,14 @@ struct AbstractValue {
   bool isInsideObject() const { return Low >= 0 && High <= objectSize(); }
   bool saysSameAs(const AbstractValue &Other) const {
     return C == Other.C && Object == Other.Object && Low == Other.Low &&
-           High == Other.High;
+           High == Other.High && Fields == Other.Fields;
   }
 
   llvm::Constant *C = nullptr;
-  /// An alloca or an argument, and the least and greatest offset into it.
+  /// For a struct of which only a part is known. The other fields are poison.
+  llvm::Constant *Fields = nullptr;
+  /// An alloca, an argument or the last allocation by a call, and the least and
+  /// greatest offset into it.
   llvm::Value *Object = nullptr;
   int64_t Low = 0, High = 0;
   /// What made it unknown, for a remark.
@@ -54,6 +58,9 @@ struct AbstractValue {
   /// Whether it points to constant data or was computed from such data. This
   /// guides decisions, and nothing that must be right depends on it.
   bool FromData = false;
+  /// The cursor fields that it was computed from, each as a bit that others may
+  /// share. The same holds of this.
+  uint32_t FromFields = 0;
 };
 
 } // namespace calltailor

@@ -1,6 +1,6 @@
-// Emitter.h: replaces a function's body by one copy of a block for each state.
-// Invariant: the copies run the instructions of the function in the same order,
-// less those whose value the plan has recorded.
+// Emitter.h: replaces a function's body by the code of each state.
+// Invariant: the copies run the instructions of the function and its frames in
+// the same order, less those whose value the plan has recorded.
 #pragma once
 
 #include "llvm-passes/evaluate/Plan.h"

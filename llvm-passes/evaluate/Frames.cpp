@@ -2,16 +2,21 @@
 
 #include "common/IRMarks.h"
 #include "common/Limits.h"
+#include "llvm-passes/evaluate/Fallback.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/CheckedAccesses.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/StackFrame.h"
+#include "llvm-passes/support/VariableArguments.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -28,131 +33,163 @@ static bool hasAll(const Function &F, const Function &Of,
   });
 }
 
-/// Whether the code of \p Callee means the same within \p Caller, and fits.
-static bool isSuitable(Function &Caller, Function &Callee,
-                       FunctionAnalysisManager &Analyses) {
-  if (&Callee == &Caller || whyNot(Transformation::Enter, Callee) ||
-      Callee.getSection() != Caller.getSection() ||
-      Callee.nullPointerIsDefined() != Caller.nullPointerIsDefined())
+Frames::Frames(Function &F, const CursorAnalysis &Cursors, Host &Client,
+               BodyLookup BodyOf)
+    : Cursors(Cursors), F(F), Client(Client), BodyOf(BodyOf),
+      Personality(F.hasPersonalityFn() ? F.getPersonalityFn() : nullptr) {
+  All.push_back({&F});
+}
+
+Frames::~Frames() {
+  for (Frame &One : drop_begin(All))
+    One.Body->eraseFromParent();
+}
+
+/// Whether the code of \p Callee means the same within the function, and fits.
+bool Frames::isSuitable(Function &Callee) {
+  FunctionProperties Has(BodyOf(Callee));
+  if (&Callee == &F || isFallback(Callee) || Callee.isInterposable() ||
+      whyNot(Transformation::Enter, Has) ||
+      (&BodyOf(Callee) != &Callee &&
+       whyNot(Transformation::Specialize, Callee)) ||
+      Callee.getSection() != F.getSection() || Callee.hasGC() ||
+      Callee.nullPointerIsDefined() != F.nullPointerIsDefined())
     return false;
-  uint64_t Frame = frameSize(Callee);
-  return Frame <= Caller.getFnAttributeAsParsedInteger(
-                      InlineConstants::MaxInlineStackSizeAttributeName,
-                      limits::EnteredFrame) &&
-         AttributeFuncs::areInlineCompatible(Caller, Callee) &&
-         Analyses.getResult<TargetIRAnalysis>(Callee).areInlineCompatible(
-             &Caller, &Callee) &&
-         hasAll(Caller, Callee,
+  return frameSize(Callee) <=
+             F.getFnAttributeAsParsedInteger(
+                 InlineConstants::MaxInlineStackSizeAttributeName,
+                 limits::EnteredFrame) &&
+         AttributeFuncs::areInlineCompatible(F, Callee) &&
+         Client.analyses()
+             .getResult<TargetIRAnalysis>(Callee)
+             .areInlineCompatible(&F, &Callee) &&
+         hasAll(F, Callee,
                 {"no-builtin", marks::CallsOriginal, marks::ServedBy}) &&
-         hasAll(Callee, Caller, {marks::ServedBy});
+         hasAll(Callee, F, {marks::ServedBy});
 }
 
-bool Frames::mayEnter(CallBase &Call, Function &Callee,
-                      FunctionAnalysisManager &Analyses) {
-  auto [Entry, IsNew] = Suitable.try_emplace(&Callee);
-  if (IsNew)
-    Entry->second = isSuitable(F, Callee, Analyses);
-  return Entry->second && callMatches(Call, Callee) && !Call.isMustTailCall() &&
-         !isa<CallBrInst>(Call) && !Call.hasOperandBundles() &&
-         Stacks.lookup(&Call).size() < limits::FrameDepth &&
-         Added + Callee.getInstructionCount() < limits::EnteredSize;
-}
-
-Frames::Site Frames::makeSite(CallBase &Call) {
-  BasicBlock &Head = *Call.getParent();
-  BasicBlock *Plain = Head.splitBasicBlock(Call.getIterator());
-  Site New;
-  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
-    New.After = BasicBlock::Create(F.getContext(), "", &F);
-    BranchInst::Create(Invoke->getNormalDest(), New.After);
-    Invoke->getNormalDest()->replacePhiUsesWith(Plain, New.After);
-    Invoke->setNormalDest(New.After);
-  } else {
-    New.After = Plain->splitBasicBlock(std::next(Call.getIterator()));
+/// Makes a function that only does \p Call, and hands on whatever comes of it.
+static CallBase &isolate(CallBase &Call, Function &Root) {
+  LLVMContext &Context = Root.getContext();
+  Function *Body =
+      Function::Create(Call.getFunctionType(), GlobalValue::InternalLinkage,
+                       Root.getAddressSpace(), "", Root.getParent());
+  Body->setAttributes(
+      AttributeList::get(Context, Root.getAttributes().getFnAttrs(), {}, {}));
+  Body->setCallingConv(Root.getCallingConv());
+  auto &Twin = *cast<CallBase>(Call.clone());
+  for (Argument &Arg : Body->args())
+    Twin.setArgOperand(Arg.getArgNo(), &Arg);
+  BasicBlock *Last = BasicBlock::Create(Context, "", Body);
+  Twin.insertInto(Last, Last->end());
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Twin)) {
+    BasicBlock *Unwind = BasicBlock::Create(Context, "", Body);
+    Instruction *Pad = cast<InvokeInst>(Call).getLandingPadInst()->clone();
+    Pad->insertInto(Unwind, Unwind->end());
+    ResumeInst::Create(Pad, Unwind);
+    Last = BasicBlock::Create(Context, "", Body);
+    Invoke->setNormalDest(Last);
+    Invoke->setUnwindDest(Unwind);
   }
-  if (!Call.getType()->isVoidTy()) {
-    New.Result = PHINode::Create(Call.getType(), 2, "", New.After->begin());
-    Call.replaceAllUsesWith(New.Result);
-    New.Result->addIncoming(&Call, Plain);
-  }
-  Head.getTerminator()->eraseFromParent();
-  IRBuilder<> Builder(&Head);
-  New.Choice = Builder.CreateSwitch(Builder.getInt32(0), Plain);
-  Calls[New.Choice] = &Call;
-  return New;
+  ReturnInst::Create(Context, Twin.getType()->isVoidTy() ? nullptr : &Twin,
+                     Last);
+  return Twin;
 }
 
-void Frames::add(CallBase &Call, Function &Callee) {
-  if (!Sites.contains(&Call))
-    Sites[&Call] = makeSite(Call);
-  Site &Here = Sites[&Call];
-  BasicBlock *Entry = BasicBlock::Create(F.getContext(), "", &F, Here.After);
-  IRBuilder<> Builder(Entry);
-  auto *Direct = cast<CallBase>(Call.clone());
-  Direct->insertInto(Entry, Entry->end());
-  Direct->setCalledOperand(&Callee);
-  if (auto *Invoke = dyn_cast<InvokeInst>(Direct))
-    for (PHINode &Phi : Invoke->getUnwindDest()->phis())
-      Phi.addIncoming(Phi.getIncomingValueForBlock(Call.getParent()), Entry);
+constexpr StringLiteral OriginNumber = "calltailor.origin";
+
+/// The inliner does not tell what each instruction has become, so those that
+/// matter take a number along. A call that becomes an invoke keeps only its
+/// attributes.
+static void setNumber(Instruction &I, size_t Number) {
+  LLVMContext &Context = I.getContext();
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    Call->addFnAttr(Attribute::get(Context, OriginNumber, utostr(Number)));
   else
-    Builder.CreateBr(Here.After);
-  if (Here.Result)
-    Here.Result->addIncoming(Direct, Entry);
-  Here.Choice->addCase(Builder.getInt32(Here.Choice->getNumCases() + 1), Entry);
+    I.setMetadata(OriginNumber,
+                  MDNode::get(Context, MDString::get(Context, utostr(Number))));
+}
 
+static std::optional<size_t> takeNumber(Instruction &I) {
+  StringRef Text;
+  if (auto *Call = dyn_cast<CallBase>(&I)) {
+    Text = Call->getAttributes().getFnAttr(OriginNumber).getValueAsString();
+    Call->removeFnAttr(OriginNumber);
+  } else if (MDNode *Node = I.getMetadata(OriginNumber)) {
+    Text = cast<MDString>(Node->getOperand(0))->getString();
+    I.setMetadata(OriginNumber, nullptr);
+  }
+  size_t Number = 0;
+  return Text.getAsInteger(10, Number) ? std::nullopt : std::optional(Number);
+}
+
+bool Frames::inlineInto(CallBase &Call, Function &Body) {
+  Function &Scratch = *Call.getFunction();
+
+  SmallVector<Instruction *> Numbered;
+  for (Instruction &I : instructions(Body))
+    if (Cursors.rolesOf(I) != 0 || !Cursors.fieldsReadBy(I).empty() ||
+        isa<AllocaInst>(I)) {
+      setNumber(I, Numbered.size());
+      Numbered.push_back(&I);
+    }
+  Call.setCalledOperand(&Body);
   InlineFunctionInfo Info;
   Info.UpdateProfile = false;
-  bool Inlined = inlineCall(*Direct, Info);
-  Here.Entries[&Callee] = Inlined ? Entry : nullptr;
-  Open.push_back({&Call, &Callee, Info.StaticAllocas});
-  RecursiveFrames += isWithin(Call, Callee);
-  Added += Callee.getInstructionCount();
-  SmallVector<Function *, 4> Stack = Stacks.lookup(&Call);
-  Stack.push_back(&Callee);
-  for (CallBase *Inner : Info.InlinedCallSites)
-    Stacks[Inner] = Stack;
+  bool Inlined = inlineCall(Call, Info);
+  for (Instruction *I : Numbered)
+    takeNumber(*I);
+  if (!Inlined)
+    return false;
+  removeUnreachableBlocks(Scratch);
+  lowerVaListOperations(Scratch);
+  for (Instruction &I : instructions(Scratch))
+    if (std::optional<size_t> Number = takeNumber(I))
+      Origins[&I] = Numbered[*Number];
+  for (auto [Own, Formal] : zip_equal(Scratch.args(), Body.args())) {
+    auto *Copy = Formal.hasByValAttr() && Own.hasOneUse()
+                     ? dyn_cast<MemCpyInst>(Own.user_back())
+                     : nullptr;
+    bool IsCopied = Copy && isa<AllocaInst>(Copy->getRawDest());
+    Origins[IsCopied ? Copy->getRawDest() : &Own] = &Formal;
+  }
+  hideCheckedAddresses(Scratch, /*ArgumentsAreFixed=*/false);
+  return true;
 }
 
-static bool isUsed(Value &Pointer,
-                   function_ref<bool(const BasicBlock &)> Runs) {
-  return any_of(Pointer.users(), [&](User *U) {
-    auto &I = *cast<Instruction>(U);
-    return Runs(*I.getParent()) && !I.isLifetimeStartOrEnd() &&
-           (!isa<GetElementPtrInst>(I) || isUsed(I, Runs));
-  });
-}
-
-bool Frames::closeLargeFrames(function_ref<bool(const BasicBlock &)> Runs) {
-  size_t Before = Open.size();
-  erase_if(Open, [&](const Frame &One) {
-    bool IsLarge =
-        !F.doesNotRecurse() && any_of(One.Slots, [&](AllocaInst *Slot) {
-          return Slot->getAllocationSize(F.getDataLayout())
-                         ->getKnownMinValue() > limits::RevealedArrays &&
-                 isUsed(*Slot, Runs);
-        });
-    if (IsLarge) {
-      Sites[One.Call].Entries[One.Callee] = nullptr;
-      Suitable[One.Callee] = false;
-    }
-    return IsLarge;
-  });
-  return Open.size() != Before;
-}
-
-std::optional<BasicBlock *> Frames::entryOf(CallBase &Call,
-                                            Function &Callee) const {
-  auto Here = Sites.find(&Call);
-  if (Here == Sites.end() || !Here->second.Entries.contains(&Callee))
-    return std::nullopt;
-  return Here->second.Entries.lookup(&Callee);
-}
-
-Value &Frames::resultOf(CallBase &Call) const {
-  auto Here = Sites.find(&Call);
-  return Here != Sites.end() && Here->second.Result
-             ? *cast<Value>(Here->second.Result)
-             : Call;
+Frame *Frames::enter(Frame &Caller, CallBase &Call, Function &Callee) {
+  auto [Fits, IsNew] = Suitable.try_emplace(&Callee);
+  if (IsNew)
+    Fits->second = isSuitable(Callee);
+  if (!Fits->second)
+    return nullptr;
+  auto [Entry, IsFirst] = ByCall.try_emplace({&Call, &Callee});
+  if (!IsFirst)
+    return Entry->second;
+  auto *Invoke = dyn_cast<InvokeInst>(&Call);
+  Function &Body = BodyOf(Callee);
+  Constant *Own =
+      Body.hasPersonalityFn() ? Body.getPersonalityFn() : Personality;
+  if (!callMatches(Call, Callee) || Call.isMustTailCall() ||
+      isa<CallBrInst>(Call) || Call.hasOperandBundles() ||
+      (Invoke && !Invoke->getLandingPadInst()) ||
+      (Personality && Own != Personality) ||
+      Caller.Depth >= limits::FrameDepth ||
+      Added + Body.getInstructionCount() >= limits::EnteredSize)
+    return nullptr;
+  CallBase &Twin = isolate(Call, F);
+  Function &Scratch = *Twin.getFunction();
+  Scratch.setPersonalityFn(Own);
+  if (!inlineInto(Twin, Body)) {
+    Scratch.eraseFromParent();
+    return nullptr;
+  }
+  Personality = Own;
+  Added += Body.getInstructionCount();
+  RecursiveFrames += isInRecursion(Callee);
+  Entry->second = &All.emplace_back(
+      Frame{&Scratch, &Caller, &Call, &Callee, Caller.Depth + 1});
+  return Entry->second;
 }
 
 } // namespace calltailor

@@ -1,73 +1,74 @@
-// Frames.h: lets a trace go into a callee. LLVM's inliner puts the callee's
-// body beside the call, behind a switch that each state decides for itself:
+// Frames.h: lets the solver go into a callee without changing the caller. The
+// body of a frame is a scratch function that holds one call, inlined by LLVM:
 //
-//   r = call f(p)       =>       switch 0 { default: r = call f(p)
-//                                           case 1:  r = the body of f }
+//   r = call f(p)       =>       frame(p) { the body of f }
 //
-// Invariant: either way does the same, if the call goes to that callee. The
-// emitter keeps only the ways that some state takes.
+// Invariant: copied in place of its call, with the call's arguments for its own
+// and a jump for each return and resume, that body does what the callee would.
 #pragma once
 
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm-passes/evaluate/CursorAnalysis.h"
+
+#include <deque>
 
 namespace calltailor {
 
+struct Frame {
+  llvm::Function *Body;
+  /// These are null for the function that is being evaluated.
+  Frame *Caller = nullptr;
+  llvm::CallBase *Call = nullptr;
+  llvm::Function *Callee = nullptr;
+  unsigned Depth = 0;
+
+  bool isWithin(const llvm::Function &F) const {
+    return Callee == &F || (Caller && Caller->isWithin(F));
+  }
+};
+
 class Frames {
 public:
-  explicit Frames(llvm::Function &F) : F(F) {}
+  Frames(llvm::Function &F, const CursorAnalysis &Cursors, Host &Client,
+         BodyLookup BodyOf);
+  Frames(const Frames &) = delete;
+  Frames &operator=(const Frames &) = delete;
+  ~Frames();
 
-  /// Whether the body of \p Callee can stand for \p Call, and there is room.
-  bool mayEnter(llvm::CallBase &Call, llvm::Function &Callee,
-                llvm::FunctionAnalysisManager &Analyses);
-  /// Adds the way through the body of \p Callee.
-  void add(llvm::CallBase &Call, llvm::Function &Callee);
-
-  /// The call whose ways \p Terminator chooses between, or null.
-  llvm::CallBase *callAt(const llvm::Instruction &Terminator) const {
-    return Calls.lookup(&Terminator);
+  Frame &root() { return All.front(); }
+  /// Null if the body of \p Callee cannot stand for \p Call, or there is no
+  /// room.
+  Frame *enter(Frame &Caller, llvm::CallBase &Call, llvm::Function &Callee);
+  bool hasEntered(llvm::CallBase &Call, llvm::Function &Callee) const {
+    return ByCall.lookup({&Call, &Callee}) != nullptr;
   }
-  /// Where the frame of \p Callee starts: nothing if it was not tried, and null
-  /// if that failed.
-  std::optional<llvm::BasicBlock *> entryOf(llvm::CallBase &Call,
-                                            llvm::Function &Callee) const;
-  /// The value that the rest of the function gets from \p Call.
-  llvm::Value &resultOf(llvm::CallBase &Call) const;
-  bool isWithin(llvm::CallBase &Call, llvm::Function &Callee) const {
-    return llvm::is_contained(Stacks.lookup(&Call), &Callee);
-  }
-
-  /// How many frames lie within another one of the same callee.
+  /// No frame of \p Callee is entered from now on.
+  void close(llvm::Function &Callee) { Suitable[&Callee] = false; }
+  /// How many frames are those of a recursion.
   unsigned recursiveFrames() const { return RecursiveFrames; }
-  /// Closes the frames that would keep much stack while the function may be
-  /// called again. Only what runs in a block for which \p Runs holds counts.
-  /// Returns whether there were any.
-  bool
-  closeLargeFrames(llvm::function_ref<bool(const llvm::BasicBlock &)> Runs);
-  bool empty() const { return Sites.empty(); }
+
+  /// What CursorAnalysis has seen in place of \p V.
+  const llvm::Value &originOf(const llvm::Value &V) const {
+    const llvm::Value *Origin = Origins.lookup(&V);
+    return *(Origin ? Origin : &V);
+  }
+  Roles rolesOf(const llvm::Value &V) const {
+    return Cursors.rolesOf(originOf(V));
+  }
+
+  const CursorAnalysis &Cursors;
 
 private:
-  struct Site {
-    llvm::SwitchInst *Choice = nullptr;
-    llvm::BasicBlock *After = nullptr;
-    llvm::PHINode *Result = nullptr;
-    llvm::SmallDenseMap<llvm::Function *, llvm::BasicBlock *, 2> Entries;
-  };
-  Site makeSite(llvm::CallBase &Call);
+  bool isSuitable(llvm::Function &Callee);
+  bool inlineInto(llvm::CallBase &Call, llvm::Function &Body);
 
   llvm::Function &F;
-  llvm::DenseMap<llvm::CallBase *, Site> Sites;
-  llvm::DenseMap<const llvm::Instruction *, llvm::CallBase *> Calls;
-  /// The callees in whose frames each call lies.
-  llvm::DenseMap<llvm::CallBase *, llvm::SmallVector<llvm::Function *, 4>>
-      Stacks;
+  Host &Client;
+  BodyLookup BodyOf;
+  std::deque<Frame> All;
+  llvm::DenseMap<std::pair<llvm::CallBase *, llvm::Function *>, Frame *> ByCall;
   llvm::DenseMap<llvm::Function *, bool> Suitable;
-  struct Frame {
-    llvm::CallBase *Call;
-    llvm::Function *Callee;
-    llvm::SmallVector<llvm::AllocaInst *, 4> Slots;
-  };
-  llvm::SmallVector<Frame, 0> Open;
+  llvm::DenseMap<const llvm::Value *, const llvm::Value *> Origins;
+  llvm::Constant *Personality = nullptr;
   uint64_t Added = 0;
   unsigned RecursiveFrames = 0;
 };

@@ -3,8 +3,6 @@
 #include "common/Limits.h"
 
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -33,57 +31,74 @@ bool mayHideBranch(const Instruction &I) {
                                  !I.getType()->isIntegerTy(1));
 }
 
-/// Whether \p Cursor is sure to be read through or branched on next, so that it
-/// cannot be undefined. Unlike programUndefinedIfPoison, this follows phis.
-static bool mustBeDefined(const Instruction &Cursor) {
-  SmallPtrSet<const Value *, 8> Derived{&Cursor};
-  const BasicBlock *From = nullptr, *Block = Cursor.getParent();
+std::pair<Value *, Value *> armsOf(Instruction &I) {
+  if (auto *Select = dyn_cast<SelectInst>(&I))
+    return {Select->getTrueValue(), Select->getFalseValue()};
+  Value *IfTrue = onlyNonZeroValue(I);
+  return {IfTrue
+              ? IfTrue
+              : ConstantInt::getSigned(I.getType(), isa<SExtInst>(I) ? -1 : 1),
+          Constant::getNullValue(I.getType())};
+}
+
+Value *hiddenConditionOf(Instruction &Copy, IRBuilderBase &Builder) {
+  return isa<BinaryOperator>(Copy) ? Builder.CreateIsNotNull(&Copy)
+                                   : Copy.getOperand(0);
+}
+
+/// Whether \p Holds for one of the instructions that are sure to run after \p
+/// Start. It also gets the block before theirs, for the phis.
+static bool
+mustReach(const Instruction &Start,
+          function_ref<bool(const Instruction &, const BasicBlock *)> Holds) {
+  const BasicBlock *From = nullptr, *Block = Start.getParent();
   SmallPtrSet<const BasicBlock *, limits::BlocksAhead> Seen;
   for (;
        Block && Seen.size() < limits::BlocksAhead && Seen.insert(Block).second;
        From = std::exchange(Block, Block->getSingleSuccessor()))
-    for (const Instruction &I : make_range(
-             From ? Block->begin() : Cursor.getIterator(), Block->end())) {
-      if (mustTriggerUB(&I, Derived))
+    for (const Instruction &I :
+         make_range(From ? Block->begin() : std::next(Start.getIterator()),
+                    Block->end())) {
+      if (Holds(I, From))
         return true;
       if (!isGuaranteedToTransferExecutionToSuccessor(&I))
         return false;
-      const auto *Phi = dyn_cast<PHINode>(&I);
-      if (Phi ? Derived.contains(Phi->getIncomingValueForBlock(From))
-              : any_of(I.operands(), [&](const Use &U) {
-                  return Derived.contains(U) && propagatesPoison(U);
-                }))
-        Derived.insert(&I);
     }
   return false;
 }
 
-void exposeBranch(Instruction &I) {
-  IRBuilder<> Builder(&I);
-  Value *Condition = I.getOperand(0);
-  Value *IfTrue = onlyNonZeroValue(I);
-  Value *IfFalse = Constant::getNullValue(I.getType());
-  if (IfTrue) {
-    Condition = Builder.CreateIsNotNull(Builder.Insert(I.clone()));
-  } else if (auto *Select = dyn_cast<SelectInst>(&I)) {
-    IfTrue = Select->getTrueValue();
-    IfFalse = Select->getFalseValue();
-  } else {
-    IfTrue =
-        Builder.CreateIntCast(Builder.getTrue(), I.getType(), isa<SExtInst>(I));
-  }
-  // Each freeze makes InstCombine walk up the dominator tree, which in a long
-  // program takes quadratic time.
-  if (!mustBeDefined(I))
-    Condition = Builder.CreateFreeze(Condition);
-  BasicBlock *Head = I.getParent();
-  Instruction *Then = SplitBlockAndInsertIfThen(
-      Condition, I.getIterator(), /*Unreachable=*/false,
-      isa<SelectInst>(I) ? I.getMetadata(LLVMContext::MD_prof) : nullptr);
-  PHINode *Phi = PHINode::Create(I.getType(), 2, "", I.getParent()->begin());
-  Phi->addIncoming(IfTrue, Then->getParent());
-  Phi->addIncoming(IfFalse, Head);
-  I.replaceAllUsesWith(Phi);
+// Unlike programUndefinedIfPoison, this follows phis.
+bool mustBeDefined(const Instruction &Cursor) {
+  SmallPtrSet<const Value *, 8> Derived{&Cursor};
+  return mustReach(Cursor, [&](const Instruction &I, const BasicBlock *From) {
+    const auto *Phi = dyn_cast<PHINode>(&I);
+    if (Phi ? Derived.contains(Phi->getIncomingValueForBlock(From))
+            : any_of(I.operands(), [&](const Use &U) {
+                return Derived.contains(U) && propagatesPoison(U);
+              }))
+      Derived.insert(&I);
+    return mustTriggerUB(&I, Derived);
+  });
+}
+
+bool mustBeInside(Instruction &Pointer) {
+  SmallPtrSet<const Value *, 8> Same{&Pointer};
+  auto IsAtLeast = [&](const Value &V, int64_t Least) {
+    const DataLayout &Layout = Pointer.getDataLayout();
+    if (V.getType() != Pointer.getType())
+      return false;
+    APInt Offset(Layout.getIndexTypeSizeInBits(V.getType()), 0);
+    return Same.contains(
+               V.stripAndAccumulateInBoundsConstantOffsets(Layout, Offset)) &&
+           Offset.sge(Least);
+  };
+  return mustReach(Pointer, [&](const Instruction &I, const BasicBlock *From) {
+    if (const auto *Phi = dyn_cast<PHINode>(&I);
+        Phi && IsAtLeast(*Phi->getIncomingValueForBlock(From), 0))
+      Same.insert(Phi);
+    return isa<LoadInst, StoreInst>(I) &&
+           IsAtLeast(*I.getOperand(0), isa<StoreInst>(I));
+  });
 }
 
 } // namespace calltailor

@@ -1,7 +1,8 @@
-// HiddenBranches.h: turns a choice of the cursor that has no branch into one.
+// HiddenBranches.h: choices of the cursor that LLVM has written without a
+// branch. The solver gives each of the two values a path of its own.
 #pragma once
 
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace calltailor {
 
@@ -9,9 +10,19 @@ namespace calltailor {
 /// widened boolean, or a single bit as in "pc += flags & 1".
 bool mayHideBranch(const llvm::Instruction &I);
 
-/// Gives each of the two values its own path, and so its own state. \p I is
-/// left without uses. If the states then merge, SimplifyCFG makes the select
-/// again.
-void exposeBranch(llvm::Instruction &I);
+/// Its values if that condition is true, and if it is false.
+std::pair<llvm::Value *, llvm::Value *> armsOf(llvm::Instruction &I);
+
+/// The condition of \p Copy, which is a copy of such an instruction.
+llvm::Value *hiddenConditionOf(llvm::Instruction &Copy,
+                               llvm::IRBuilderBase &Builder);
+
+/// Whether \p Cursor is sure to be read through or branched on next, so that it
+/// cannot be undefined.
+bool mustBeDefined(const llvm::Instruction &Cursor);
+
+/// Whether \p Pointer is sure to be read through or moved forward next, so that
+/// it cannot be the end of an object.
+bool mustBeInside(llvm::Instruction &Pointer);
 
 } // namespace calltailor

@@ -1,7 +1,8 @@
 #include "llvm-passes/evaluate/Plan.h"
 
-#include "common/Limits.h"
+#include "llvm-passes/analysis/CostModel.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -12,34 +13,19 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// Puts the states in reverse postorder.
-void Plan::findStates() {
-  SmallVector<std::pair<const State *, unsigned>> Path{
-      {&Found.States.front(), 0}};
-  while (!Path.empty()) {
-    auto &[S, Done] = Path.back();
-    if (Done == S->Ran.Next.size()) {
-      States.push_back(S);
-      ++Copies[S->Block];
-      Path.pop_back();
-    } else if (const State *Next = S->Ran.Next[S->Ran.Next.size() - ++Done];
-               ++IncomingEdges[Next] == 1) {
-      Path.emplace_back(Next, 0);
-    }
-  }
-  std::reverse(States.begin(), States.end());
-}
-
-/// How likely each successor is, as far as the IR says.
+/// How likely each edge is, as far as the IR says.
 static SmallVector<double> oddsOf(const State &S) {
   SmallVector<uint32_t> Weights;
-  if (S.Ran.Taken ||
-      !extractBranchWeights(*S.Block->getTerminator(), Weights) ||
+  if (S.Ran.How != Exit::Branch ||
+      !extractBranchWeights(*S.Ran.Last, Weights) ||
       Weights.size() != S.Ran.Next.size()) {
     Weights.clear();
-    for (const State *Next : S.Ran.Next)
-      Weights.push_back(!Next->Block->isEHPad() &&
-                        !isa<UnreachableInst>(Next->Block->getTerminator()));
+    for (const Edge &Next : S.Ran.Next) {
+      BasicBlock &Block = *Next.To->At->At->getParent();
+      Weights.push_back(S.Ran.Next.size() == 1 ||
+                        (!Block.isEHPad() && !Next.To->Key->IsLost &&
+                         !isa<UnreachableInst>(Block.getTerminator())));
+    }
   }
   double Sum =
       std::max(1.0, std::accumulate(Weights.begin(), Weights.end(), 0.0));
@@ -47,70 +33,91 @@ static SmallVector<double> oddsOf(const State &S) {
       map_range(Weights, [&](uint32_t One) { return One / Sum; }));
 }
 
-Plan::Plan(const FlowGraph &Graph, const Trace &Found, const Evaluation &With)
-    : Graph(Graph), Found(Found), With(With) {
-  findStates();
+Plan::Plan(Function &F, FlowGraph &Graph, ArrayRef<State *> States,
+           Host &Client)
+    : F(F), Graph(Graph), States(States), Client(Client) {
   DenseMap<const State *, double> Weights;
   for (const State *S : States) {
     // Nothing says which part of an interpreted program is hot.
-    double Weight =
-        S == States.front() || S->Previous ? 1 : std::min(Weights[S], 1.0);
+    double Weight = S == States.front() || (S->Header == S && S->Previous)
+                        ? 1
+                        : std::min(Weights[S], 1.0);
     for (auto [Next, Odds] : zip_equal(S->Ran.Next, oddsOf(*S)))
-      Weights[Next] += Weight * Odds;
-    addUp(*S, Weight);
-    HasGain |= S->Ran.FoldsMemory || Copies.lookup(S->Block) > 1;
+      Weights[Next.To] += Weight * Odds;
+    for (Instruction &I : S->instructions())
+      ++Copies[&I];
+    if (!S->Key->IsLost)
+      Versions[S->At].push_back(S);
+    size_t Number = S->Key->IsLost ? 0 : Versions[S->At].size();
+    addUp(*S, Weight, /*IsFirst=*/Number == 1);
+    if (S->At->Owner->Caller)
+      Entered.insert(S->At->Owner);
+    if (S->Ran.Last && isa<SwitchInst>(S->Ran.Last) &&
+        !S->Key->Cursors.empty() &&
+        (Graph.Calls.rolesOf(*S->Ran.Last) & Role::Decodes))
+      Undecided[&Graph.Calls.originOf(*S->Ran.Last)] +=
+          S->Ran.How == Exit::Jump ? -1 : 1;
+    Size += S->Ran.Size;
+    HasGain |= S->Ran.FoldsMemory || Number > 1 || S->At->Owner->Caller;
   }
 }
 
-Variable Plan::variableOf(const State &S, size_t KeyIndex) const {
-  const FlowGraph::Node &Node = Graph[*S.Block];
-  if (KeyIndex < Node.Inputs.size())
-    return {Node.Inputs[KeyIndex].Value, 0};
-  const Field &Bytes = Node.KeyFields[KeyIndex - Node.Inputs.size()]->Bytes;
-  return {Bytes.Object, Bytes.Offset};
-}
-
-void Plan::addUp(const State &S, double Weight) {
+void Plan::addUp(const State &S, double Weight, bool IsFirst) {
   const State::Result &Ran = S.Ran;
-  for (const Cycle *Loop = Graph.loopOf(*S.Block); Loop;
-       Loop = Loop->getParentCycle()) {
+  uint64_t OwnSize = 0;
+  if (IsFirst && S.At->Loop) {
+    CostModel Costs(Client.analyses().getResult<TargetIRAnalysis>(F));
+    for (Instruction &I : S.instructions())
+      OwnSize += Costs.of(I).Size;
+  }
+  for (const FrameLoop *Loop = S.At->Loop; Loop; Loop = Loop->Parent) {
     Totals &Sum = Sums[Loop];
-    bool IsDecided = Ran.Taken && conditionOf(*S.Block->getTerminator());
+    Sum.Size += Ran.Size;
+    Sum.OwnSize += OwnSize;
+    Sum.HasLostStates |= S.Key->IsLost;
+    if (S.Key->IsLost)
+      continue;
+    Sum.ReadsMarked |= Ran.ReadsMarked;
     Sum.AllIterations += S.Header == &S;
-    Sum.Remaining += Ran.Remaining + S.branchesAtRunTime();
     Sum.Reads += Ran.Reads;
-    Sum.Choices +=
-        Ran.Choices + (Ran.IsDecidedByData &&
-                       count_if(successors(S.Block), [&](BasicBlock *To) {
-                         return Graph.contains(*Loop, *To);
-                       }) > 1);
+    Sum.Choices += Ran.Choices;
+    if (Ran.IsDecidedByData)
+      Sum.Choices += count_if(successors(Ran.Last), [&](BasicBlock *To) {
+                       return Loop->contains(Graph.loopOf(*S.At->Owner, *To));
+                     }) > 1;
     Sum.LocalIndices += Ran.LocalIndices;
     Sum.RunTimeBranches += S.branchesAtRunTime();
-    Sum.SavedWork += Weight * static_cast<double>(Ran.Folds.size() + IsDecided);
-    Sum.RemainingWork += Weight * (Ran.Remaining + S.branchesAtRunTime());
-    Sum.IsUndefined |= Ran.Undefined != nullptr;
-    Sum.LostAt = Sum.LostAt ? Sum.LostAt : Ran.LostAt;
+    Sum.SavedTime += Weight * Ran.Saved;
+    Sum.RemainingTime += Weight * Ran.Time;
+    Sum.IsUndefined |= Ran.How == Exit::Undefined;
+    if (!Sum.LostAt || (Ran.Leaves && Ran.LostAt && !Sum.FallsBack))
+      Sum.LostAt = Ran.LostAt;
+    Sum.FallsBack |= Ran.Leaves || (Ran.LostAt && S.Key->Cursors.empty());
+    if (Ran.How == Exit::Test &&
+        (!Sum.Resumed || Sum.Resumed->Ran.Next.size() < Ran.Next.size()))
+      Sum.Resumed = &S;
   }
-  if (S.Header != &S)
+  if (S.Header != &S || S.Key->IsLost)
     return;
-  const Cycle *Loop = Graph.loopAt(*S.Block);
-  Totals &Sum = Sums[Loop];
+  Totals &Sum = Sums[S.At->Loop];
   ++Sum.Iterations;
-  Sum.Entries += !S.Previous;
-  const FlowGraph::Node &Node = Graph[*S.Block];
+  if (!S.Previous || S.Previous->Key->IsLost) {
+    ++Sum.Entries;
+    return;
+  }
   bool Advances = false;
-  for (size_t Index = 0; S.Previous && Index < S.Key.size(); ++Index) {
-    if (S.Key[Index] == S.Previous->Key[Index])
-      continue;
-    Advances |= S.Key[Index].first != nullptr;
-    if (Index >= Node.Inputs.size() || Node.Inputs[Index].Steers)
-      Sum.Cursor.insert(variableOf(S, Index));
+  for (const CursorValue &One : differences(*S.Previous->Key, *S.Key)) {
+    Advances |= One.Base != nullptr;
+    Sum.Moving.insert(One.Name);
+    Sum.IsSteered |= !One.IsCounter;
   }
   Sum.Advances |= Advances;
-  Sum.FallsBack |= S.Previous && !Advances;
+  if (!Advances && !Sum.FallsBack && S.Loss)
+    Sum.LostAt = S.Loss;
+  Sum.FallsBack |= !Advances;
 }
 
-const Plan::Totals &Plan::totalsOf(const Cycle &Loop) const {
+const Plan::Totals &Plan::totalsOf(const FrameLoop &Loop) const {
   static const Totals Nothing;
   auto Sum = Sums.find(&Loop);
   return Sum == Sums.end() ? Nothing : Sum->second;
@@ -129,28 +136,28 @@ static bool isUnrollingDisabled(const Cycle &Loop, OptimizationLevel Level) {
   });
 }
 
-MaybeRefusal Plan::whyNotUnroll(const Cycle &Loop, bool IsNested) const {
+MaybeRefusal Plan::whyNotUnroll(const FrameLoop &Loop, bool IsNested) const {
   const Totals &Sum = totalsOf(Loop);
-  if (isUnrollingDisabled(Loop, With.Client.level()))
+  if (isUnrollingDisabled(*Loop.Blocks, Client.level()))
     return Reason::UnrollingDisabled;
-  if (!Sum.Advances || (Sum.FallsBack && Sum.Cursor.empty()))
-    return Sum.LostAt ? Refusal(Reason::CursorLost, *Sum.LostAt)
-                      : Reason::DoesNotPay;
-  uint64_t Own = 0;
-  for (const BasicBlock *Block : Loop.blocks())
-    Own += Copies.contains(Block) ? Block->size() : 0;
-  bool Shrinks = Sum.Remaining <= Own * Sum.Entries;
+  if (!Sum.Advances || (Sum.FallsBack && !Sum.IsSteered))
+    return Sum.LostAt ? Reason::CursorLost : Reason::DoesNotPay;
+  bool Shrinks = Sum.Size <= Sum.OwnSize * Sum.Entries;
+  // A search of a library's own table would become a tree, once for each use.
+  if (Sum.IsSteered && !Sum.ReadsMarked && Sum.Reads > 0 && Sum.Choices == 0 &&
+      Sum.RunTimeBranches > 0 && !Shrinks)
+    return Reason::DoesNotPay;
   bool Pays = false;
-  if (!Sum.Cursor.empty() && (Sum.Choices > 0 || IsNested)) {
-    Pays = Sum.Remaining <= Own + limits::ModestGrowth ||
-           Sum.RemainingWork <= limits::RemainingPerSaved * Sum.SavedWork ||
+  if (Sum.IsSteered && (Sum.Choices > 0 || IsNested)) {
+    Pays = Sum.Size <= Sum.OwnSize + limits::ModestGrowth ||
+           Sum.RemainingTime <= limits::RemainingPerSaved * Sum.SavedTime ||
            (IsNested && Shrinks);
   } else {
     bool IsShort =
         Sum.AllIterations <= (Sum.Reads > 0 ? limits::ReadingIterations
                                             : limits::CountedIterations) *
                                  Sum.Entries &&
-        Sum.Remaining <= limits::CountedSize * Sum.Entries;
+        Sum.Size <= limits::CountedSize * Sum.Entries;
     // If it reads past the end, then only the end of the data has bounded it.
     Pays = Sum.Reads > 0
                ? !Sum.IsUndefined &&
@@ -158,108 +165,168 @@ MaybeRefusal Plan::whyNotUnroll(const Cycle &Loop, bool IsNested) const {
                       (IsShort && !(IsNested && Sum.RunTimeBranches > 0)))
                : IsShort && Sum.LocalIndices > 0 && Sum.RunTimeBranches == 0;
   }
-  if (!Pays)
-    return Reason::DoesNotPay;
-  if (Sum.Remaining > With.Client.largestLoop() ||
-      Found.States.size() > limits::EvaluatedStates)
-    return Reason::LoopTooLarge;
-
-  return std::nullopt;
+  return Pays ? MaybeRefusal() : Reason::DoesNotPay;
 }
 
 /// A counted loop that pays takes the counted ones within it along.
-void Plan::judge(const Cycle &Loop, bool InCounted, bool InSteered,
+void Plan::judge(const FrameLoop &Loop, bool InCounted, bool InSteered,
                  SmallVectorImpl<Objection> &All) const {
   const Totals &Sum = totalsOf(Loop);
-  bool IsSteered = !Sum.Cursor.empty();
   MaybeRefusal Why =
       Sum.isUnrolled() ? whyNotUnroll(Loop, InSteered) : std::nullopt;
   if (Why && InCounted && Why->Why == Reason::DoesNotPay && Sum.Advances &&
       !Sum.FallsBack)
     Why.reset();
   size_t Before = All.size();
-  if (!Why || IsSteered)
-    for (const Cycle *Inner : Loop.children())
-      judge(*Inner, InCounted || (Sum.isUnrolled() && !IsSteered),
-            InSteered || IsSteered, All);
+  if (!Why || Sum.IsSteered)
+    for (const FrameLoop *Inner : Loop.Children)
+      judge(*Inner, InCounted || (Sum.isUnrolled() && !Sum.IsSteered),
+            InSteered || Sum.IsSteered, All);
   // What is wrong within it may be all that keeps it from paying.
   if (Why && All.size() == Before)
-    All.push_back({Loop.getHeader(),
-                   SmallVector<Variable, 2>(Sum.Cursor.getArrayRef()),
-                   Sum.Reads > 0 ? Why : std::nullopt});
+    All.push_back({&Loop, Why});
 }
 
-MaybeRefusal Plan::whyNotDuplicate(BasicBlock &Block) const {
-  CallBase *Entered = With.Calls.callAt(*Block.getTerminator());
-  bool Waits = Entered && isConvergent(*Entered);
-  for (Instruction &I : Block) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (I.getType()->isTokenTy() ||
-        isa<CallBrInst, CleanupReturnInst, CatchReturnInst>(I) ||
-        (Call && Call->cannotDuplicate()))
-      return Reason::LoopNotCopyable;
-    Waits |= isConvergent(I);
+/// Returns whether that allows less than before.
+bool Plan::keep(const Objection &Against, SolverPolicy &Allowed) const {
+  const Totals &Sum = totalsOf(*Against.Loop);
+  SolverPolicy::Kept &Kept = Allowed.KeptLoops[Against.Loop];
+  size_t Before = Kept.Merged.size();
+  Kept.Merged.insert(Sum.Moving.begin(), Sum.Moving.end());
+  if (!Kept.Why && Sum.Reads > 0) {
+    Kept.Why = Against.Why;
+    Kept.ReadsMarked = Sum.ReadsMarked;
+    Kept.LostAt = Sum.LostAt;
   }
+  return Kept.Merged.size() > Before;
+}
+
+/// The innermost one, or null.
+const FrameLoop *Plan::unrolledAround(const ProgramPoint &At) const {
+  const FrameLoop *Loop = At.Loop;
+  while (Loop && !totalsOf(*Loop).isUnrolled())
+    Loop = Loop->Parent;
+  return Loop;
+}
+
+MaybeRefusal Plan::whyNotDuplicate(Instruction &I,
+                                   const ProgramPoint &At) const {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (I.getType()->isTokenTy() ||
+      isa<CallBrInst, CleanupReturnInst, CatchReturnInst>(I) ||
+      (Call && Call->cannotDuplicate()))
+    return Reason::LoopNotCopyable;
+  if (!isConvergent(I))
+    return std::nullopt;
   // Threads that part at a branch must meet again at the same barrier.
   const Totals *Outermost = nullptr;
-  for (const Cycle *Loop = Graph.loopOf(Block); Loop;
-       Loop = Loop->getParentCycle())
+  for (const FrameLoop *Loop = At.Loop; Loop; Loop = Loop->Parent)
     if (totalsOf(*Loop).isUnrolled())
       Outermost = &totalsOf(*Loop);
-  if (Waits &&
-      (!Outermost || Outermost->Entries > 1 || Outermost->RunTimeBranches > 0))
+  if (!Outermost || Outermost->Entries > 1 || Outermost->RunTimeBranches > 0)
     return Reason::ConvergentLoop;
   return std::nullopt;
 }
 
-Plan::Objection Plan::objectionTo(BasicBlock &Block, MaybeRefusal Why) const {
-  ArrayRef<const State *> Versions = Found.Versions.find(&Block)->second;
-  size_t Busiest = 0, Most = 0;
-  for (size_t Index : seq(Versions.front()->Key.size())) {
-    DenseSet<State::KeyPart> Values;
-    for (const State *S : Versions)
-      Values.insert(S->Key[Index]);
-    if (Values.size() > Most)
-      std::tie(Busiest, Most) = std::pair(Index, Values.size());
-  }
-  const FlowGraph::Node &Node = Graph[Block];
-  const Cycle *Loop = Graph.loopOf(Block);
-  while (Loop && !totalsOf(*Loop).isUnrolled())
-    Loop = Loop->getParentCycle();
-  if (!Loop || totalsOf(*Loop).Reads == 0)
-    Why.reset();
-  if (Busiest < Node.Inputs.size() && !Node.Inputs[Busiest].Steers)
-    return {Node.Inputs[Busiest].CountsIn->getHeader(), {}, Why};
-  return {Loop ? Loop->getHeader() : nullptr,
-          {variableOf(*Versions.front(), Busiest)},
-          Why};
+/// Merges the variable that has the most values at \p At. Returns whether there
+/// was one.
+bool Plan::mergeStatesOf(const ProgramPoint &At, SolverPolicy &Allowed) const {
+  MapVector<Variable, DenseSet<std::pair<Value *, int64_t>>> Values;
+  ArrayRef<const State *> All = Versions.find(&At)->second;
+  for (const State *S : All)
+    for (const State *Other : {All.front(), All.back()})
+      for (const CursorValue &One : differences(*Other->Key, *S->Key))
+        Values[One.Name].insert({One.Base, One.Offset});
+  auto *Busiest = max_element(Values, [](auto &A, auto &B) {
+    return A.second.size() < B.second.size();
+  });
+  return Busiest != Values.end() &&
+         Allowed.KeptLoops[nullptr].Merged.insert(Busiest->first).second;
 }
 
-SmallVector<Plan::Objection, 0> Plan::objections() const {
-  SmallVector<Objection, 0> All;
-  for (const Cycle *Loop : Graph.Loops.toplevel_cycles())
+/// A frame must not keep much stack while the function may be called again.
+bool Plan::closeLargeFrames() const {
+  auto IsUsed = [&](Value &Pointer, auto &Self) -> bool {
+    return any_of(Pointer.users(), [&](User *U) {
+      auto &I = *cast<Instruction>(U);
+      return isa<GetElementPtrInst>(I)
+                 ? Self(I, Self)
+                 : copiesOf(I) > 0 && !I.isLifetimeStartOrEnd();
+    });
+  };
+  bool Closed = false;
+  for (Frame *One : Entered)
+    if (!F.doesNotRecurse() &&
+        any_of(One->Body->getEntryBlock(), [&](Instruction &I) {
+          auto *Object = dyn_cast<AllocaInst>(&I);
+          return Object &&
+                 Object->getAllocationSize(F.getDataLayout())
+                         ->getKnownMinValue() > limits::RevealedArrays &&
+                 IsUsed(I, IsUsed);
+        })) {
+      Graph.Calls.close(*One->Callee);
+      Closed = true;
+    }
+  return Closed;
+}
+
+bool Plan::restrict(SolverPolicy &Allowed) const {
+  if (Allowed.IsPlain)
+    return false;
+  SmallVector<Objection> All;
+  for (const FrameLoop *Loop : Graph.outermostLoops())
     judge(*Loop, false, false, All);
-  if (!All.empty())
-    return All;
-  uint64_t Growth = 0;
-  BasicBlock *Worst = nullptr;
-  for (BasicBlock &Block : Graph.F) {
-    unsigned Count = Copies.lookup(&Block);
-    if (Count < 2)
-      continue;
-    if (MaybeRefusal Why = whyNotDuplicate(Block))
-      return {objectionTo(Block, Why)};
-    const Cycle *Loop = Graph.loopOf(Block);
-    while (Loop && !totalsOf(*Loop).isUnrolled())
-      Loop = Loop->getParentCycle();
-    if (Loop)
-      continue;
-    Growth += (Count - 1) * Block.size();
-    Worst = Worst && Copies.lookup(Worst) >= Count ? Worst : &Block;
+  // Callees that were only useful may be what makes a loop too large.
+  if (!Entered.empty() && Allowed.LeastNeed != FrameNeed::Steering &&
+      any_of(All, [&](const Objection &One) {
+        const Totals &Sum = totalsOf(*One.Loop);
+        return One.Why->Why == Reason::DoesNotPay && Sum.Choices > 0 &&
+               Sum.Size > limits::ModestGrowth;
+      })) {
+    Allowed.LeastNeed = FrameNeed::Steering;
+    return true;
   }
-  if (Growth > limits::ModestGrowth)
-    All.push_back(objectionTo(*Worst, std::nullopt));
-  return All;
+  bool Changed = false;
+  for (const Objection &One : All)
+    Changed |= keep(One, Allowed);
+  if (Changed || closeLargeFrames())
+    return true;
+
+  for (const State *S : States)
+    for (Instruction &I : S->instructions())
+      if (MaybeRefusal Why =
+              copiesOf(I) > 1 ? whyNotDuplicate(I, *S->At) : std::nullopt) {
+        const FrameLoop *Loop = unrolledAround(*S->At);
+        if (!std::exchange(Allowed.Guesses, false) &&
+            !(Loop && keep({Loop, Why}, Allowed)) &&
+            !(Versions.contains(S->At) && mergeStatesOf(*S->At, Allowed)))
+          Allowed.IsPlain = true;
+        return true;
+      }
+  uint64_t Growth = 0, Most = 1;
+  const ProgramPoint *Worst = nullptr;
+  for (const auto &[At, Own] : Versions) {
+    if (Own.size() == 1 || unrolledAround(*At))
+      continue;
+    for (const State *S : drop_begin(Own))
+      Growth += S->Ran.Size;
+    if (Own.size() > Most)
+      std::tie(Worst, Most) = std::pair(At, Own.size());
+  }
+  return Growth > limits::ModestGrowth && mergeStatesOf(*Worst, Allowed);
+}
+
+MaybeRefusal Plan::whyNotEmit() const {
+  // Then the cursor goes every way, and each way is written out.
+  for (auto [Switch, Excess] : Undecided)
+    if (Excess > static_cast<int64_t>(limits::ValuesAtOneCursor) &&
+        Size > F.getInstructionCount() + limits::ModestGrowth / 2)
+      return Refusal(Reason::DispatchStays, *cast<Instruction>(Switch));
+  for (const State *S : States)
+    for (Instruction &I : S->instructions())
+      if (returnsTwice(I))
+        return Refusal(Reason::ReturnsTwice, I);
+  return std::nullopt;
 }
 
 } // namespace calltailor

@@ -103,7 +103,7 @@ static void addVariants(Function &Kernel, Engine &Copies, bool IsLinkedLater,
                            variantNumber(Kernel, Kernel.getName(), One),
                            IsCUDA));
     for_each(Copy.args(), dropDemand);
-    reportSpecialized(Kernel, *Got.Copy, Copies.Client);
+    Copies.Said.note(Kernel, nullptr, *Got.Copy, Copies.Client);
     Added.push_back(&Copy);
   }
 }

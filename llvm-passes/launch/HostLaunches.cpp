@@ -173,7 +173,7 @@ void HostLaunches::reportLaunch(CallBase &Call, const Outcome &Decided,
          Decided.IsSure
              ? "launched specialized"
              : "launched specialized, if the linked program has that kernel",
-         join(Values, ", "), /*IsMissed=*/false});
+         join(Values, ", "), Remark::Kind::Done});
 
   for (Argument &Formal : Stub.args()) {
     unsigned ArgNo = Formal.getArgNo();

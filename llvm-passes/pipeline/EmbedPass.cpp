@@ -5,6 +5,7 @@
 #include "llvm-passes/embed/Embed.h"
 #include "llvm-passes/embed/Site.h"
 #include "llvm-passes/implement/OwnCode.h"
+#include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/DeadFunctions.h"
@@ -37,8 +38,9 @@ bool EmbedPass::work(const PassContext &Ctx) {
       restoreAll(Ctx.M, Protection::UntilEntryTest);
   Ctx.invalidate();
   eraseUnused(Restored);
+  CompilerHost Client(Ctx);
   embedMarked(
-      Ctx,
+      Ctx, Client,
       [](const Function &F) {
         // Its calls of the original would be bound to itself.
         return !isProtected(F, Protection::Implementation) &&

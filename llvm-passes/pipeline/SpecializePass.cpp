@@ -160,6 +160,7 @@ void Rounds::protectUntilEntryTests() {
 }
 
 void Rounds::finish() {
+  Copies.Said.report(Ctx.M, Client);
   HostLaunches Launches(Copies);
   Launches.rewrite(Ctx.M);
   restoreAll(Ctx.M, Protection::OpenCopy);

@@ -4,6 +4,7 @@
 #include "llvm-passes/specialize/ArgumentFacts.h"
 #include "llvm-passes/specialize/CheckFacts.h"
 #include "llvm-passes/specialize/Explain.h"
+#include "llvm-passes/specialize/NestedDescriptors.h"
 #include "llvm-passes/specialize/Redirect.h"
 #include "llvm-passes/specialize/ValueLists.h"
 #include "llvm-passes/support/Calls.h"
@@ -44,6 +45,7 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
   for (auto &[Set, Why] : Refused)
     if (Why && Warned.insert(Set).second)
       reportExhausted(*Set, *Why);
+  append_range(Changed, Copies.Evaluation.Prepared.finish());
   return std::exchange(Changed, {});
 }
 
@@ -125,12 +127,16 @@ void CallRewriter::findLinksIn(Function &F) {
       Copies.Follows && Caller && !F.hasOptNone() && !F.hasMinSize() &&
       any_of(Caller->Known.facts(),
              [](const ArgumentFact &Fact) { return Fact.C != nullptr; });
+  if (MayFollow && guessNestedDescriptors(*Caller, Client))
+    Client.invalidate(F);
   std::optional<KnownMemory> Memory;
   std::optional<Follower> Follows;
   SmallVector<Request, 0> Requests;
   for (CallBase *Call : realCallsIn(F)) {
     Function *Target = directCallee(*Call);
-    if (!Target || !(MayFollow || hasDemand(*Target)))
+    if (Target && isFallback(*Target))
+      visit(*Target);
+    if (!Target || isFallback(*Target) || !(MayFollow || hasDemand(*Target)))
       continue;
     if (!Memory)
       Memory.emplace(F, ConstantFolder(F, Client),
@@ -144,6 +150,8 @@ void CallRewriter::findLinksIn(Function &F) {
     if (!Known) {
       if (hasDemand(*Target))
         visit(*Target);
+      else if (MayFollow && Target == directCallee(*Call))
+        noteDataLeft(*Call, *Caller, Copies.Gains);
       continue;
     }
     std::optional<uint64_t> Count;
@@ -236,7 +244,10 @@ void CallRewriter::sendCalls() {
 
 void CallRewriter::send(CallBase &Call, const Specialization &From,
                         Specialization &To) {
-  reportSpecialized(Call, To, Copies.Client);
+  Specialization *Caller = Copies.Table.lookUp(*Call.getFunction());
+  if (Caller)
+    Caller->Callees.push_back(&To);
+  Copies.Said.note(Call, Caller, To, Copies.Client);
   if (directCallee(Call) != &From.function()) { // It is called back.
     Call.replaceUsesOfWith(&From.function(), &To.function());
     return;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "llvm-passes/analysis/KnownMemory.h"
+#include "llvm-passes/evaluate/Verdict.h"
 #include "llvm-passes/specialize/Key.h"
 #include "llvm-passes/support/Refusal.h"
 
@@ -40,6 +41,9 @@ struct Specialization {
   llvm::SmallVector<unsigned, 0> Tested{};
   /// The constant data that the key has brought into the body.
   llvm::SmallVector<llvm::WeakVH, 0> Data{};
+  Verdict Outcome{};
+  /// The copies that its calls have gone to.
+  llvm::SmallVector<const Specialization *, 0> Callees{};
 
   llvm::Function &function() const { return *llvm::cast<llvm::Function>(Body); }
   bool isCopy() const { return !Known.facts().empty(); }

@@ -21,10 +21,27 @@ Specialization &Engine::identify(Function &F) {
   if (Specialization *Found = Table.lookUp(F))
     return *Found;
   Specialization &New = Table.addOriginal(
-      F, Client.supplyBody(F) ? whyNot(Transformation::Specialize, F)
-                              : Reason::NoBody);
+      F, F.isDeclaration() ? Reason::NoBody
+                           : whyNot(Transformation::Specialize, F));
   Allowance.open(*New.Set);
   return New;
+}
+
+/// The body to copy for \p Known.
+Function &Engine::preparedFor(Function &Source, const Key &Known) {
+  SmallVector<unsigned> Positions;
+  SmallVector<Constant *> Sample;
+  for (const ArgumentFact &Fact : Known.facts())
+    if (Fact.C &&
+        (Fact.Is != ArgumentFact::Kind::Value || Gains.isData(*Fact.C))) {
+      Positions.push_back(Fact.ArgNo);
+      Sample.push_back(Fact.C);
+    }
+  if (Positions.empty() || Client.level() == OptimizationLevel::O0 ||
+      Source.hasOptNone())
+    return Source;
+  Evaluation.Prepared.prepare(Source, Positions, Sample);
+  return Evaluation.Prepared.bodyOf(Source);
 }
 
 Engine::Result Engine::specialize(Function &F, Key Known,
@@ -56,8 +73,8 @@ Engine::Result Engine::specialize(Function &F, Key Known,
     return {&Table.addCopy(Set, Known, *Earlier, Requester)};
 
   TimeTraceScope Time("calltailor: make a copy", Name.Text);
-  Function &Body = instantiate(*Set.Source, Known, Name.Text,
-                               ConstantFolder(*Set.Source, Client));
+  Function &Body = instantiate(preparedFor(*Set.Source, Known), Known,
+                               Name.Text, ConstantFolder(*Set.Source, Client));
   if (Name.IsShared && !Earlier)
     share(Body);
   // Unmarked helpers were inlined before the copy existed, and with them went
@@ -67,6 +84,8 @@ Engine::Result Engine::specialize(Function &F, Key Known,
     Body.addFnAttr(Attribute::InlineHint);
   Specialization &Copy = Table.addCopy(Set, Known, Body, Requester);
   simplify(Copy);
+  removeGuards(Body);
+  Client.invalidate(Body);
   Allowance.charge(Copy, For);
   return {&Copy, /*IsNew=*/true};
 }
@@ -138,7 +157,7 @@ bool Engine::evaluate(Specialization &Copy, bool IsFirst) {
   Premises Given{Copy.argumentContents(), {}, IsFirst};
   for (Value *Data : Copy.Data)
     Given.Data.insert(Data);
-  return Loops.evaluate(Copy.function(), Given);
+  return Evaluation.evaluate(Copy.function(), Given, Copy.Outcome);
 }
 
 } // namespace calltailor

@@ -8,9 +8,10 @@
 #pragma once
 
 #include "common/Options.h"
-#include "llvm-passes/evaluate/Evaluate.h"
+#include "llvm-passes/evaluate/Evaluator.h"
 #include "llvm-passes/specialize/Budget.h"
 #include "llvm-passes/specialize/CopyNames.h"
+#include "llvm-passes/specialize/Verdicts.h"
 
 namespace calltailor {
 
@@ -19,7 +20,8 @@ public:
   Engine(Host &Client, const Options &Given)
       : Client(Client), Allowance(Given.MaxClones), Gains(Client),
         Follows(Given.Follows && Client.level() != llvm::OptimizationLevel::O0),
-        Checks(Given.Checks), Loops(Client, Gains, Follows) {}
+        Checks(Given.Checks), Evaluation(Client, Gains, Follows, Given.Stress) {
+  }
 
   struct Result {
     /// Null after a refusal.
@@ -54,11 +56,13 @@ public:
   const bool Follows;
   /// Whether each call of a copy is to test what the copy assumes.
   const bool Checks;
+  Verdicts Said;
+
+  Evaluator Evaluation;
 
 private:
+  llvm::Function &preparedFor(llvm::Function &Source, const Key &Known);
   void simplify(Specialization &Copy);
-
-  Evaluator Loops;
 };
 
 } // namespace calltailor

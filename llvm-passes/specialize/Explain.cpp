@@ -3,6 +3,7 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/specialize/ArgumentFacts.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Gate.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -15,26 +16,20 @@ static std::string describeWithOwner(const Argument &Arg) {
   return marks::describeParameter(Arg) + " of " + quotedName(*Arg.getParent());
 }
 
-void reportSpecialized(const Place &At, const Specialization &Copy,
-                       Host &Client) {
-  Function &Original = *Copy.Set->Original;
-  if (!Client.wantsRemarks(Original))
-    return;
-  SmallVector<std::string> Values;
-  for (const ArgumentFact &Fact : Copy.Known.facts()) {
-    std::string Name = marks::parameterName(*Original.getArg(Fact.ArgNo));
-    if (Fact.Is == ArgumentFact::Kind::Value)
-      Values.push_back(Name + " = " +
-                       describe(*Fact.C, Original.getDataLayout()));
-    else if (Fact.Is == ArgumentFact::Kind::Uniform)
-      Values.push_back(Name + " is the same in all threads");
-    else
-      Values.push_back(Name + (Fact.Is == ArgumentFact::Kind::Unlisted
-                                   ? " not listed"
-                                   : " = {...}"));
+void noteDataLeft(CallBase &Call, Specialization &Caller, Payoffs &Gains) {
+  Function &Callee = *directCallee(Call);
+  MaybeRefusal &Note =
+      Callee.isDeclaration() ? Caller.Outcome.HandedOn : Caller.Outcome.Stop;
+  for (auto [Formal, Actual] : zip(Callee.args(), Call.args())) {
+    if (Note || !isa<Constant>(Actual) ||
+        !is_contained(Caller.Data, getUnderlyingObject(Actual)) ||
+        !(Callee.isDeclaration() || Gains.pays(Formal, /*IsData=*/true)))
+      continue;
+    if (MaybeRefusal Why = whyNot(Transformation::Specialize, Callee)) {
+      Note = {Reason::DataNotFollowed, quotedName(Callee), Why->text()};
+      Note->Where = Call.getDebugLoc();
+    }
   }
-  Client.report(
-      {At, Original, "specialized", join(Values, ", "), /*IsMissed=*/false});
 }
 
 void reportStoppedConstants(const Specialization &Copy, Host &Client) {
@@ -143,7 +138,7 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
     else if (!is_contained(Said, Why.text()) &&
              !(Actual && !IsConstant && !Refused &&
                isQuiet(Call, *Actual, Copies)))
-      Copies.Client.reportMissed(Call, F, "not specialized", Why);
+      Copies.Said.leftAlone(Call, F, Why, Copies.Client);
     Said.push_back(Why.text());
   };
 
@@ -171,7 +166,8 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
 
 void reportCallsLeft(Module &M, Engine &Copies, const PipelineContext &Where) {
   for (Function &Caller : M) {
-    if (Caller.isDeclarationForLinker()) // Its body is never emitted.
+    // The first is never emitted, and the second repeats a general body.
+    if (Caller.isDeclarationForLinker() || isFallback(Caller))
       continue;
     std::optional<KnownMemory> Memory;
     for (CallBase *Call : realCallsIn(Caller)) {

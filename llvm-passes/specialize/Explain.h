@@ -6,8 +6,9 @@
 
 namespace calltailor {
 
-void reportSpecialized(const Place &At, const Specialization &Copy,
-                       Host &Client);
+/// \p Call stays as it is. If it hands on the data of \p Caller, that one's
+/// verdict is to say so.
+void noteDataLeft(llvm::CallBase &Call, Specialization &Caller, Payoffs &Gains);
 
 /// Names the calls in the original where a constant of \p Copy goes into a
 /// parameter that is not marked.

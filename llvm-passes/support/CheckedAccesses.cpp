@@ -58,14 +58,14 @@ static bool isInBounds(const Use &Pointer, Value &Address) {
 }
 
 /// No constant of the copy can move such an access.
-static bool hasFixedPlace(const Use &Pointer) {
+static bool hasFixedPlace(const Use &Pointer, bool ArgumentsAreFixed) {
   const Value *Base = Pointer->stripInBoundsConstantOffsets();
-  return sizeAt(Pointer) &&
-         (isa<Argument>(Base) || (isa<AllocaInst, GlobalVariable>(Base) &&
-                                  isInBounds(Pointer, *Pointer)));
+  return sizeAt(Pointer) && ((ArgumentsAreFixed && isa<Argument>(Base)) ||
+                             (isa<AllocaInst, GlobalVariable>(Base) &&
+                              isInBounds(Pointer, *Pointer)));
 }
 
-void hideCheckedAddresses(Function &F) {
+void hideCheckedAddresses(Function &F, bool ArgumentsAreFixed) {
   // There the assembly would ask for a register that all threads share.
   if (!checksAccesses(F) || compat::isGPU(*F.getParent()))
     return;
@@ -76,7 +76,8 @@ void hideCheckedAddresses(Function &F) {
                             ? cast<CallInst>(I).args()
                             : drop_begin(I.operands(), isa<StoreInst>(I))) {
       if (!Pointer->getType()->isPointerTy() || Pointer->isSwiftError() ||
-          hasFixedPlace(Pointer) || addressHiddenBy(*Pointer))
+          hasFixedPlace(Pointer, ArgumentsAreFixed) ||
+          addressHiddenBy(*Pointer))
         continue;
       IRBuilder<> Builder(&I);
       Pointer.set(createIdentity(Builder, *Pointer, Purpose));

@@ -12,8 +12,9 @@
 
 namespace calltailor {
 
-/// Does nothing unless a sanitizer checks the accesses of \p F.
-void hideCheckedAddresses(llvm::Function &F);
+/// Does nothing unless a sanitizer checks the accesses of \p F. A body that
+/// is to be inlined has no fixed arguments.
+void hideCheckedAddresses(llvm::Function &F, bool ArgumentsAreFixed = true);
 
 /// The address that \p V hides, or null.
 llvm::Value *addressHiddenBy(llvm::Value &V);

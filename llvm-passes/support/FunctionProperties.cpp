@@ -26,6 +26,14 @@ bool checksAccesses(const Function &F) {
          F.hasFnAttribute(Attribute::SanitizeMemory);
 }
 
+bool returnsTwice(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && (Call->hasFnAttr(Attribute::ReturnsTwice) ||
+                  (isa<IntrinsicInst>(I) &&
+                   controlEffectOf(*Call->getCalledFunction()) ==
+                       ControlEffect::ReturnsTwice));
+}
+
 static bool isInstrumented(const Function &F) {
   return F.hasFnAttribute(Attribute::SafeStack) ||
          F.hasFnAttribute(Attribute::ShadowCallStack) ||

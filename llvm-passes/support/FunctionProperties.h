@@ -79,6 +79,9 @@ private:
 /// Property::ChecksAccesses, which needs no look at the body.
 bool checksAccesses(const llvm::Function &F);
 
+/// Whether \p I is what gives its function Property::ReturnsTwice.
+bool returnsTwice(const llvm::Instruction &I);
+
 /// Whether only the processor can enter \p F, and no call can.
 bool hasInterruptConvention(const llvm::Function &F);
 

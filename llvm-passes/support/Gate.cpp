@@ -48,10 +48,12 @@ static Properties copesWith(Transformation What) {
     return Ordinary | Sanitized | setOf(P::SwiftError);
   case Transformation::Merge:
     return Ordinary | Sanitized;
-  case Transformation::Evaluate: // The plan looks at each block that it
-                                 // repeats.
+  case Transformation::Outline:
+    return Ordinary | setOf(P::Variadic, P::ReturnsTwice, P::JumpsByTables);
+  case Transformation::Evaluate: // The plan looks at what each state runs.
     return Ordinary | Sanitized | CallersFrame | Symbol | Entry |
-           setOf(P::MustTailCalls, P::SwiftError, P::NoDuplicate);
+           setOf(P::MustTailCalls, P::SwiftError, P::NoDuplicate,
+                 P::ReturnsTwice);
   case Transformation::Summarize:
     return Movable | CallersFrame | Entry |
            setOf(P::StartsCoroutine, P::NoDuplicate, P::KeepsLabels,

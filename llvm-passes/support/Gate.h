@@ -28,7 +28,9 @@ enum class Transformation : uint8_t {
   Enter,
   /// Move the body into a function that it shares with its copies.
   Merge,
-  /// Replace the body by one block for each state of a trace.
+  /// Let another function finish a run of the body, with the same objects.
+  Outline,
+  /// Replace the body by one block for each of the solver's states.
   Evaluate,
   /// Take from the body what a call does through a pointer. A client that does
   /// so for an inexact one must then Bypass it.

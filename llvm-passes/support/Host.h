@@ -22,8 +22,7 @@ public:
   virtual void simplify(llvm::Function &F, Simplification How) {
     simplifyFunction(F, How, analyses());
   }
-  /// Gives \p F its body if that can be had, and returns whether it has one.
-  virtual bool supplyBody(llvm::Function &F) { return !F.isDeclaration(); }
+
   /// Whether the engine may put the body of a function in place of a call.
   virtual bool mayInline(const llvm::Function &) { return true; }
   /// Whether the user has asked that \p F be not inlined.
@@ -36,10 +35,18 @@ public:
                ? Variable.getInitializer()
                : nullptr;
   }
-  /// The instructions that one evaluated loop may become.
+  /// Only a program that runs can see the read-only memory of other files.
+  virtual bool readsProgramMemory() const { return false; }
+  /// What a load from such memory finds, or null.
+  virtual llvm::Constant *readProgramMemory(llvm::Constant &, llvm::Type &) {
+    return nullptr;
+  }
+  /// The size that one evaluated function may have.
   virtual uint64_t largestLoop() const { return limits::EvaluatedSize; }
-  /// Told the steps of each trace. Returns whether the evaluator may go on.
-  virtual bool allowsTracing(uint64_t) { return true; }
+  /// Told the steps of each evaluation. Returns whether more may follow.
+  virtual bool allowsSteps(uint64_t) { return true; }
+  /// Where the solver's states are to be printed, or null.
+  virtual llvm::raw_ostream *statePrinter() { return nullptr; }
   /// Asked before each new copy that the budget has admitted.
   virtual bool allowsCopyOf(const llvm::Function &) { return true; }
   virtual bool wantsRemarks(const llvm::Function &F) {
@@ -49,7 +56,7 @@ public:
 
   void reportMissed(const Place &At, const llvm::GlobalValue &Subject,
                     llvm::StringRef Outcome, const Refusal &Why) {
-    report({At, Subject, Outcome, Why.text(), /*IsMissed=*/true});
+    report({At, Subject, Outcome, Why.text(), Remark::Kind::Missed});
   }
   /// Drops what is cached about \p F.
   void invalidate(llvm::Function &F) {

@@ -103,18 +103,31 @@ void makeLocal(Function &F) {
   separateDebugInfo(F, /*SignatureChanged=*/false);
 }
 
+static Function &shellOf(Function &Model, FunctionType *Type) {
+  dropSignatureProperties(Model);
+  separateDebugInfo(Model, /*SignatureChanged=*/true);
+  Function &Shell =
+      *Function::Create(Type, GlobalValue::InternalLinkage,
+                        Model.getAddressSpace(), "", Model.getParent());
+  Shell.copyAttributesFrom(&Model);
+  Shell.setAttributes(AttributeList::get(
+      Model.getContext(), Model.getAttributes().getFnAttrs(), {}, {}));
+  Shell.setSubprogram(Model.getSubprogram());
+  Shell.takeName(&Model);
+  return Shell;
+}
+
 Function *makeLocalShell(Function &F, FunctionType *Type, const Twine &Name) {
   Function *Model = makeLocalCopy(F, Name);
-  dropSignatureProperties(*Model);
-  separateDebugInfo(*Model, /*SignatureChanged=*/true);
-  Function *Shell = Function::Create(Type, GlobalValue::InternalLinkage,
-                                     F.getAddressSpace(), "", F.getParent());
-  Shell->copyAttributesFrom(Model);
-  Shell->setAttributes(AttributeList::get(
-      F.getContext(), Model->getAttributes().getFnAttrs(), {}, {}));
-  Shell->setSubprogram(Model->getSubprogram());
-  Shell->takeName(Model);
+  Function &Shell = shellOf(*Model, Type);
   Model->eraseFromParent();
+  return &Shell;
+}
+
+Function &takeBodyAs(Function &Model, FunctionType *Type, const Twine &Name) {
+  Model.setName(Name);
+  Function &Shell = shellOf(Model, Type);
+  Shell.splice(Shell.end(), &Model);
   return Shell;
 }
 

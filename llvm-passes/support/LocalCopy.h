@@ -30,5 +30,9 @@ void makeLocal(llvm::Function &F);
 /// debugged as \p F is.
 llvm::Function *makeLocalShell(llvm::Function &F, llvm::FunctionType *Type,
                                const llvm::Twine &Name);
+/// The same, but it takes the body of the local copy \p Model, with the uses of
+/// that one's arguments.
+llvm::Function &takeBodyAs(llvm::Function &Model, llvm::FunctionType *Type,
+                           const llvm::Twine &Name);
 
 } // namespace calltailor

@@ -29,6 +29,11 @@ Place::Place(const Instruction &At)
 
 Place::Place(const Function &At) : Within(&At), Location(At.getSubprogram()) {}
 
+Place::Place(const Function &Within, const DebugLoc &At)
+    : Place(Within.getEntryBlock().front()) {
+  Location = At;
+}
+
 bool Reporter::wantsRemarks(const Function &F) const {
   return OptimizationRemarkEmitter::allowExtraAnalysis(F, PassName);
 }
@@ -49,8 +54,10 @@ static void emitAs(const char *PassName, const Remark &R) {
 
 void Reporter::emit(const Remark &Message) const {
   if (wantsRemarks(*Message.At.Within))
-    (Message.IsMissed ? emitAs<OptimizationRemarkMissed>
-                      : emitAs<OptimizationRemark>)(PassName, Message);
+    (Message.Is == Remark::Kind::Done ? emitAs<OptimizationRemark>
+     : Message.Is == Remark::Kind::Missed
+         ? emitAs<OptimizationRemarkMissed>
+         : emitAs<OptimizationRemarkAnalysis>)(PassName, Message);
 }
 
 void Reporter::warning(const Place &At, const Twine &Message) const {

@@ -20,6 +20,7 @@ std::string quotedName(const llvm::GlobalValue &Symbol);
 struct Place {
   Place(const llvm::Instruction &At);
   Place(const llvm::Function &At);
+  Place(const llvm::Function &Within, const llvm::DebugLoc &At);
 
   const llvm::Function *Within;
   const llvm::Instruction *Inst = nullptr;
@@ -27,11 +28,13 @@ struct Place {
 };
 
 struct Remark {
+  enum class Kind : uint8_t { Done, Missed, Analysis };
+
   Place At;
   const llvm::GlobalValue &Subject;
   llvm::StringRef Outcome;
   std::string Detail;
-  bool IsMissed;
+  Kind Is;
 };
 
 class Reporter {
@@ -44,11 +47,11 @@ public:
   void emit(const Remark &Message) const;
   void done(const Place &At, const llvm::GlobalValue &Subject,
             llvm::StringRef Outcome, const llvm::Twine &Detail) const {
-    emit({At, Subject, Outcome, Detail.str(), /*IsMissed=*/false});
+    emit({At, Subject, Outcome, Detail.str(), Remark::Kind::Done});
   }
   void missed(const Place &At, const llvm::GlobalValue &Subject,
               llvm::StringRef Outcome, const Refusal &Why) const {
-    emit({At, Subject, Outcome, Why.text(), /*IsMissed=*/true});
+    emit({At, Subject, Outcome, Why.text(), Remark::Kind::Missed});
   }
   void warning(const Place &At, const llvm::Twine &Message) const;
   /// \p InCompiler says that the front end that made the IR is still there to

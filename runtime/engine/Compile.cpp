@@ -78,6 +78,7 @@ static Expected<std::unique_ptr<LoadedCopy>> compile(Request &Asked,
   std::string FirstError;
   Context.setDiagnosticHandler(std::make_unique<Messages>(FirstError, Note));
   Context.setDiscardValueNames(true);
+
   std::unique_ptr<Module> M;
   if (Error Failure =
           parseBitcodeFile({{Asked.At->Bitcode, Asked.At->BitcodeSize}, ""},

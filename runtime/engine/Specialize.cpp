@@ -5,6 +5,7 @@
 #include "llvm-passes/specialize/TailCycles.h"
 #include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/PassContext.h"
+#include "runtime/engine/ReadOnlyMemory.h"
 #include "runtime/engine/RoundingMode.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -17,8 +18,8 @@ namespace {
 
 class RunTimeHost final : public Host {
 public:
-  RunTimeHost(const PassContext &Ctx, std::string *Note)
-      : Ctx(Ctx), Note(Note) {}
+  RunTimeHost(const PassContext &Ctx, const Symbols &Program)
+      : Ctx(Ctx), Constants(Program, Ctx.M.getDataLayout()) {}
 
   OptimizationLevel level() const override { return Ctx.Level; }
   FunctionAnalysisManager &analyses() override {
@@ -29,18 +30,17 @@ public:
       Host::simplify(F, How);
     while (foldExactOperations(F));
   }
-  uint64_t largestLoop() const override { return limits::RunTimeSize; }
-  bool wantsRemarks(const Function &) override { return Note != nullptr; }
-  void report(const Remark &Message) override {
-    if (Note && Note->empty() && Message.IsMissed)
-      *Note = (quotedName(Message.Subject) + " " + Message.Outcome + ": " +
-               Message.Detail)
-                  .str();
+  uint64_t largestLoop() const override { return limits::RunTimeSize / 2; }
+  bool readsProgramMemory() const override { return true; }
+  Constant *readProgramMemory(Constant &Address, Type &Ty) override {
+    return Constants.read(Address, Ty);
   }
+  bool wantsRemarks(const Function &) override { return false; }
+  void report(const Remark &) override {}
 
 private:
   const PassContext &Ctx;
-  std::string *Note;
+  const ReadOnlyMemory Constants;
 };
 
 } // namespace
@@ -66,16 +66,24 @@ static Error checkSize(Module &M) {
 
 /// The program's compile has inlined the small helpers already, so the engine
 /// sees the constants that a first round of inlining would reveal.
-static Error makeCopies(const PassContext &Ctx, Function &Marked, Key Known,
-                        StringRef Name, std::string *Note) {
-  RunTimeHost Client(Ctx, Note);
+static Error makeCopies(const PassContext &Ctx, const Symbols &Program,
+                        Key Known, StringRef Name, std::string *Note) {
+  RunTimeHost Client(Ctx, Program);
   Engine Copies(Client, Options::of(Ctx.M));
+  Function &Marked = Program.marked();
+  for (Function *F : SmallVector<Function *>(make_pointer_range(Ctx.M)))
+    if (F != &Marked && hasGuards(*F))
+      Copies.Evaluation.Prepared.adopt(*F);
   Known.KeepsSignature = true;
   Engine::Result Got = Copies.specialize(Marked, Known);
   if (!Got.Copy)
     return createStringError(Got.Why->text());
   Function &Entry = Got.Copy->function();
   CallRewriter(Copies).rewrite({&Entry});
+  removeGuards(Marked);
+  if (VerdictText Said = describe(verdictOf(*Got.Copy));
+      Note && Note->empty() && !Said.Detail.empty())
+    *Note = (Said.Outcome + ": " + Said.Detail).str();
   Entry.setLinkage(GlobalValue::ExternalLinkage);
   Entry.setName("\1" + Name); // A calling convention would add a suffix.
   if (Ctx.inlines())
@@ -143,7 +151,7 @@ Error specializeMarked(const Symbols &Program, const Key &Known, StringRef Name,
   M.setDataLayout(Layout + "-Fn8");
   std::optional<Error> Failure;
   withOwnAnalyses(M, Builder, Where, [&](const PassContext &Ctx) {
-    Failure = makeCopies(Ctx, Program.marked(), Known, Name, Note);
+    Failure = makeCopies(Ctx, Program, Known, Name, Note);
     if (*Failure)
       return;
     Ctx.invalidate();

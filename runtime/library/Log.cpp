@@ -27,9 +27,9 @@ Settings::Settings() {
       Logs = true;
     else if (One == "perf")
       WritesPerfMap = true;
-    else
+    else if (One != "eager") // Each new key waits for its copy anyway.
       writeLine("CALLTAILOR_JIT has '" + One +
-                "'; its words are off, log and perf");
+                "'; its words are off, eager, log and perf");
 }
 
 template <class... Arguments> static std::string toText(Arguments... Given) {

@@ -72,7 +72,7 @@ def compare(args, name, inputs, setup, patience):
                 return f"FAILED with another output: {name} {setup}"
         except subprocess.TimeoutExpired:
             return f"FAILED to end: {name} {setup}"
-    return "copies" if "specialized:" in built.stderr else "no copies"
+    return "copies" if "remark:" in built.stderr else "no copies"
 
 
 def csmith_case(args, seed):

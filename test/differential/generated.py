@@ -134,7 +134,8 @@ class Case:
         if self.args.at_run_time:
             link_flags += [str(plugin.with_name("libcalltailor-rt.so")), f"-rpath={plugin.parent}"]
         return self.output([f"-fplugin={plugin}", *self.program.options, *self.args.options,
-                            "-fverify-intermediate-code", "-Rpass=calltailor-specialize", "-fno-caret-diagnostics"],
+                            "-fverify-intermediate-code", "-Rpass=calltailor-specialize",
+                            "-Rpass-missed=calltailor-specialize", "-fno-caret-diagnostics"],
                            link_flags)
 
     def compare(self):
@@ -183,6 +184,6 @@ def generated_case(args, seed):
             return f"FAILED seed {seed}, {kind} [{describe(program)}]: {failure}"
     if args.at_run_time:
         return "copies" if "compiled in" in case.log else "no copies"
-    if "has a loop evaluated" in case.remarks:
+    if re.search("has a loop evaluated|is evaluated in part", case.remarks):
         return "evaluated"
-    return "copies" if "specialized:" in case.remarks else "no copies"
+    return "copies" if re.search("' specialized:|only copied", case.remarks) else "no copies"

@@ -73,5 +73,5 @@ def torture_case(args, path):
                 raise Failure(f"to compile at run time: {bug[0]}")
         except Failure as failure:
             return f"FAILED {path.stem} [{' '.join(flags)}]: {failure}"
-    has_copies = "compiled in" in result.stderr if args.at_run_time else "specialized:" in remarks
+    has_copies = "compiled in" in result.stderr if args.at_run_time else "remark:" in remarks
     return "copies" if has_copies else "no copies"

@@ -1,6 +1,6 @@
 // A helper that moves the cursor gets structs by value. Whatever it does with them, the caller's stay as they were.
 // RUN: %cc -O2 %s -o %t %remarks && %t
-// CHECK: 'run' specialized: at = "41404124"
+// CHECK: 'run' has a loop evaluated: at = "41404124"
 #include "expect.h"
 
 struct Set {

@@ -1,6 +1,6 @@
 // A helper with a large buffer does not join each level of a recursion that goes through a pointer.
 // RUN: %cc -O2 %s -o %t && %t | FileCheck %s --match-full-lines
-// RUN: %cc -O2 -c %s -o %t.o %says "'walk' specialized"
+// RUN: %cc -O2 -c %s -o %t.o %says "'walk' keeps a loop over constant data"
 // CHECK: 8895
 #include "expect.h"
 #include <string.h>

@@ -1,6 +1,6 @@
 // A copy that calls itself does not take its object to be as it was on entry.
 // RUN: %cc -O2 %s -o %t && %t | FileCheck %s --match-full-lines
-// RUN: %cc -O2 -c %s -o %t.o %says "'rec' has a loop evaluated"
+// RUN: %cc -O2 -c %s -o %t.o %says "'run' has a loop evaluated"
 // CHECK: 0
 // CHECK-NEXT: 0
 // CHECK-NEXT: b

@@ -1,6 +1,6 @@
 // At -O1 the pragma also holds in a helper that stands before the first mark, and other loops are still evaluated.
 // RUN: %cc -O1 -c %s -o %t.o -Rpass=calltailor -Rpass-missed=calltailor 2>&1 | FileCheck %s
-// CHECK-DAG: 'kept' keeps a loop over constant data: unrolling is disabled for it
+// CHECK-DAG: 'kept' keeps a loop over constant data: {{.*}} only copied, because unrolling is disabled for it
 // CHECK-DAG: 'other' has a loop evaluated
 void emit(int);
 static void walk(const char *text) {

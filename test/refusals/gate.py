@@ -80,6 +80,9 @@ again:
   br label %loop
 end:
   ret ptr null"""
+LOSING = (LOOP.replace("MOVE", "phi ptr [ %skipped, %work ], [ %next, %loop ]")
+          .replace("switch", "%next = getelementptr i8, ptr %cursor, i64 1\n switch")
+          .replace("call void @other()", "call void @other()\n" * 100 + "%skipped = call ptr @skip(ptr %cursor)"))
 RECURSION = """
   %done = load volatile i1, ptr @cell
   br i1 %done, label %end, label %deeper
@@ -136,6 +139,8 @@ TRANSFORMATIONS = {
                             body=RECURSION, n=MARK, tail=LIST),
     "evaluate": Transformation(SPECIALIZE, "'subject' has a loop evaluated", at=MARK,
                                body=LOOP.replace("MOVE", "getelementptr i8, ptr %cursor, i64 1")),
+    "outline": Transformation(SPECIALIZE, r"@subject\.tailored\.general", at=MARK, body=LOSING,
+                              module=CALLER + "\ndeclare ptr @skip(ptr)"),
     "summarize": Transformation(SPECIALIZE, "'twice' specialized", module=READER,
                                 body="%n2 = load i32, ptr %at\n store volatile i32 %n2, ptr @cell\n ret ptr null"),
 }

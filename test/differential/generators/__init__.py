@@ -1,16 +1,19 @@
 """Seeded programs that are valid, deterministic and free of undefined behaviour, and print a checksum."""
 import random
 
-from . import files, following, formatters, interpreters, machines, pairs, structs
+from . import files, following, formatters, interpreters, machines, pairs, resuming, structs
 from .program import OPTION
 
 WRITERS = {"structs": structs.write, "interpreters": interpreters.write, "files": files.write,
-           "machines": machines.write, "formatters": formatters.write, "following": following.write}
-# Pairs get every fifth seed, and each family half of the others. Programs of several files cost the most to build.
+           "machines": machines.write, "formatters": formatters.write, "following": following.write,
+           "resuming": resuming.write}
+# Pairs get every fifth seed, resuming machines every seventh of the rest, and each family half of the others.
+# Programs of several files cost the most to build.
 FAMILIES = {"copying": {"structs": 10, "interpreters": 5, "fallback": 4, "files": 1},
             "evaluating": {"machines": 9, "formatters": 5, "following": 6}}
 KINDS = [*WRITERS, "fallback", "pairs", *FAMILIES]
 PAIRS_EVERY = 5  # It shares no factor with the number of pairs, so the mix has them all.
+RESUMING_EVERY = 7
 
 
 def pick_kind(rng, family, without=None):
@@ -24,6 +27,8 @@ def generate(seed, kind=None, target=None, at_run_time=False):
     picked = pick_kind(rng, kind if kind in FAMILIES else list(FAMILIES)[seed % len(FAMILIES)])
     if kind is None and seed % PAIRS_EVERY == 0:
         picked = "pairs"
+    elif kind is None and seed % RESUMING_EVERY == 0:
+        picked = "resuming"
     kind = picked if kind in (None, *FAMILIES) else kind
     if kind == "pairs":
         program = pairs.write(rng, seed, target, at_run_time)
@@ -33,4 +38,7 @@ def generate(seed, kind=None, target=None, at_run_time=False):
     if kind == "fallback":
         program.options.append(f"{OPTION}max-clones={rng.randint(0, 3)}")
     program.options += [OPTION + option for option in ("internalize=all", "eliminate-calls=on") if rng.random() < 0.12]
+    # Tiny budgets and missing resume points make a copy take its rare exits.
+    if kind != "pairs" and rng.random() < (0.4 if kind == "resuming" else 0.1):
+        program.options.append(f"{OPTION}stress={rng.randint(1, 1000)}")
     return kind, program

@@ -1,35 +1,27 @@
-// Machine.h: runs one instruction on what is known, without changing it.
+// Transfer.h: runs one instruction on what is known, without changing it.
 // Invariant: if what it is given holds when the instruction starts, what it
-// leaves holds when the instruction has run.
+// leaves holds when the instruction has run. Given less, it leaves no more.
 #pragma once
 
-#include "llvm-passes/analysis/KnownMemory.h"
 #include "llvm-passes/evaluate/AbstractMemory.h"
-#include "llvm-passes/evaluate/BindingTimes.h"
+#include "llvm-passes/evaluate/DataFlow.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
 namespace calltailor {
 
-/// What a copy knows beyond what stands in its body.
-struct Premises {
-  ArgumentContents Arguments;
-  /// The constant data that it was made for.
-  llvm::SmallPtrSet<const llvm::Value *, 4> Data;
-  /// A later evaluation would only unfold a recursion further.
-  bool IsFirst = true;
-};
+/// Whether \p V is a static alloca, or lies at a constant offset from one. Such
+/// a value is the same in all states, and need not be passed between them.
+bool isFixedAddress(llvm::Value &V, const llvm::DataLayout &Layout);
 
-class Machine {
+class Transfer {
 public:
-  Machine(llvm::Function &F, const Premises &Given, BindingTimes &Times,
-          Host &Client);
+  /// Starts at the entry of \p F.
+  Transfer(llvm::Function &F, const Premises &Given, Host &Client);
 
-  /// Prepares for the entry block, whose values then stay for the whole trace.
-  void start();
-  /// Prepares for another block.
-  void resume(const AbstractMemory &Then);
-  void define(llvm::Instruction &I, const AbstractValue &Known);
+  /// Goes on with other contents of memory, and no values yet.
+  void restart(const AbstractMemory &Then);
+  void define(llvm::Value &V, const AbstractValue &Known);
   AbstractValue valueOf(llvm::Value &V) const;
 
   struct Outcome {
@@ -41,8 +33,6 @@ public:
     llvm::Constant *End = nullptr;
     /// It reads past the end of constant data.
     bool IsUndefined = false;
-    /// The value is a length that is unknown, but lies in this range.
-    std::optional<OffsetRange> Length = std::nullopt;
   };
   Outcome run(llvm::Instruction &I);
 
@@ -54,7 +44,7 @@ public:
   /// See PointerAccessCache.
   void relyOnAnswers() { Accesses.relyOnAnswers(); }
 
-  /// Since the trace started, as a measure of the memory that it holds.
+  /// In all, as a measure of the memory that the states hold.
   uint64_t CopiedCells = 0;
   AbstractMemory Memory;
 
@@ -62,6 +52,7 @@ private:
   Outcome compute(llvm::Instruction &I);
   Outcome foldConstants(llvm::Instruction &I);
   std::optional<AbstractValue> computeAddress(llvm::Instruction &I);
+  std::optional<AbstractValue> computeFields(llvm::Instruction &I);
   AbstractValue compareAddresses(llvm::ICmpInst &I);
   Outcome load(llvm::LoadInst &I);
   void store(llvm::Instruction &I, llvm::Value &Pointer, int64_t Size,
@@ -69,8 +60,8 @@ private:
   void copy(llvm::MemTransferInst &I);
   void fill(llvm::MemSetInst &I);
   Outcome call(llvm::CallBase &Call);
+  AbstractValue allocate(llvm::CallBase &Call);
   bool isValidAccess(llvm::Instruction &Hidden, const AbstractValue &At) const;
-  std::optional<OffsetRange> rangeOfLength(llvm::Instruction &I) const;
   AbstractValue accessVolatile(llvm::Instruction &I, const AbstractValue &At);
   AbstractValue giveUp(llvm::Instruction &I);
 
@@ -82,12 +73,11 @@ private:
   llvm::Function &F;
   const llvm::DataLayout &Layout;
   const Premises &Given;
-  BindingTimes &Times;
   const ConstantFolder Folder;
   PointerAccessCache Accesses;
   llvm::SmallVector<llvm::MDNode *> StoreTags;
-  llvm::DenseMap<llvm::Value *, AbstractValue> FromEntry, Values;
-  bool IsInEntry = true;
+  /// What is not here is unknown, unless it is the same in all states.
+  llvm::DenseMap<llvm::Value *, AbstractValue> Values;
 };
 
 } // namespace calltailor

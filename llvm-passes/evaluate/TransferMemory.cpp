@@ -1,7 +1,8 @@
-// MachineMemory.cpp: the Machine's loads, stores and calls.
-#include "llvm-passes/evaluate/Machine.h"
+// TransferMemory.cpp: Transfer's loads, stores and calls.
+#include "llvm-passes/evaluate/Transfer.h"
 
 #include "llvm-passes/analysis/TypeAliasing.h"
+#include "llvm-passes/evaluate/Fallback.h"
 #include "llvm-passes/support/CheckedAccesses.h"
 #include "llvm-passes/support/Constants.h"
 
@@ -13,7 +14,7 @@ namespace calltailor {
 
 constexpr int64_t Unbounded = AbstractValue::Unbounded;
 
-StoreTypes Machine::typeOf(MDNode *Tag) {
+StoreTypes Transfer::typeOf(MDNode *Tag) {
   size_t Index = find(StoreTags, Tag) - StoreTags.begin();
   if (!Tag || Index == std::numeric_limits<StoreTypes>::digits)
     return AnyStore;
@@ -22,7 +23,7 @@ StoreTypes Machine::typeOf(MDNode *Tag) {
   return StoreTypes(1) << Index;
 }
 
-StoreTypes Machine::harmlessTo(LoadInst &Load) {
+StoreTypes Transfer::harmlessTo(LoadInst &Load) {
   StoreTypes Harmless = 0;
   for (auto [Index, Tag] : enumerate(StoreTags))
     if (!typesMayAlias(Load.getMetadata(LLVMContext::MD_tbaa), Tag, F,
@@ -40,20 +41,20 @@ static bool isPastTheEnd(Constant &Pointer, const DataLayout &Layout,
          Offset.uge(Layout.getTypeAllocSize(Data->getValueType()));
 }
 
-Machine::Outcome Machine::load(LoadInst &I) {
+Transfer::Outcome Transfer::load(LoadInst &I) {
   AbstractValue From = valueOf(*I.getPointerOperand());
   if (!From.Object) {
     if (From.C && isPastTheEnd(*From.C, Layout, Folder.Client))
       return {{}, nullptr, false, nullptr, /*IsUndefined=*/true};
     Outcome Result = foldConstants(I);
     if (!Result.IsFolded)
-      Result.Value.Cause = From.Cause && Times.isRead(I) ? From.Cause : &I;
+      Result.Value.Cause = &I;
     return Result;
   }
   int64_t Size = storeSize(I.getType(), Layout);
   AbstractValue Found;
   if (From.isExactAddress() && Size > 0) {
-    Times.noteLoad(I, {From.Object, From.Low, Size});
+
     bool IsSuspect =
         any_of(Memory.cellsIn(*From.Object, From.Low, From.Low + Size),
                [](const Cell &One) { return One.Overwritten != 0; });
@@ -73,8 +74,8 @@ Machine::Outcome Machine::load(LoadInst &I) {
 }
 
 /// A \p Size of 0 is unknown.
-void Machine::store(Instruction &I, Value &Pointer, int64_t Size,
-                    const AbstractValue &Stored, StoreTypes Type) {
+void Transfer::store(Instruction &I, Value &Pointer, int64_t Size,
+                     const AbstractValue &Stored, StoreTypes Type) {
   AbstractValue To = valueOf(Pointer);
   if (!To.Object) {
     Memory.escape(Stored);
@@ -89,7 +90,7 @@ void Machine::store(Instruction &I, Value &Pointer, int64_t Size,
     return Memory.clobber(*To.Object, To.Low,
                           Size > 0 ? To.High + Size : Unbounded, Type, I);
   }
-  Times.noteStore(I, {To.Object, To.Low, Size});
+
   Memory.write(*To.Object, {To.Low, Size,
                             Stored.C || Stored.Object
                                 ? Stored
@@ -97,16 +98,13 @@ void Machine::store(Instruction &I, Value &Pointer, int64_t Size,
                                       Stored.Cause ? Stored.Cause : &I)});
 }
 
-void Machine::copy(MemTransferInst &I) {
+void Transfer::copy(MemTransferInst &I) {
   AbstractValue To = valueOf(*I.getRawDest()),
                 From = valueOf(*I.getRawSource());
   int64_t Size = lengthOf(*I.getLength());
   if (Size > 0 && To.isExactAddress() && From.isExactAddress() &&
-      isa<AllocaInst>(To.Object)) {
-    Times.noteStore(I, {To.Object, To.Low, Size},
-                    Field{From.Object, From.Low, Size});
+      !isa<Argument>(To.Object))
     return Memory.copy(*To.Object, To.Low, *From.Object, From.Low, Size, I);
-  }
   if (From.Object)
     Memory.escapeContents(*From.Object, From.Low,
                           Size > 0 ? From.High + Size : Unbounded);
@@ -119,14 +117,12 @@ void Machine::copy(MemTransferInst &I) {
       KnownBytes Bytes(Size, Layout, I.getContext());
       Bytes.write(-Source.Offset, *Contents);
       Copied = AbstractValue::constant(Bytes.toConstant(), From.FromData);
-      if (From.FromData)
-        Times.noteRead(I);
     }
   }
   store(I, *I.getRawDest(), Size, Copied, AnyStore);
 }
 
-void Machine::fill(MemSetInst &I) {
+void Transfer::fill(MemSetInst &I) {
   int64_t Size = lengthOf(*I.getLength());
   auto *Byte = dyn_cast_or_null<ConstantInt>(valueOf(*I.getValue()).C);
   AbstractValue Filled;
@@ -140,14 +136,16 @@ void Machine::fill(MemSetInst &I) {
   store(I, *I.getRawDest(), Size, Filled, AnyStore);
 }
 
-PointerAccesses Machine::accessesOf(CallBase &Call, unsigned ArgNo) {
+PointerAccesses Transfer::accessesOf(CallBase &Call, unsigned ArgNo) {
   Function *Callee = calleeOf(Call);
-  return Accesses.ofArgument(Call, ArgNo, Callee == &F ? nullptr : Callee);
+  return Accesses.ofArgument(
+      Call, ArgNo,
+      Callee == &F || (Callee && isFallback(*Callee)) ? nullptr : Callee);
 }
 
 /// Whether the access behind \p Hidden needs no sanitizer if it goes to \p At.
-bool Machine::isValidAccess(Instruction &Hidden,
-                            const AbstractValue &At) const {
+bool Transfer::isValidAccess(Instruction &Hidden,
+                             const AbstractValue &At) const {
   if (At.C)
     return isValidRead(Hidden, *At.C);
   // The caller has had these bytes in hand.
@@ -158,7 +156,7 @@ bool Machine::isValidAccess(Instruction &Hidden,
          });
 }
 
-Machine::Outcome Machine::call(CallBase &Call) {
+Transfer::Outcome Transfer::call(CallBase &Call) {
   if (Value *Address = addressHiddenBy(Call);
       Address && isValidAccess(Call, valueOf(*Address)))
     return {valueOf(*Address), nullptr, /*IsFolded=*/true};
@@ -198,10 +196,7 @@ Machine::Outcome Machine::call(CallBase &Call) {
     }
     PointerAccesses Uses = accessesOf(Call, Call.getArgOperandNo(&Operand));
     if (!Uses.Escapes.empty()) {
-      if (AbstractValue Held =
-              Memory.read(*Address.Object, Address.Low, Operand->getType(), 0);
-          Held.C && Given.Data.contains(getUnderlyingObject(Held.C)))
-        Times.noteLoss(Call);
+
       Memory.escape(Address);
       Uses.Writes = {{&Call}};
     }
@@ -217,11 +212,21 @@ Machine::Outcome Machine::call(CallBase &Call) {
                        Address.High + Write.end(), AnyStore, Call);
     Memory.clobberEscaped(AnyStore, Call);
   }
-  return {AbstractValue::unknown(&Call)};
+  return {isFreshAllocation(Call) ? allocate(Call)
+                                  : AbstractValue::unknown(&Call)};
+}
+
+AbstractValue Transfer::allocate(CallBase &Call) {
+  Memory.renew(Call);
+  for (auto &[V, Known] : Values)
+    if (Known.Object == &Call)
+      Known = AbstractValue::unknown(&Call);
+  return AbstractValue::address(Call);
 }
 
 /// Its value is never known, but it tells nobody the object's address.
-AbstractValue Machine::accessVolatile(Instruction &I, const AbstractValue &At) {
+AbstractValue Transfer::accessVolatile(Instruction &I,
+                                       const AbstractValue &At) {
   int64_t Size = storeSize(getLoadStoreType(&I), Layout);
   int64_t End = Size > 0 ? At.High + Size : Unbounded;
   Memory.escapeContents(*At.Object, At.Low, End);

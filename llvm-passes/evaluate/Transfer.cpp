@@ -1,6 +1,5 @@
-#include "llvm-passes/evaluate/Machine.h"
+#include "llvm-passes/evaluate/Transfer.h"
 
-#include "common/Compat.h"
 #include "llvm-passes/analysis/CharacterClasses.h"
 #include "llvm-passes/analysis/TextFunctions.h"
 #include "llvm-passes/support/Calls.h"
@@ -9,6 +8,7 @@
 
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ConstantFold.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -18,22 +18,28 @@ namespace calltailor {
 
 constexpr int64_t Unbounded = AbstractValue::Unbounded;
 
-Machine::Machine(Function &F, const Premises &Given, BindingTimes &Times,
-                 Host &Client)
-    : Memory(F.getDataLayout(), CopiedCells), F(F), Layout(F.getDataLayout()),
-      Given(Given), Times(Times), Folder(F, Client) {}
+static bool isTracked(const AllocaInst &Object) {
+  return Object.isStaticAlloca() && !Object.isSwiftError() &&
+         storeSize(Object.getAllocatedType(), Object.getDataLayout()) > 0;
+}
 
-void Machine::start() {
-  IsInEntry = true;
-  FromEntry.clear();
-  Values.clear();
-  CopiedCells = 0;
-  Memory = AbstractMemory(Layout, CopiedCells);
+bool isFixedAddress(Value &V, const DataLayout &Layout) {
+  if (auto *Object = dyn_cast<AllocaInst>(&V))
+    return Object->isStaticAlloca();
+  auto *Object = isa<GetElementPtrInst>(V)
+                     ? dyn_cast<AllocaInst>(splitOffset(V, Layout).first)
+                     : nullptr;
+  return Object && isTracked(*Object);
+}
+
+Transfer::Transfer(Function &F, const Premises &Given, Host &Client)
+    : Memory(F.getDataLayout(), CopiedCells), F(F), Layout(F.getDataLayout()),
+      Given(Given), Folder(F, Client) {
   for (Argument &Arg : F.args()) {
     PointeeFacts Facts = Given.Arguments.lookup(&Arg);
     if (!Facts.Bytes)
       continue;
-    FromEntry[&Arg] = AbstractValue::address(Arg);
+
     StoreTypes Ignored = 0;
     bool HasRoom = true;
     for (const MDOperand &Tag : Facts.IgnoredStores
@@ -49,23 +55,20 @@ void Machine::start() {
                       AbstractValue::constant(Part, /*FromData=*/true), Ignored,
                       /*IsFixed=*/Facts.Holds == Lasting::Throughout});
     if (Facts.Holds != Lasting::UntilWrittenHere)
-      Memory.escape(FromEntry[&Arg]);
+      Memory.escape(AbstractValue::address(Arg));
   }
 }
 
-void Machine::resume(const AbstractMemory &Then) {
-  IsInEntry = false;
+void Transfer::restart(const AbstractMemory &Then) {
   Values.clear();
   Memory = Then;
 }
 
-void Machine::define(Instruction &I, const AbstractValue &Known) {
-  (IsInEntry ? FromEntry : Values)[&I] = Known;
-  if (Known.isKnown() && Known.FromData)
-    Times.noteFolded(I);
+void Transfer::define(Value &V, const AbstractValue &Known) {
+  Values[&V] = Known;
 }
 
-AbstractValue Machine::withOrigin(Constant *C, bool FromData) const {
+AbstractValue Transfer::withOrigin(Constant *C, bool FromData) const {
   if (!C || isa<UndefValue>(C))
     return {};
   return AbstractValue::constant(
@@ -73,22 +76,33 @@ AbstractValue Machine::withOrigin(Constant *C, bool FromData) const {
                       Given.Data.contains(getUnderlyingObject(C))));
 }
 
-AbstractValue Machine::valueOf(Value &V) const {
+AbstractValue Transfer::valueOf(Value &V) const {
   if (auto *C = dyn_cast<Constant>(&V))
     return withOrigin(isa<ConstantExpr>(C) ? canonical(C, Layout) : C, false);
-  auto Found = Values.find(&V);
-  return Found != Values.end() ? Found->second : FromEntry.lookup(&V);
+  if (auto Found = Values.find(&V); Found != Values.end())
+    return Found->second;
+  if (auto *Arg = dyn_cast<Argument>(&V))
+    return Given.Arguments.lookup(Arg).Bytes ? AbstractValue::address(V)
+                                             : AbstractValue();
+  if (!isFixedAddress(V, Layout))
+    return {};
+  auto [Object, Offset] = splitOffset(V, Layout);
+  if (!isTracked(cast<AllocaInst>(*Object)))
+    return {};
+  AbstractValue Address = AbstractValue::address(*Object);
+  Address.Low = Address.High = Offset;
+  return Address;
 }
 
 /// 0 if it is not known.
-int64_t Machine::lengthOf(Value &Length) const {
+int64_t Transfer::lengthOf(Value &Length) const {
   auto *Bytes = dyn_cast_or_null<ConstantInt>(valueOf(Length).C);
   return Bytes && Bytes->getValue().ult(Unbounded)
              ? static_cast<int64_t>(Bytes->getZExtValue())
              : 0;
 }
 
-Function *Machine::calleeOf(CallBase &Call) const {
+Function *Transfer::calleeOf(CallBase &Call) const {
   Function *Direct = directCallee(Call);
   return Direct
              ? Direct
@@ -96,7 +110,7 @@ Function *Machine::calleeOf(CallBase &Call) const {
 }
 
 /// For an instruction that may do anything with its operands.
-AbstractValue Machine::giveUp(Instruction &I) {
+AbstractValue Transfer::giveUp(Instruction &I) {
   Instruction *Cause = nullptr;
   for (Value *Operand : I.operands()) {
     AbstractValue Known = valueOf(*Operand);
@@ -108,7 +122,7 @@ AbstractValue Machine::giveUp(Instruction &I) {
   return AbstractValue::unknown(Cause && !isa<CallBase>(I) ? Cause : &I);
 }
 
-Machine::Outcome Machine::foldConstants(Instruction &I) {
+Transfer::Outcome Transfer::foldConstants(Instruction &I) {
   SmallVector<Constant *, 4> Operands;
   bool FromData = false;
   for (Value *Operand : I.operands()) {
@@ -128,11 +142,9 @@ Machine::Outcome Machine::foldConstants(Instruction &I) {
   } else if (I.getOpcode() == Instruction::And) {
     C = foldAlignmentTest(Operands[0], Operands[1], Layout);
   }
-  if (SmallVector<Instruction *> Path; !C) {
-    C = foldCharacterClass(I, [&](Value &V) { return valueOf(V).C; }, Path);
+  if (!C) {
+    C = foldCharacterClass(I, [&](Value &V) { return valueOf(V).C; });
     FromData |= C != nullptr;
-    for (Instruction *Step : C ? ArrayRef(Path) : ArrayRef<Instruction *>())
-      Times.noteFolded(*Step);
   }
   if (!C && !is_contained(Operands, nullptr) && !I.mayWriteToMemory()) {
     C = Folder.fold(I, Operands);
@@ -155,13 +167,14 @@ Machine::Outcome Machine::foldConstants(Instruction &I) {
   return Result.IsFolded ? Result : Outcome();
 }
 
-AbstractValue Machine::compareAddresses(ICmpInst &I) {
+AbstractValue Transfer::compareAddresses(ICmpInst &I) {
   AbstractValue A = valueOf(*I.getOperand(0)), B = valueOf(*I.getOperand(1));
   auto IsInside = [](const AbstractValue &Address) {
     return Address.isExactAddress() && Address.isInsideObject();
   };
   std::optional<bool> Holds;
-  if (A.Object == B.Object && IsInside(A) && IsInside(B) && !I.isSigned())
+  if (A.Object == B.Object && A.isExactAddress() && B.isExactAddress() &&
+      (I.isEquality() || (IsInside(A) && IsInside(B) && !I.isSigned())))
     Holds =
         ICmpInst::compare(APInt(64, A.Low), APInt(64, B.Low), I.getPredicate());
   else if (IsInside(A) && B.C && isa<ConstantPointerNull>(B.C) &&
@@ -175,7 +188,7 @@ AbstractValue Machine::compareAddresses(ICmpInst &I) {
 }
 
 /// For an instruction that keeps track of the addresses among its operands.
-std::optional<AbstractValue> Machine::computeAddress(Instruction &I) {
+std::optional<AbstractValue> Transfer::computeAddress(Instruction &I) {
   if (I.getType()->isVectorTy() || I.getNumOperands() == 0)
     return std::nullopt;
   AbstractValue First = valueOf(*I.getOperand(0));
@@ -226,13 +239,41 @@ std::optional<AbstractValue> Machine::computeAddress(Instruction &I) {
   return First;
 }
 
-Machine::Outcome Machine::compute(Instruction &I) {
-  if (auto *Slot = dyn_cast<AllocaInst>(&I))
-    return {Slot->isStaticAlloca() &&
-                    storeSize(Slot->getAllocatedType(), Layout) > 0 &&
-                    !Slot->isSwiftError()
-                ? AbstractValue::address(I)
-                : AbstractValue::unknown(&I)};
+/// For an instruction that builds a struct or takes it apart.
+std::optional<AbstractValue> Transfer::computeFields(Instruction &I) {
+  if (!isa<InsertValueInst, ExtractValueInst>(I) ||
+      !I.getOperand(0)->getType()->isStructTy())
+    return std::nullopt;
+  AbstractValue Whole = valueOf(*I.getOperand(0));
+  Constant *Fields = Whole.C ? Whole.C : Whole.Fields;
+  if (auto *Extract = dyn_cast<ExtractValueInst>(&I)) {
+    Constant *Field =
+        Fields
+            ? ConstantFoldExtractValueInstruction(Fields, Extract->getIndices())
+            : nullptr;
+    if (!Field || isa<UndefValue>(Field) || Field->getType()->isAggregateType())
+      return std::nullopt;
+    return withOrigin(Field, Whole.FromData);
+  }
+  AbstractValue Field = valueOf(*I.getOperand(1));
+  Memory.escape(Field);
+  AbstractValue Result =
+      AbstractValue::unknown(Field.Cause ? Field.Cause : Whole.Cause);
+  Result.Fields = ConstantFoldInsertValueInstruction(
+      Fields ? Fields : PoisonValue::get(I.getType()),
+      Field.C ? Field.C : PoisonValue::get(I.getOperand(1)->getType()),
+      cast<InsertValueInst>(I).getIndices());
+  if (isa_and_nonnull<UndefValue>(Result.Fields))
+    Result.Fields = nullptr;
+  Result.FromData = Result.Fields && (Whole.FromData || Field.FromData);
+  return Result;
+}
+
+Transfer::Outcome Transfer::compute(Instruction &I) {
+  if (isFixedAddress(I, Layout))
+    return {valueOf(I)};
+  if (isa<AllocaInst>(I))
+    return {AbstractValue::unknown(&I)};
   if (Value *Pointer = getLoadStorePointerOperand(&I);
       Pointer && I.isVolatile() && !I.isAtomic() && valueOf(*Pointer).Object)
     return {accessVolatile(I, valueOf(*Pointer))};
@@ -278,37 +319,18 @@ Machine::Outcome Machine::compute(Instruction &I) {
     }
     if (Outcome Result = foldConstants(I); Result.IsFolded)
       return Result;
-    std::optional<AbstractValue> Address = computeAddress(I);
-    return {Address ? *Address : giveUp(I), nullptr,
-            /*IsFolded=*/Address && Address->C};
+    std::optional<AbstractValue> Known = computeFields(I);
+    if (!Known)
+      Known = computeAddress(I);
+    return {Known ? *Known : giveUp(I), nullptr,
+            /*IsFolded=*/Known && Known->C};
   }
   return {};
 }
 
-/// LLVM does not see that the length of a part of a local buffer is small, and
-/// keeps all tests of it for overflow.
-std::optional<OffsetRange> Machine::rangeOfLength(Instruction &I) const {
-  if (auto *Call = dyn_cast<CallInst>(&I);
-      Call && !Call->isMustTailCall() &&
-      Folder.libraryFunctionOf(*Call) == LibFunc_strnlen)
-    if (int64_t Most = lengthOf(*Call->getArgOperand(1)))
-      return OffsetRange{0, Most};
-  if (I.getOpcode() != Instruction::Sub || compat::isGPU(*F.getParent()))
-    return std::nullopt;
-  AbstractValue End = valueOf(*I.getOperand(0)),
-                Begin = valueOf(*I.getOperand(1));
-  if (End.Object != Begin.Object || !End.isInsideObject() ||
-      !Begin.isInsideObject() || End.Low < Begin.High)
-    return std::nullopt;
-  return OffsetRange{End.Low - Begin.High, End.High - Begin.Low};
-}
-
-Machine::Outcome Machine::run(Instruction &I) {
+Transfer::Outcome Transfer::run(Instruction &I) {
   Outcome Result = compute(I);
-  if (Result.Read)
-    Times.noteRead(I);
-  if (!Result.IsFolded)
-    Result.Length = rangeOfLength(I);
+
   if (!I.getType()->isVoidTy())
     define(I, Result.Value);
   return Result;

@@ -1,0 +1,136 @@
+#include "llvm-passes/evaluate/Evaluator.h"
+
+#include "common/Compat.h"
+#include "llvm-passes/evaluate/Emitter.h"
+#include "llvm-passes/evaluate/Outcome.h"
+#include "llvm-passes/evaluate/Printer.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/StackFrame.h"
+#include "llvm-passes/support/TailCalls.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// Solves until the plan has no objection. Returns why it is given up, if it
+/// is.
+static MaybeRefusal solve(Function &F, Solver &States, FlowGraph &Graph,
+                          SolverPolicy &Allowed, Host &Client) {
+  for (;;) {
+    Solver::Progress Now = States.run();
+    if (Now == Solver::Progress::Abandoned)
+      return States.Exhausted;
+    Plan SoFar(F, Graph, States.states(), Client);
+    if (MaybeRefusal Why = SoFar.whyNotEmit())
+      return Why;
+    if (SoFar.restrict(Allowed))
+      States.reconsider();
+    else if (Now == Solver::Progress::Solved)
+      return std::nullopt;
+  }
+}
+
+bool Evaluator::solveAndEmit(Function &F, const Premises &Given,
+                             Verdict &Found) {
+  auto BodyOf = [&](Function &Callee) -> Function & {
+    return Prepared.bodyOf(Callee);
+  };
+  DataFlow Flows(F, Given, Client, BodyOf, /*AllConstantsAreData=*/true);
+  CursorAnalysis Cursors(Flows);
+  Frames Calls(F, Cursors, Client, BodyOf);
+  FlowGraph Graph(Calls);
+
+  SolverPolicy Allowed;
+  Allowed.EntersUnmarked = Follows;
+  // A later evaluation would test again what the first has tested.
+  Allowed.Guesses =
+      Given.IsFirst && !compat::isGPU(*F.getParent()) && !checksAccesses(F);
+  bool HasTime = Wasted < limits::WastedSteps && Client.allowsSteps(0);
+  Allowed.StepBudget = HasTime ? limits::SolvedSteps
+                               : limits::FewSteps + 4 * F.getInstructionCount();
+  Allowed.SizeBudget = Emitted < limits::EmittedPerFile ? Client.largestLoop()
+                                                        : limits::ModestGrowth;
+  Allowed.KeepsPart = HasTime;
+  Allowed.Stress = Stress;
+  if (Stress % 4 == 1)
+    Allowed.StepBudget = Stress * 37 % 2000;
+  else if (Stress % 4 == 2)
+    Allowed.SizeBudget = 1 + Stress * 37 % 200;
+
+  Solver States(F, Given, Graph, Allowed, Gains, Client);
+  Found.Stop = solve(F, States, Graph, Allowed, Client);
+  Client.allowsSteps(States.Steps);
+  Wasted += States.Steps;
+  if (Found.Stop && !Found.Stop->Where && F.getSubprogram())
+    Found.Stop->Where = DILocation::get(
+        F.getContext(), F.getSubprogram()->getLine(), 0, F.getSubprogram());
+  if (Found.Stop)
+    return false;
+  assert(States.isFixedPoint() && "running a state again must change nothing");
+  Plan Chosen(F, Graph, States.states(), Client);
+  if (raw_ostream *Out = Client.statePrinter())
+    printStates(Chosen, *Out);
+
+  Found = outcomeOf(Chosen, States, Allowed, Client);
+  if (!Chosen.changesAnything())
+    return false;
+  if (Found.isEvaluated() && !States.Exhausted)
+    Wasted -=
+        std::min(States.Steps, limits::StepsPerState * Chosen.States.size());
+  Emitted += Chosen.Size;
+  hideArrayLengths(F);
+  States.Values.relyOnAnswers();
+  emit(Chosen);
+  if (!Chosen.Entered.empty())
+    returnAfterTailCalls(F);
+  return true;
+}
+
+static bool hasCycle(const Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  return !BackEdges.empty();
+}
+
+/// Without any of these, LLVM's own passes fold all that the solver would.
+static bool mayGain(Function &F, const Premises &Given) {
+  return hasCycle(F) || !Given.Arguments.empty() ||
+         any_of(instructions(F), isRealCall);
+}
+
+bool Evaluator::evaluate(Function &F, const Premises &Given, Verdict &Found) {
+  bool WasGivenUp =
+      Found.Stop && is_contained({Reason::TooMuchWork, Reason::TooMuchMemory,
+                                  Reason::DispatchStays},
+                                 Found.Stop->Why);
+  if (WasGivenUp || F.hasMinSize() ||
+      !(mayGain(F, Given) || Client.readsProgramMemory()))
+    return false;
+  if (MaybeRefusal Why = whyNot(Transformation::Evaluate, F)) {
+    if (!Given.Data.empty() && hasCycle(F))
+      Found.Stop = Why;
+    return false;
+  }
+  TimeTraceScope Time("calltailor: evaluate", F.getName());
+  Verdict New;
+  bool Changed = solveAndEmit(F, Given, New);
+  if (New.Stop && New.Stop->Why == Reason::ReturnsTwice && !Changed &&
+      ((Given.Data.empty() && Given.Arguments.empty()) || !hasCycle(F)))
+    New.Stop.reset(); // It has stopped no loop over constant data.
+  // What an earlier round has left, a later one may evaluate.
+  if (New.isEvaluated() && !Found.isEvaluated())
+    Found = New;
+  else if (New.isEvaluated() || !Found.isEvaluated())
+    Found.add(New);
+  if (Changed)
+    Client.simplify(F, Simplification::Fold);
+  return Changed;
+}
+
+} // namespace calltailor
