@@ -1,5 +1,6 @@
 // A recursion over a run-time tree is not unfolded because one field of its marked context is known. No constant data
 // steers it, so the text stays within 5 times the plain one.
+// UNSUPPORTED: unmarked
 // RUN: clang -O2 -w -std=gnu2x -c %s -o %t.plain.o
 // RUN: %cc -O2 -c %s -o %t.o
 // RUN: test $(llvm-size %t.o | awk 'END{print $1}') -le $((5 * $(llvm-size %t.plain.o | awk 'END{print $1}')))
