@@ -77,6 +77,8 @@ private:
   void step(State &Here);
   bool execute(State &Here, llvm::Instruction &I, Path &Along);
   bool decideGuard(State &Here, llvm::CallInst &I, Path &Along);
+  bool repeats(const Frame &Caller, const llvm::Function &Callee,
+               llvm::ArrayRef<llvm::Constant *> Start) const;
   Frame *frameFor(State &Here, llvm::CallBase &Call, const Path &Along);
   bool fork(State &Here, llvm::Instruction &I, const Path &Along);
   bool guess(State &Here, llvm::Value &V, Path &Along);
@@ -120,6 +122,8 @@ private:
   llvm::SmallPtrSet<llvm::Value *, 2> GrowingStacks;
   llvm::DenseMap<std::pair<ProgramPoint *, State *>, unsigned> Variants;
   llvm::DenseMap<const FrameLoop *, Signs> LoopSigns;
+  /// What was known of the arguments of each frame when it was first entered.
+  llvm::DenseMap<const Frame *, llvm::SmallVector<llvm::Constant *, 0>> Starts;
   /// Where marked data has been read.
   llvm::DenseSet<llvm::Constant *> Addresses;
   /// The fetches and guards that have had a known operand.

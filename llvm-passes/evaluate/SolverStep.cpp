@@ -71,6 +71,32 @@ bool Solver::decideGuard(State &Here, CallInst &I, Path &Along) {
 }
 
 /// Null unless this state goes into the callee.
+/// The constants that \p Call passes, and the data in the objects that it does.
+static SmallVector<Constant *, 0> constantsGivenTo(CallBase &Call,
+                                                   Transfer &Values) {
+  SmallVector<Constant *, 0> Given;
+  for (Value *Arg : Call.args()) {
+    AbstractValue Actual = Values.valueOf(*Arg);
+    Given.push_back(Actual.C);
+    if (Actual.Object)
+      for (const Cell &One : Values.Memory.cellsOf(*Actual.Object))
+        if (One.Value.FromData)
+          Given.push_back(One.Value.C);
+  }
+  return Given;
+}
+
+/// Whether a level of the recursion around \p Caller has started just so.
+bool Solver::repeats(const Frame &Caller, const Function &Callee,
+                     ArrayRef<Constant *> Start) const {
+  for (const Frame *Level = &Caller; Level; Level = Level->Caller)
+    if (auto Found = Starts.find(Level); Level->Callee == &Callee &&
+                                         Found != Starts.end() &&
+                                         equal(Found->second, Start))
+      return true;
+  return false;
+}
+
 Frame *Solver::frameFor(State &Here, CallBase &Call, const Path &Along) {
   Frames &Calls = Graph.Calls;
   Function *Callee = Values.calleeOf(Call);
@@ -88,18 +114,22 @@ Frame *Solver::frameFor(State &Here, CallBase &Call, const Path &Along) {
   if (Need < Allowed.LeastNeed || (Need == FrameNeed::Useful && IsNoInline) ||
       (Need != FrameNeed::Steering && Here.At->Owner->isWithin(*Callee)))
     return nullptr;
+  if (Calls.hasEntered(Call, *Callee))
+    return Calls.enter(*Here.At->Owner, Call, *Callee);
   // Only data can end a recursion here, so each level must have read some.
-  if (!Calls.hasEntered(Call, *Callee) &&
-      (Exhausted || (isInRecursion(*Callee) &&
-                     (!Given.IsFirst || Calls.recursiveFrames() >=
-                                            limits::FramesPerRead *
-                                                (Addresses.size() +
-                                                 (Need > FrameNeed::Useful))))))
+  SmallVector<Constant *, 0> Start = constantsGivenTo(Call, Values);
+  if (Exhausted ||
+      (isInRecursion(*Callee) &&
+       (!Given.IsFirst || repeats(*Here.At->Owner, *Callee, Start) ||
+        Calls.recursiveFrames() >=
+            limits::FramesPerRead *
+                (Addresses.size() + (Need > FrameNeed::Useful)))))
     return nullptr;
-  Steps += Calls.hasEntered(Call, *Callee)
-               ? 0
-               : limits::StepsPerEntered * Callee->getInstructionCount();
-  return Calls.enter(*Here.At->Owner, Call, *Callee);
+  Steps += limits::StepsPerEntered * Callee->getInstructionCount();
+  Frame *New = Calls.enter(*Here.At->Owner, Call, *Callee);
+  if (New)
+    Starts[New] = std::move(Start);
+  return New;
 }
 
 /// Gives each value of a cursor that \p I chooses a state of its own. Returns

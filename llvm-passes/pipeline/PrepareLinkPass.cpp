@@ -9,10 +9,12 @@
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -60,6 +62,15 @@ static void importMarked(ArrayRef<Function *> Marked) {
   }
 }
 
+/// AddressSanitizer keeps a table of labels alive, and LLVM's linker crashes if
+/// their function is dead. It may be, now that its calls go to copies.
+static void keepOwnersOfLabels(Module &M) {
+  for (Function &F : M)
+    if (checksAccesses(F) &&
+        any_of(F, std::mem_fn(&BasicBlock::hasAddressTaken)))
+      appendToCompilerUsed(M, &F);
+}
+
 bool PrepareLinkPass::work(const PassContext &Ctx) {
   if (!Ctx.isPreLink())
     return false;
@@ -71,6 +82,8 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
         putMarksOnCalls(*F);
       else if (Ctx.Phase == LTOPhase::FullPreLink && !F->hasOptNone())
         protect(*F, Protection::UntilFullLink);
+    if (!Marked.empty())
+      keepOwnersOfLabels(Ctx.M);
   } else if (Ctx.Phase == LTOPhase::ThinPreLink) {
     importMarked(Marked);
   } else {

@@ -1,8 +1,8 @@
 #include "llvm-passes/support/TailCalls.h"
 
-#include "common/Limits.h"
 #include "llvm-passes/support/Calls.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
@@ -15,16 +15,15 @@ namespace calltailor {
 /// The return that \p Block leads to with nothing on the way, or null. \p Value
 /// becomes what it returns, as seen from the end of \p Block.
 static ReturnInst *returnAfter(BasicBlock &Block, Value *&Value) {
-  SmallVector<BasicBlock *> Path{&Block};
+  SmallSetVector<BasicBlock *, 8> Path;
+  Path.insert(&Block);
   while (isa<BranchInst>(Path.back()->getTerminator())) {
     BasicBlock *Next = Path.back()->getSingleSuccessor();
-    if (!Next || Path.size() == limits::BlocksAhead ||
-        any_of(*Next, [](Instruction &I) {
+    if (!Next || !Path.insert(Next) || any_of(*Next, [](Instruction &I) {
           return !isa<PHINode>(I) && !I.isTerminator() &&
                  !I.isLifetimeStartOrEnd();
         }))
       return nullptr;
-    Path.push_back(Next);
   }
   auto *Return = dyn_cast<ReturnInst>(Path.back()->getTerminator());
   Value = Return ? Return->getReturnValue() : nullptr;

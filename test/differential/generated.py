@@ -138,6 +138,13 @@ class Case:
                             "-Rpass-missed=calltailor-specialize", "-fno-caret-diagnostics"],
                            link_flags)
 
+    def breaks_when_inlined(self, expected):
+        """LLVM takes the end of one object for the start of the next, once it sees their comparison and the use."""
+        try:
+            return self.output(["-Dnoinline=always_inline"]) != expected
+        except Failure as failure:
+            return str(failure).startswith("to run")
+
     def compare(self):
         # One file means the same at every level, and -O0 is the quickest to build. Trials depend on the level.
         is_one_file = len(self.program.sources) == 1
@@ -156,6 +163,8 @@ class Case:
                     raise Failure(f"in the trial {name}, with {other!r} for {outcome!r}")
         except Failure:
             if (is_one_file or self.program.features) and self.plain_output(*second) != expected:
+                raise PlainClangDiffers from None
+            if "ComparedFields" in self.program.features and self.breaks_when_inlined(expected):
                 raise PlainClangDiffers from None
             raise
 
