@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Run benchmarks and print their tables. `workloads` also writes workloads.svg to the current folder."""
+"""Run benchmarks and print their tables. `workloads` and `formats` also write a picture to the current folder."""
 import argparse
 import tempfile
 from pathlib import Path
 
 import cost
 import device
+import formats
 import jit
 import real
 import speed
@@ -14,6 +15,7 @@ from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, real.lz4, suggest.suggest, jit.jit,
+    formats.formats,
     device.gpu, device.launches, cost.scaling, cost.overhead, cost.internalize]}
 
 

@@ -1,8 +1,11 @@
 #include "clang-plugin/ASTSupport.h"
 
+#include "clang-plugin/MarksFile.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 #include "clang/Basic/DiagnosticFrontend.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
@@ -38,6 +41,14 @@ const AnnotateAttr *findAnnotation(const Decl &D, Annotation::Kind Is) {
     if (isAnnotation(*Annotate, Is))
       return Annotate;
   return nullptr;
+}
+
+IdentifierInfo &identifierFor(IdentifierTable &All, StringRef Written) {
+  if (!llvm::isASCII(Written) && All.find(Written) == All.end())
+    for (const auto &One : All)
+      if (canonicalName(One.getKey()) == canonicalName(Written))
+        return *One.getValue();
+  return All.get(Written);
 }
 
 void annotate(Decl &D, const Annotation &What, SourceLocation At,
@@ -93,6 +104,20 @@ Expr *addressOf(FunctionDecl &F, SourceLocation At) {
       Name, nullptr, VK_PRValue, {});
   return ConstantExpr::Create(Context, Pointer,
                               APValue(&F, CharUnits::Zero(),
+                                      ArrayRef<APValue::LValuePathEntry>(),
+                                      /*OnePastTheEnd=*/false));
+}
+
+Expr *addressOf(VarDecl &Variable, SourceLocation At) {
+  ASTContext &Context = Variable.getASTContext();
+  Expr *Name = DeclRefExpr::Create(Context, {}, {}, &Variable,
+                                   /*RefersToEnclosingVariableOrCapture=*/false,
+                                   At, Variable.getType(), VK_LValue);
+  Expr *Pointer = UnaryOperator::Create(
+      Context, Name, UO_AddrOf, Context.getPointerType(Variable.getType()),
+      VK_PRValue, OK_Ordinary, At, /*CanOverflow=*/false, {});
+  return ConstantExpr::Create(Context, Pointer,
+                              APValue(&Variable, CharUnits::Zero(),
                                       ArrayRef<APValue::LValuePathEntry>(),
                                       /*OnePastTheEnd=*/false));
 }

@@ -16,6 +16,11 @@ void warning(clang::DiagnosticsEngine &Diags, clang::SourceLocation At,
 /// The qualified name in quotes.
 std::string quoted(const clang::NamedDecl &D);
 
+/// The identifier that a marks file means, which the source may spell in
+/// another normal form of Unicode.
+clang::IdentifierInfo &identifierFor(clang::IdentifierTable &All,
+                                     llvm::StringRef Written);
+
 /// Nothing if \p Any is not one of our annotations.
 std::optional<Annotation> decode(const clang::Attr &Any);
 bool isAnnotation(const clang::Attr &Any, Annotation::Kind Is);
@@ -38,6 +43,7 @@ clang::VarDecl *makeAnchor(clang::ASTContext &Context, uint64_t Identity,
 
 /// Arguments for an annotation.
 clang::Expr *addressOf(clang::FunctionDecl &F, clang::SourceLocation At);
+clang::Expr *addressOf(clang::VarDecl &Variable, clang::SourceLocation At);
 clang::Expr *integerConstant(clang::ASTContext &Context,
                              const llvm::APSInt &Value,
                              clang::SourceLocation At);

@@ -26,7 +26,8 @@ constexpr const char *Spellings[] = {"always_specialize",
                                      "listed",
                                      "kernel",
                                      "handle",
-                                     "launches"};
+                                     "launches",
+                                     "constant"};
 
 const char *Annotation::spelling() const { return Spellings[Is]; }
 

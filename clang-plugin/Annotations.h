@@ -13,7 +13,8 @@ namespace calltailor {
 
 struct Annotation {
   enum Kind : uint8_t {
-    // As the attributes leave them. Their arguments are still unchecked.
+    // As the attributes leave them. Their arguments are still unchecked. On a
+    // member function, the first three mark its object.
     Always,
     Must,
     Jit,
@@ -51,6 +52,10 @@ struct Annotation {
     /// The Integers have for each launch their number, and then the position
     /// and the bits of each constant.
     Launches,
+
+    /// On a variable, or on an anchor whose argument it is. The Name and the
+    /// Distance are the file and line of the rule.
+    ReadOnly,
   };
 
   /// From which end a parameter's IR argument can be counted, leaving out sret.

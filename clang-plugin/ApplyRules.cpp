@@ -13,11 +13,31 @@ using namespace clang;
 
 namespace calltailor {
 
+static Annotation::Kind markOf(const Rule &R) {
+  return R.Does == Rule::Kind::MustSpecialize  ? Annotation::Must
+         : R.Does == Rule::Kind::JitSpecialize ? Annotation::Jit
+                                               : Annotation::Always;
+}
+
+/// No glob reaches the object, so that "*" means what it always has.
+bool RuleApplier::markObject(FunctionDecl &F, const Rule &R) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&F);
+  if (R.Parameter.text() != "this" || !Method || !Method->isInstance())
+    return false;
+  if (Method->isExplicitObjectMemberFunction()) {
+    mark(F, *F.getParamDecl(0), R);
+  } else if (!R.Values.empty()) {
+    if (Failed.insert(&R).second)
+      error(F.getASTContext().getDiagnostics(), {},
+            R.place() + "'this' cannot have a value list");
+  } else if (!findAnnotation(F, markOf(R))) {
+    annotate(F, markOf(R), F.getLocation());
+  }
+  return true;
+}
+
 void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
-  Annotation::Kind Is = R.Does == Rule::Kind::MustSpecialize ? Annotation::Must
-                        : R.Does == Rule::Kind::JitSpecialize
-                            ? Annotation::Jit
-                            : Annotation::Always;
+  Annotation::Kind Is = markOf(R);
   if (!findAnnotation(Param, Is))
     annotate(Param, Is, Param.getLocation());
   if (R.Values.empty() || !F.doesThisDeclarationHaveABody() ||
@@ -48,7 +68,8 @@ void RuleApplier::mark(FunctionDecl &F, ParmVarDecl &Param, const Rule &R) {
 static bool matches(const Rule &R, const FunctionDecl &F, unsigned Index) {
   return llvm::any_of(F.redecls(), [&](const FunctionDecl *Declaration) {
     return Index < Declaration->getNumParams() &&
-           R.Parameter.match(Declaration->getParamDecl(Index)->getName());
+           R.Parameter.match(
+               canonicalName(Declaration->getParamDecl(Index)->getName()));
   });
 }
 
@@ -71,6 +92,8 @@ void RuleApplier::apply(FunctionDecl &F) {
         annotate(F, Is, F.getLocation());
       continue;
     }
+    if (markObject(F, *R))
+      Used.insert(R);
     for (auto [Index, Param] : llvm::enumerate(F.parameters())) {
       if (!matches(*R, F, Index))
         continue;
@@ -88,7 +111,9 @@ void RuleApplier::apply(FunctionDecl &F) {
 
 void RuleApplier::finish(DiagnosticsEngine &Diags) const {
   if (Misses)
-    Misses->report(Rules, Diags);
+    Misses->report(Rules, Diags, [&](const Rule &R) {
+      return Used.contains(&R) || Missed.contains(&R);
+    });
   for (auto [R, F] : Missed) {
     if (Used.contains(R))
       continue;

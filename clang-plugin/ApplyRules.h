@@ -13,23 +13,22 @@ namespace calltailor {
 
 class RuleApplier {
 public:
+  /// \p Misses may be null.
   RuleApplier(const RuleSet &Rules, clang::Preprocessor &Macros,
-              bool WantsRemarks)
-      : Rules(Rules), Macros(Macros) {
-    if (WantsRemarks)
-      Misses.emplace();
-  }
+              NearMisses *Misses)
+      : Rules(Rules), Macros(Macros), Misses(Misses) {}
 
   void apply(clang::FunctionDecl &F);
   /// Warns of the rules that named a function but none of its parameters.
   void finish(clang::DiagnosticsEngine &Diags) const;
 
 private:
+  bool markObject(clang::FunctionDecl &F, const Rule &R);
   void mark(clang::FunctionDecl &F, clang::ParmVarDecl &Param, const Rule &R);
 
   const RuleSet &Rules;
   clang::Preprocessor &Macros;
-  std::optional<NearMisses> Misses;
+  NearMisses *Misses;
   llvm::SmallPtrSet<const Rule *, 16> Used, Failed;
   llvm::MapVector<const Rule *, const clang::FunctionDecl *> Missed;
 };

@@ -1,4 +1,5 @@
 calltailor_add_layer(marks-file FOLDER . SOURCES MarksFile.cpp OWN_HEADERS USES common)
+target_link_libraries(calltailor-marks-file PRIVATE ICU::uc)
 
 calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   Annotations.cpp
@@ -7,6 +8,7 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   Attributes.cpp
   CallArguments.cpp
   CompilerCaches.cpp
+  ConstantRules.cpp
   Dependencies.cpp
   ImplementedBy.cpp
   ImplementRules.cpp

@@ -33,7 +33,8 @@ void ImplementRules::note(Sema &S, FunctionDecl &F) {
   StringRef Name = Written;
   bool IsPrefixed = Name.consume_front(BuiltinPrefix);
   for (const Rule *R : Rules.matching(Name)) {
-    if (R->Does != Rule::Kind::ImplementedBy || R->Implementation == Name ||
+    if (R->Does != Rule::Kind::ImplementedBy ||
+        canonicalName(R->Implementation) == canonicalName(Name) ||
         (IsPrefixed && !R->namesOneFunction()))
       continue;
     keepCalls(S, F);
@@ -87,7 +88,7 @@ SmallVector<FunctionDecl *>
 ImplementRules::finish(Sema &S, SmallVectorImpl<VarDecl *> &Anchors) {
   llvm::StringSet<> Declared;
   for (FunctionDecl *F : llvm::make_first_range(Matches))
-    Declared.insert(ruleName(*F));
+    Declared.insert(canonicalName(ruleName(*F)));
   for (const Rule *R : Own)
     if (StringRef Name = R->Function.text(); R->namesOneFunction() &&
                                              !Name.contains(':') &&

@@ -232,7 +232,25 @@ static void markDeclaration(Function &F, const Annotation &A) {
     addAttribute(Arg, marks::SourceName, A.Name);
 }
 
+static void markObject(Function &F, Annotation::Kind Is) {
+  Argument &This = *F.getArg(F.getArg(0)->hasStructRetAttr());
+  addAttribute(This, marks::Specialize);
+  addAttribute(This, marks::SourceName, "this");
+  if (Is == Annotation::Must)
+    addAttribute(This, marks::Must);
+  if (Is == Annotation::Jit && !F.isDeclaration())
+    addAttribute(This, marks::Jit);
+}
+
 void Lowering::lowerGlobal(const Entry &A) {
+  if (A.Is == Annotation::ReadOnly) {
+    if (auto *Variable = dyn_cast<GlobalVariable>(
+            A.Args.empty() ? A.Subject : A.Args.front()->stripPointerCasts()))
+      Variable->addAttribute(marks::ReadOnly,
+                             A.Name + ":" + std::to_string(A.Distance));
+    if (A.Args.empty())
+      return;
+  }
   if (auto *Anchor = dyn_cast<GlobalVariable>(A.Subject)) {
     Anchors.insert(Anchor);
     Leftovers.insert(Anchor);
@@ -252,7 +270,8 @@ void Lowering::lowerGlobal(const Entry &A) {
         }
       return;
     }
-    Implemented.push_back(lowerImplementation(A, A.Args));
+    if (A.Is == Annotation::Anchor)
+      Implemented.push_back(lowerImplementation(A, A.Args));
     return;
   }
   auto *F = dyn_cast<Function>(A.Subject);
@@ -260,6 +279,8 @@ void Lowering::lowerGlobal(const Entry &A) {
     F->addFnAttr(marks::Internalize);
   else if (F && A.Is == Annotation::CallsOriginal)
     F->addFnAttr(marks::CallsOriginals);
+  else if (F && A.Is <= Annotation::Jit && !F->arg_empty())
+    markObject(*F, A.Is);
   else if (F && A.Is == Annotation::Kernel)
     Kernels[F] = A.Identity;
   else if (F && A.Is == Annotation::Declared &&

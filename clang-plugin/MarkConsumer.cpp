@@ -8,6 +8,7 @@
 #include "clang-plugin/ApplyRules.h"
 #include "clang-plugin/Attributes.h"
 #include "clang-plugin/CallArguments.h"
+#include "clang-plugin/ConstantRules.h"
 #include "clang-plugin/ImplementRules.h"
 #include "clang-plugin/ImplementedBy.h"
 #include "clang-plugin/KernelLaunches.h"
@@ -31,11 +32,14 @@ class MarkConsumer final : public ASTConsumer,
 public:
   MarkConsumer(CompilerInstance &Compiler, std::unique_ptr<RuleSet> Rules)
       : Compiler(Compiler), Rules(std::move(Rules)),
-        Applier(
-            *this->Rules, Compiler.getPreprocessor(),
+        Misses(
             Compiler.getCodeGenOpts().OptimizationRemarkMissed.patternMatches(
-                NearMisses::PassName)),
-        ServedByRules(*this->Rules), Served(Compiler.getCodeGenOpts()) {
+                NearMisses::PassName)
+                ? std::make_unique<NearMisses>()
+                : nullptr),
+        Applier(*this->Rules, Compiler.getPreprocessor(), Misses.get()),
+        Constants(*this->Rules, Misses.get()), ServedByRules(*this->Rules),
+        Served(Compiler.getCodeGenOpts()) {
     WrittenMarks::current() = {};
   }
 
@@ -78,6 +82,8 @@ public:
       if (!Param->isInvalidDecl())
         checkPlacement(*Param);
     Applier.finish(Diags);
+    if (!Compiler.getLangOpts().CompilingPCH)
+      Constants.finish(Anchors);
     if (!Compiler.getLangOpts().CompilingPCH)
       for (FunctionDecl *F : ServedByRules.finish(Compiler.getSema(), Anchors))
         Served.add(Compiler.getSema(), *F, Anchors);
@@ -136,6 +142,21 @@ public:
     if (F->doesThisDeclarationHaveABody())
       Walked.insert(F);
     prepare(*F);
+    return true;
+  }
+
+  bool VisitVarDecl(VarDecl *Variable) {
+    Constants.apply(*Variable);
+    return true;
+  }
+  bool VisitBinaryOperator(BinaryOperator *E) {
+    if (E->isAssignmentOp())
+      Constants.noteWrite(*E->getLHS());
+    return true;
+  }
+  bool VisitUnaryOperator(UnaryOperator *E) {
+    if (E->isIncrementDecrementOp())
+      Constants.noteWrite(*E->getSubExpr());
     return true;
   }
 
@@ -285,7 +306,9 @@ private:
 
   CompilerInstance &Compiler;
   std::unique_ptr<RuleSet> Rules;
+  std::unique_ptr<NearMisses> Misses;
   RuleApplier Applier;
+  ConstantRules Constants;
   ImplementRules ServedByRules;
   Implementations Served;
   KernelLaunches Launches;

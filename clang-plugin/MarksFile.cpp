@@ -7,6 +7,8 @@
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <unicode/normalizer2.h>
+
 using namespace llvm;
 
 namespace calltailor {
@@ -30,6 +32,28 @@ static StringRef trimmed(StringRef Text) {
 static std::pair<StringRef, StringRef> splitAt(StringRef Text, char Separator) {
   size_t At = std::min(Text.find(Separator), Text.size());
   return {Text.take_front(At), Text.substr(At + 1)};
+}
+
+static bool isCanonical(StringRef Name) {
+  return all_of(Name, [](char C) { return isASCII(C) && !isSpace(C); });
+}
+
+std::string canonicalName(StringRef Name) {
+  if (isCanonical(Name))
+    return Name.str();
+  std::string Composed;
+  UErrorCode Status = U_ZERO_ERROR;
+  icu::StringByteSink<std::string> Sink(&Composed);
+  icu::Normalizer2::getNFCInstance(Status)->normalizeUTF8(
+      0, {Name.data(), static_cast<int32_t>(Name.size())}, Sink, nullptr,
+      Status);
+  erase_if(Composed, isSpace);
+  return Composed;
+}
+
+StringRef RuleSet::canonical(StringRef Name) {
+  return isCanonical(Name) ? Name
+                           : StringSaver(Memory).save(canonicalName(Name));
 }
 
 Error Glob::compile() const {
@@ -137,8 +161,11 @@ static Error parseValues(StringRef Text, Rule &New) {
 
 Error RuleSet::parseRule(StringRef Text, Rule &New) {
   auto [Prefix, Rest] = splitAt(Text, ':');
-  if (trimmed(Prefix) != "fun" || Prefix.size() == Text.size())
-    return fail("expected 'fun:' or a [section], found " + shown(Text));
+  bool IsVariable = New.Does == Rule::Kind::Constant;
+  if (StringRef Expected = IsVariable ? "global" : "fun";
+      trimmed(Prefix) != Expected || Prefix.size() == Text.size())
+    return fail("expected '" + Expected + ":' or a [section], found " +
+                shown(Text));
   Rest = trimmed(Rest);
   if (New.Does == Rule::Kind::ImplementedBy) {
     std::tie(Rest, New.Implementation) = Rest.rsplit('=');
@@ -149,7 +176,7 @@ Error RuleSet::parseRule(StringRef Text, Rule &New) {
       return fail(
           "expected 'fun:FUNCTION=IMPLEMENTATION', with one name, found " +
           shown(Text));
-  } else if (!New.marksWholeFunction()) {
+  } else if (!New.marksWholeFunction() && !IsVariable) {
     std::string Storage;
     size_t Last =
         withoutCharacters(Rest, Storage).rfind('='); // As in "operator==".
@@ -165,22 +192,23 @@ Error RuleSet::parseRule(StringRef Text, Rule &New) {
         (Parameter.contains(',') && !Parameter.contains('{')))
       return fail(shown(Parameter) +
                   " is not a parameter name; write one rule for each");
-    if (Error Failure = parseGlob(Parameter, "parameter", New.Parameter))
+    if (Error Failure =
+            parseGlob(canonical(Parameter), "parameter", New.Parameter))
       return Failure;
   }
+  StringRef What = IsVariable ? "variable" : "function";
   size_t Keyword =
-      std::min(std::string_view(Rest).find("operator"), Rest.size());
-  StringRef Scope = Rest.take_front(Keyword),
-            Operator = Rest.drop_front(Keyword);
-  if (!isNameOrGlob(Scope, ":*?[]{},-^!~\\"))
-    return fail(shown(Rest) +
-                " is not a function name; write it qualified, "
-                "without types, template arguments or parameters");
+      IsVariable ? StringRef::npos : std::string_view(Rest).find("operator");
+  if (!isNameOrGlob(Rest.substr(0, Keyword), ":*?[]{},-^!~\\"))
+    return fail(shown(Rest) + " is not a " + What +
+                " name; write it qualified, without types, template arguments "
+                "or parameters");
+  Rest = canonical(Rest);
   Rest.consume_front("::");
   // Empty brackets are no valid glob, so they can only be the operator's.
-  if (Operator.ends_with("[]"))
+  if (Keyword != StringRef::npos && Rest.ends_with("[]"))
     Rest = StringSaver(Memory).save(Rest.drop_back(2) + "\\[\\]");
-  return parseGlob(Rest, "function", New.Function);
+  return parseGlob(Rest, What, New.Function);
 }
 
 static uint32_t pieceAt(StringRef Text, size_t At) {
@@ -214,7 +242,9 @@ void RuleSet::index(unsigned Number) {
   *Best = {Best->Count + 1, static_cast<unsigned>(Entries.size() - 1)};
 }
 
-std::vector<const Rule *> RuleSet::matching(StringRef Function) const {
+std::vector<const Rule *> RuleSet::matching(StringRef Name,
+                                            bool IsVariable) const {
+  std::string Function = canonicalName(Name);
   std::vector<unsigned> Numbers = WithoutPiece;
   for (size_t At = 0; !Entries.empty() && At + PieceLength <= Function.size();
        ++At) {
@@ -224,8 +254,10 @@ std::vector<const Rule *> RuleSet::matching(StringRef Function) const {
       if (Entries[Next].Piece == Piece)
         Numbers.push_back(Entries[Next].Number);
   }
-  erase_if(Numbers,
-           [&](unsigned N) { return !Rules[N].Function.match(Function); });
+  erase_if(Numbers, [&](unsigned N) {
+    return (Rules[N].Does == Rule::Kind::Constant) != IsVariable ||
+           !Rules[N].Function.match(Function);
+  });
   sort(Numbers);
   Numbers.erase(llvm::unique(Numbers), Numbers.end());
   std::vector<const Rule *> Found;
@@ -244,13 +276,14 @@ static Expected<Rule::Kind> parseSection(StringRef Text) {
                   .Case("internalize", Rule::Kind::Internalize)
                   .Case("implemented_by", Rule::Kind::ImplementedBy)
                   .Case("calls_original", Rule::Kind::CallsOriginal)
+                  .Case("constant", Rule::Kind::Constant)
                   .Default(std::nullopt);
   if (Kind)
     return *Kind;
-  return fail(
-      "unknown section " + shown(Text) +
-      "; expected [always_specialize], [must_specialize], "
-      "[jit_specialize], [implemented_by], [calls_original] or [internalize]");
+  return fail("unknown section " + shown(Text) +
+              "; expected [always_specialize], [must_specialize], "
+              "[jit_specialize], [implemented_by], [calls_original], "
+              "[internalize] or [constant]");
 }
 
 std::vector<std::string> RuleSet::parse(StringRef Name, StringRef Bytes) {

@@ -15,6 +15,10 @@ namespace calltailor {
 constexpr size_t MaxMarksFileBytes = size_t(8) << 20;
 constexpr size_t MaxMarksLineBytes = 4096;
 
+/// One spelling for all that look alike: Unicode's composed form, and an
+/// operator without blanks.
+std::string canonicalName(llvm::StringRef Name);
+
 /// Compiled when it is first tried, which most rules of a long file never are.
 class Glob {
 public:
@@ -36,12 +40,14 @@ struct Rule {
     JitSpecialize,
     Internalize,
     CallsOriginal,
-    ImplementedBy
+    ImplementedBy,
+    Constant
   };
 
   Kind Does;
   llvm::StringRef File;
   unsigned Line;
+  /// For a constant, the first is the variable.
   Glob Function, Parameter;
   /// Literals and names, as written.
   std::vector<llvm::StringRef> Values;
@@ -62,11 +68,13 @@ public:
   std::vector<std::string> parse(llvm::StringRef Name, llvm::StringRef Bytes);
 
   /// In the order in which they were read.
-  std::vector<const Rule *> matching(llvm::StringRef Function) const;
+  std::vector<const Rule *> matching(llvm::StringRef Name,
+                                     bool IsVariable = false) const;
   const std::deque<Rule> &rules() const { return Rules; }
 
 private:
   llvm::Error parseRule(llvm::StringRef Text, Rule &New);
+  llvm::StringRef canonical(llvm::StringRef Name);
   void index(unsigned Number);
 
   llvm::BumpPtrAllocator Memory;

@@ -20,8 +20,8 @@ SmallVector<FunctionDecl *> lookUpFunctions(ASTContext &Context,
   for (StringRef Part : Parts)
     for (Decl *Outer : std::exchange(Found, {}))
       if (isa<TranslationUnitDecl, NamespaceDecl, RecordDecl>(Outer))
-        for (NamedDecl *Inner :
-             cast<DeclContext>(Outer)->lookup(&Context.Idents.get(Part)))
+        for (NamedDecl *Inner : cast<DeclContext>(Outer)->lookup(
+                 &identifierFor(Context.Idents, Part)))
           Found.push_back(Inner->getUnderlyingDecl());
   SmallVector<FunctionDecl *> Functions;
   for (Decl *D : Found)

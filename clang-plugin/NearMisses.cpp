@@ -39,18 +39,28 @@ StringRef NearMisses::likelyName(StringRef Written) const {
   return Best;
 }
 
-void NearMisses::report(const RuleSet &Rules, DiagnosticsEngine &Diags) const {
+void NearMisses::report(
+    const RuleSet &Rules, DiagnosticsEngine &Diags,
+    llvm::function_ref<bool(const Rule &)> HasParameter) const {
   for (const Rule &R : Rules.rules()) {
+    bool IsMatched = Matched.contains(&R);
     // A function that only the compiler calls is served without a declaration.
-    if (Matched.contains(&R) || !R.namesOneFunction() ||
-        R.Does == Rule::Kind::ImplementedBy)
+    if ((R.Does == Rule::Kind::ImplementedBy && R.namesOneFunction()) ||
+        (IsMatched && (R.Parameter.text().empty() || HasParameter(R))))
       continue;
-    if (StringRef Likely = likelyName(R.Function.text()); !Likely.empty())
-      Diags.Report(diag::remark_fe_backend_optimization_remark_missed)
-          << AddFlagValue(PassName)
-          << (R.place() + "no function in this file is named '" +
-              R.Function.text() + "'; did you mean '" + Likely + "'?")
-                 .str();
+    std::string Text =
+        (R.place() + "no " +
+         (R.Does == Rule::Kind::Constant ? "variable" : "function") +
+         " in this file is named '" + R.Function.text() + "'")
+            .str();
+    if (IsMatched)
+      Text += (" and has a parameter '" + R.Parameter.text() + "'").str();
+    else if (StringRef Likely =
+                 R.namesOneFunction() ? likelyName(R.Function.text()) : "";
+             !Likely.empty())
+      Text += ("; did you mean '" + Likely + "'?").str();
+    Diags.Report(diag::remark_fe_backend_optimization_remark_missed)
+        << AddFlagValue(PassName) << Text;
   }
 }
 

@@ -1,5 +1,5 @@
-// NearMisses.h: names the function that a rule was probably meant for.
-// A rule that matches nothing in one file is normal, so this is only a remark.
+// NearMisses.h: names each rule that matches nothing, and what it was probably
+// meant for. In one file that is normal, so this is only a remark.
 #pragma once
 
 #include "clang-plugin/MarksFile.h"
@@ -15,9 +15,11 @@ class NearMisses {
 public:
   static constexpr llvm::StringLiteral PassName = "calltailor-specialize";
 
-  /// The file has a function of this name, which these rules match.
+  /// The file has a function or variable of this name, which these rules match.
   void note(llvm::StringRef Name, llvm::ArrayRef<const Rule *> Matching);
-  void report(const RuleSet &Rules, clang::DiagnosticsEngine &Diags) const;
+  /// \p HasParameter says that a rule has found one, or has its warning.
+  void report(const RuleSet &Rules, clang::DiagnosticsEngine &Diags,
+              llvm::function_ref<bool(const Rule &)> HasParameter) const;
 
 private:
   llvm::StringRef likelyName(llvm::StringRef Written) const;

@@ -201,11 +201,7 @@ void recordName(ParmVarDecl &Param) {
 
 static std::string whyNeverConstant(const FunctionDecl &F,
                                     const ParmVarDecl &Param) {
-  if (F.hasAttr<CUDAGlobalAttr>())
-    return whyNoLaunchConstant(Param);
-  if (F.isMultiVersion())
-    return "the version of a multiversioned function is chosen at run time";
-  return "";
+  return F.hasAttr<CUDAGlobalAttr>() ? whyNoLaunchConstant(Param) : "";
 }
 
 /// The IR has one type for all pointers, those to a passed object included.
@@ -225,9 +221,16 @@ static void completeKey(ParmVarDecl &Param) {
             "' is never frozen; pass a reference to a frozen object");
 }
 
+static void recordPlacesOfCalls(FunctionDecl &F) {
+  if (!F.hasAttr<ErrorAttr>())
+    F.addAttr(ErrorAttr::CreateImplicit(F.getASTContext(), MustWarning, {},
+                                        ErrorAttr::GNU_warning));
+}
+
 void completeParameterMarks(FunctionDecl &F,
                             SmallVectorImpl<VarDecl *> &Anchors) {
-  ASTContext &Context = F.getASTContext();
+  if (findAnnotation(F, Annotation::Must))
+    recordPlacesOfCalls(F);
   bool HasBody = F.doesThisDeclarationHaveABody() && !F.hasAttr<NakedAttr>();
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&F))
     HasBody |= Method->isLambdaStaticInvoker();
@@ -244,9 +247,8 @@ void completeParameterMarks(FunctionDecl &F,
       continue;
     }
     bool Must = findAnnotation(*Param, Annotation::Must);
-    if (Must && !F.hasAttr<ErrorAttr>())
-      F.addAttr(ErrorAttr::CreateImplicit(Context, MustWarning, {},
-                                          ErrorAttr::GNU_warning));
+    if (Must)
+      recordPlacesOfCalls(F);
     if (!findAnnotation(*Param, Annotation::Values))
       completeValueList(F, *Param, HasBody, Anchors);
     if (HasBody) {

@@ -1,11 +1,13 @@
 // Plugin.cpp: what -fplugin= starts. It reads the options and the marks files,
 // and adds the lowering and the passes to the compiler's pipeline.
 #include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/Attributes.h"
 #include "clang-plugin/CompilerCaches.h"
 #include "clang-plugin/Dependencies.h"
 #include "clang-plugin/LowerAnnotations.h"
 #include "clang-plugin/MarkConsumer.h"
 #include "common/Compat.h"
+#include "common/IRMarks.h"
 #include "common/Options.h"
 #include "llvm-passes/pipeline/Pipeline.h"
 
@@ -65,7 +67,8 @@ static bool isSplitCompile(const CompilerInstance &Compiler) {
 }
 
 static void addPasses(CompilerInstance &Compiler, const Options &Given,
-                      const std::vector<std::string> &Settings) {
+                      const std::vector<std::string> &Settings,
+                      bool HasMarksFile) {
   CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
   // Device code needs the passes of its target, and is changed in any case.
   if (const llvm::Triple &Target = Compiler.getTarget().getTriple();
@@ -77,13 +80,19 @@ static void addPasses(CompilerInstance &Compiler, const Options &Given,
     CodeGen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   announceFrontEnd();
   CodeGen.PassBuilderCallbacks.emplace_back(
-      [Given, Settings, IsSplit = isSplitCompile(Compiler),
+      [Given, Settings, HasMarksFile, IsSplit = isSplitCompile(Compiler),
        Tuning = tuningOf(CodeGen),
        Where = PipelineContext{levelOf(CodeGen), phaseOf(Compiler)}](
           llvm::PassBuilder &Builder) {
         registerPasses(Builder, Where.Phase);
         beforeFirstPass(Builder, [=, &Builder](llvm::Module &M) {
-          if (!lowerAnnotations(M) && !asksForPasses(M, Given))
+          // Constants from other files may follow through this one.
+          bool MayBeFollowed = Where.Phase == LTOPhase::ThinPreLink &&
+                               (HasMarksFile || WrittenMarks::current().Any);
+          if (MayBeFollowed)
+            M.getOrInsertNamedMetadata(marks::MarkedBuild);
+          if (!lowerAnnotations(M) && !asksForPasses(M, Given) &&
+              !MayBeFollowed)
             return;
           for (const std::string &Setting : Settings)
             Options::store(M, Setting);
@@ -135,7 +144,7 @@ class CalltailorAction final : public PluginASTAction {
       if (llvm::sys::path::filename(Path).starts_with("calltailor"))
         Inputs.push_back(Path);
     addDependencies(Compiler.getPreprocessor(), std::move(Inputs));
-    addPasses(Compiler, Given, Settings);
+    addPasses(Compiler, Given, Settings, !MarksFiles.empty());
     return makeMarkConsumer(Compiler, std::move(Rules));
   }
 

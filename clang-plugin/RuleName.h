@@ -4,15 +4,15 @@
 
 namespace calltailor {
 
-/// The name by which a marks file knows a function: qualified by its classes
-/// and named namespaces, without inline namespaces or template arguments.
-inline std::string ruleName(const clang::FunctionDecl &F) {
-  const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(&F);
-  std::string Name = F.getNameAsString();
-  if (llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(F))
-    Name = (llvm::isa<clang::CXXDestructorDecl>(F) ? "~" : "") +
-           Method->getParent()->getName().str();
-  for (const clang::DeclContext *Scope = F.getDeclContext(); Scope;
+/// The name by which a marks file knows a function or a variable: qualified by
+/// its classes and named namespaces, without inline namespaces or template
+/// arguments.
+inline std::string ruleName(const clang::ValueDecl &D) {
+  std::string Name = D.getNameAsString();
+  if (llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(D))
+    Name = (llvm::isa<clang::CXXDestructorDecl>(D) ? "~" : "") +
+           llvm::cast<clang::CXXMethodDecl>(D).getParent()->getName().str();
+  for (const clang::DeclContext *Scope = D.getDeclContext(); Scope;
        Scope = Scope->getParent()) {
     const auto *Named = llvm::dyn_cast<clang::NamedDecl>(Scope);
     if (Named && Named->getIdentifier() && !Scope->isInlineNamespace())

@@ -15,7 +15,7 @@ static NamedDecl *lookUpIn(const DeclContext &Scope, StringRef Name,
   ASTContext &Context = Param.getASTContext();
   auto [First, Rest] = Name.split("::");
   NamedDecl *Best = nullptr;
-  for (NamedDecl *Found : Scope.lookup(&Context.Idents.get(First))) {
+  for (NamedDecl *Found : Scope.lookup(&identifierFor(Context.Idents, First))) {
     Found = Found->getUnderlyingDecl();
     const auto *Inner = dyn_cast<DeclContext>(Found);
     const auto *F = dyn_cast<FunctionDecl>(Found);
@@ -39,7 +39,8 @@ static NamedDecl *lookUp(StringRef Name, const FunctionDecl &F,
   if (const auto *Enum = Param.getType()->getAsTagDecl();
       isa_and_nonnull<EnumDecl>(Enum))
     for (EnumConstantDecl *Member : cast<EnumDecl>(Enum)->enumerators())
-      if (Member->getName() == Name)
+      if (Member->getIdentifier() ==
+          &identifierFor(F.getASTContext().Idents, Name))
         return Member;
   for (const DeclContext *Scope = F.getDeclContext(); Scope;
        Scope = Scope->getParent())
@@ -89,9 +90,9 @@ static std::optional<llvm::APSInt> integerIn(StringRef Text) {
 static std::string expand(std::string Name, Preprocessor &Macros) {
   llvm::SmallPtrSet<const MacroInfo *, 4> Seen;
   while (const MacroInfo *Macro =
-             integerIn(Name)
-                 ? nullptr
-                 : Macros.getMacroInfo(Macros.getIdentifierInfo(Name))) {
+             integerIn(Name) ? nullptr
+                             : Macros.getMacroInfo(&identifierFor(
+                                   Macros.getIdentifierTable(), Name))) {
     if (Macro->isFunctionLike() || !Seen.insert(Macro).second)
       break;
     Name.clear();

@@ -14,3 +14,7 @@ if(NOT calltailor_clang_headers OR NOT calltailor_clang_library)
                       "Install clang-${LLVM_VERSION_MAJOR} and libclang-${LLVM_VERSION_MAJOR}-dev.")
 endif()
 message(STATUS "calltailor: building for LLVM ${LLVM_PACKAGE_VERSION}")
+
+# LLVM cannot normalize Unicode.
+find_package(ICU REQUIRED COMPONENTS uc)
+string(REGEX MATCH "^[0-9]+" ICU_VERSION_MAJOR ${ICU_VERSION})

@@ -32,7 +32,7 @@ set(CPACK_PACKAGE_CONTACT "calltailor maintainers")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libclang-cpp${LLVM_VERSION_MAJOR}, \
-libllvm${LLVM_VERSION_MAJOR}, libc6, libgcc-s1, libstdc++6")
+libllvm${LLVM_VERSION_MAJOR}, libc6, libgcc-s1, libicu${ICU_VERSION_MAJOR}, libstdc++6")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lld-${LLVM_VERSION_MAJOR})
 # The packages for all majors hold the same headers, run-time library, CMake package and tool name.
 set(others ${CALLTAILOR_SUPPORTED_MAJORS})

@@ -63,6 +63,14 @@ constexpr llvm::StringLiteral Handle = "calltailor.handle";
 /// Function attribute in bitcode for a link: what the compile has spent on the
 /// copies of this function's original. See Budget.cpp.
 constexpr llvm::StringLiteral Spent = "calltailor-spent";
+/// Call attribute in bitcode for a link: the constants that it passes come from
+/// a mark, and follow into the callee once the link has its body.
+constexpr llvm::StringLiteral Follows = "calltailor-follows";
+/// Named metadata: the build has marks, although this module may have none.
+constexpr llvm::StringLiteral MarkedBuild = "calltailor.marked-build";
+/// Variable attribute: nothing writes to it. The value names the rule that says
+/// so.
+constexpr llvm::StringLiteral ReadOnly = "calltailor-constant";
 /// Not public: the start of a function attribute. Calls in the function reach
 /// the original of the implemented function whose name follows.
 constexpr llvm::StringLiteral CallsOriginal = "calltailor-within-";

@@ -119,6 +119,23 @@ constexpr uint64_t RegisterArray = 1024;
 /// Blocks that are searched for a use or a return that must follow.
 constexpr unsigned BlocksAhead = 8;
 
+// Sharing.
+
+/// With more calls than this, the copies of an interpreter share its handlers.
+/// Text that outgrows the instruction cache is slower than the general loop.
+constexpr uint64_t InLineCalls = 8;
+/// The least instructions of a handler, with and without a loop, and the most
+/// of all handlers of a function, which may overlap.
+constexpr uint64_t LoopingHandler = 24, StraightHandler = 150,
+                   HandlersSize = 50000;
+/// The copies of one handler.
+constexpr uint64_t HandlerCopies = 8;
+/// One part in so many of an estimate of size may be wrong.
+constexpr uint64_t SizeDoubt = 4;
+/// The instructions that ThinLTO is asked to import from one file, for one
+/// constant.
+constexpr uint64_t ImportedSize = 30000;
+
 // Calls.
 
 /// An indirect call with more targets is no slower than the tests for them.

@@ -3,8 +3,8 @@
 #include "common/IRMarks.h"
 #include "llvm-passes/analysis/Payoff.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
 
-#include "llvm/Analysis/CFG.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -28,12 +28,6 @@ static bool isCandidate(const Function &F) {
   return any_of(F.args(), [](const Argument &Arg) {
     return marks::has(Arg, marks::SourceName);
   });
-}
-
-static bool hasLoop(const Function &F) {
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  FindFunctionBackedges(F, BackEdges);
-  return !BackEdges.empty();
 }
 
 /// LLVM spreads the only value of a local function's parameter. That does all
@@ -74,7 +68,7 @@ void makeBaseline(const PassContext &Ctx, bool Optimizes) {
              Gains.of(Arg, /*IsData=*/true) > Gains.of(Arg, /*IsData=*/false);
     };
     if (isCandidate(F) && !F.hasFnAttribute(Attribute::NoInline) &&
-        hasLoop(F) &&
+        hasCycle(F) &&
         (!Optimizes || !isInlinedAnyway(F) ||
          any_of(F.args(), IsSteeredByData)))
       Kept.push_back(&F);

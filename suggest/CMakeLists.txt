@@ -1,4 +1,4 @@
-calltailor_add_layer(suggestions FOLDER . USES marks-file specialize SOURCES
+calltailor_add_layer(suggestions FOLDER . USES marks-file pipeline SOURCES
   Baseline.cpp
   Choose.cpp
   Commands.cpp
@@ -8,12 +8,14 @@ calltailor_add_layer(suggestions FOLDER . USES marks-file specialize SOURCES
   Fix.cpp
   Hints.cpp
   Include.cpp
+  Linked.cpp
   Policy.cpp
   Profile.cpp
   Propose.cpp
   Read.cpp
   Subjects.cpp
   Survey.cpp
+  Text.cpp
   Trial.cpp
   Work.cpp
   Write.cpp

@@ -1,7 +1,9 @@
 #include "suggest/Choose.h"
 
 #include "suggest/Hints.h"
+#include "suggest/Linked.h"
 #include "suggest/Propose.h"
+#include "suggest/Text.h"
 
 using namespace llvm;
 
@@ -17,7 +19,12 @@ public:
   explicit Chooser(const Project &Whole)
       : Whole(Whole), Seen(overviewOf(Whole)), Judge(Seen) {}
 
-  Advice run();
+  /// Adds its suggestions to \p Into.
+  void run(Advice &Into);
+  /// Whether the copies for a rule take in the function that has these facts in
+  /// its own file. With \p Except, the rules for that name do not count.
+  bool serves(const FunctionFacts &Facts, StringRef Except = "") const;
+  const Overview &overview() const { return Seen; }
 
 private:
   std::vector<Proposal> withoutOverlap(std::vector<Proposal> All) const;
@@ -26,6 +33,8 @@ private:
   const Project &Whole;
   Overview Seen;
   Policy Judge;
+  /// For each function that copies take in, the names of their rules.
+  std::multimap<const FunctionFacts *, StringRef> Served;
 };
 
 } // namespace
@@ -71,13 +80,27 @@ std::vector<Proposal> Chooser::withoutOverlap(std::vector<Proposal> All) const {
   return Kept;
 }
 
+static bool crossesFiles(const Proposal &One) {
+  std::set<const Unit *> Files;
+  for (const Estimate::Gain &Part : One.Result.Gains)
+    if (!Part.Site->Caller.empty())
+      Files.insert(
+          Part.Callee->File->Functions.at(Part.Site->Caller).Origin.File);
+  const Unit &Linked = *One.All.front().File;
+  for (const auto &[Symbol, Facts] : Linked.Functions)
+    if (One.Result.absorbs(Linked, Symbol))
+      Files.insert(Facts.Origin.File);
+  return Files.size() > 1;
+}
+
 Suggestion Chooser::describe(const Proposal &One) const {
   double Saved = One.Result.saved();
   Suggestion Result{*One.Name,
                     {},
                     Saved / One.Result.Work,
                     Whole.HasProfile ? Saved / Seen.Work : 0,
-                    One.Result.Bytes};
+                    One.Result.Bytes,
+                    crossesFiles(One)};
   for (const std::string &Name : One.Marked) {
     Suggestion::Mark New{Name,
                          valuesOf(One.All, Name, /*OnlyListed=*/false),
@@ -88,17 +111,22 @@ Suggestion Chooser::describe(const Proposal &One) const {
       if (auto Found = Callee.Facts->Source->Parameters.find(Name);
           Found != Callee.Facts->Source->Parameters.end() &&
           !Found->second.IsMarked)
-        New.Places.push_back(&Found->second);
+        New.Places.push_back(
+            &Callee.Facts->inOwnFile().Source->Parameters.at(Name));
     if (!New.Places.empty())
       Result.Marks.push_back(std::move(New));
   }
   return Result;
 }
 
-Advice Chooser::run() {
-  Advice Result;
+bool Chooser::serves(const FunctionFacts &Facts, StringRef Except) const {
+  return any_of(make_second_range(make_range(Served.equal_range(&Facts))),
+                [&](StringRef Name) { return Name != Except; });
+}
+
+void Chooser::run(Advice &Result) {
   std::vector<Proposal> All = propose(Seen, Judge);
-  Result.Untried =
+  Result.Untried +=
       count_if(All, [](const Proposal &One) { return !One.IsTried; });
   All = withoutOverlap(std::move(All));
   auto Worth = [&](const Proposal &One) {
@@ -108,22 +136,45 @@ Advice Chooser::run() {
     return Worth(A) > Worth(B);
   });
 
-  Result.Hints = findHints(Seen, [&](const Subject &Inner) {
-    return any_of(All, [&](const Proposal &Outer) {
-      return *Outer.Name != Inner.Facts->Source->RuleName &&
-             Outer.Result.absorbs(*Inner.File, Inner.Symbol);
-    });
-  });
-  for (const Proposal &One : All) {
-    Suggestion New = describe(One);
+  for (const Unit &File : Whole.Units)
+    for (const auto &[Symbol, Facts] : File.Functions)
+      for (const Proposal &One : All)
+        if (One.Result.absorbs(File, Symbol))
+          Served.emplace(&Facts.inOwnFile(), *One.Name);
+
+  std::vector<Proposal> Chosen;
+  for (Proposal &One : All)
     if (!Judge.takeRoomFor(One.Result))
       ++Result.Withheld;
-    else if (!New.Marks.empty())
-      Result.Suggestions.push_back(std::move(New));
-  }
-  return Result;
+    // What stays within one file has been judged there already.
+    else if (!describe(One).Marks.empty() &&
+             (!One.All.front().Facts->Origin.File || crossesFiles(One)))
+      Chosen.push_back(std::move(One));
+  measureText(Chosen);
+  for (const Proposal &One : Chosen)
+    Result.Suggestions.push_back(describe(One));
 }
 
-Advice advise(const Project &Whole) { return Chooser(Whole).run(); }
+Advice advise(const Project &Whole) {
+  Advice Result;
+  Chooser ByFile(Whole);
+  ByFile.run(Result);
+  Project Linked = linkedProject(Whole, [&](const FunctionFacts &Facts) {
+    return !ByFile.serves(Facts) &&
+           none_of(Result.Suggestions, [&](const Suggestion &One) {
+             return Facts.Source && One.Function == Facts.Source->RuleName;
+           });
+  });
+  Advice AtLink;
+  Chooser AcrossFiles(Linked);
+  AcrossFiles.run(AtLink);
+  append_range(Result.Suggestions, AtLink.Suggestions);
+  Result.Hints = findHints(ByFile.overview(), [&](const Subject &Inner) {
+    StringRef Name = Inner.Facts->Source->RuleName;
+    return ByFile.serves(*Inner.Facts, Name) ||
+           AcrossFiles.serves(*Inner.Facts, Name);
+  });
+  return Result;
+}
 
 } // namespace calltailor

@@ -22,12 +22,13 @@ struct Suggestion {
   /// The part that is saved of the calls' work, and of the profiled run.
   double ShareOfCalls, ShareOfRun;
   double Bytes;
+  /// Whether the constants cross from one file to another.
+  bool NeedsLTO;
 };
 
-/// A hot interpreter whose data is no constant in its own file.
+/// A hot interpreter whose data is no constant.
 struct RunTimeHint {
   std::string Function, Parameter;
-  bool IsConstantElsewhere;
 };
 
 struct Advice {

@@ -60,7 +60,18 @@ struct Call {
   std::set<unsigned> Data;
 };
 
+struct Unit;
+
 struct FunctionFacts {
+  /// In a linked unit: the function in its own file.
+  struct Place {
+    const Unit *File = nullptr;
+    const FunctionFacts *Facts = nullptr;
+  } Origin;
+  const FunctionFacts &inOwnFile() const {
+    return Origin.Facts ? *Origin.Facts : *this;
+  }
+
   std::optional<Candidate> Source;
   /// Whether only this file sees it, and whether others repeat its Count.
   bool IsLocal = false, IsShared = false;

@@ -42,13 +42,14 @@ std::vector<RunTimeHint>
 findHints(const Overview &Seen, function_ref<bool(const Subject &)> IsServed) {
   std::vector<RunTimeHint> Hints;
   for (const auto &[Name, All] : Seen.ByName) {
-    std::map<std::string, bool> Hot;
+    std::set<std::string> Hot;
     for (const Subject &One : All)
       for (const auto &[Program, ArgNo] : One.Facts->Programs)
-        if (deservesHint(Seen, One, Program) && !IsServed(One))
-          Hot[Program] |= getsDataFromOutside(One, ArgNo);
-    for (const auto &[Program, IsConstantElsewhere] : Hot)
-      Hints.push_back({Name, Program, IsConstantElsewhere});
+        if (deservesHint(Seen, One, Program) && !IsServed(One) &&
+            !getsDataFromOutside(One, ArgNo))
+          Hot.insert(Program);
+    for (const std::string &Program : Hot)
+      Hints.push_back({Name, Program});
   }
   return Hints;
 }

@@ -1,5 +1,4 @@
-// Hints.h: finds the hot interpreters whose data is no constant in
-// their own file.
+// Hints.h: finds the hot interpreters whose data is no constant.
 #pragma once
 
 #include "suggest/Choose.h"

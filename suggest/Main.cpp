@@ -145,6 +145,9 @@ static void printNextSteps(const Advice &Found, bool HasEdited) {
   if (Fix && !Found.Suggestions.empty())
     errs() << "note: the rules on standard output are for code that was not "
               "edited; pass them in a marks file\n";
+  if (any_of(Found.Suggestions, std::mem_fn(&Suggestion::NeedsLTO)))
+    errs() << "note: some rules need LTO: compile with -flto or -flto=thin, "
+              "and load the passes into the linker\n";
   if (Found.Withheld > 0)
     errs() << "note: marks on " << Found.Withheld
            << " more function(s) add much code; --profile shows whether they "
@@ -176,6 +179,8 @@ int main(int Count, const char **Arguments) {
   InitializeAllTargetInfos();
   InitializeAllTargets();
   InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
 
   std::vector<Command> All = findCommands(std::move(Given));
   ArgumentsAdjuster Adjust = ownFlags(Arguments[0]);

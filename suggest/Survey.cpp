@@ -231,19 +231,24 @@ void Surveyor::run(Candidates &Found) {
   WriteBitcodeToFile(Ctx.M, Out);
 }
 
-Unit survey(Module &M, Candidates Found, SurveyOptions Options) {
-  makeCountsExact(M);
+Unit surveyBaseline(Module &M, Candidates Found, SurveyOptions Options) {
   Unit Result;
   Result.Level = Options.Level;
+  withTarget(M, Options.Level, [&](const PassContext &Ctx) {
+    Surveyor(Ctx, Options, Result).run(Found);
+  });
+  return Result;
+}
+
+Unit survey(Module &M, Candidates Found, SurveyOptions Options) {
+  makeCountsExact(M);
   withTarget(M, Options.Level, [&](const PassContext &Ctx) {
     makeBaseline(Ctx, Options.Optimizes);
     for (Function &F : M)
       if (!F.isDeclaration())
         guessLoopCounts(F, Ctx.functionAnalyses().getResult<LoopAnalysis>(F));
-    Ctx.invalidate();
-    Surveyor(Ctx, Options, Result).run(Found);
   });
-  return Result;
+  return surveyBaseline(M, std::move(Found), Options);
 }
 
 } // namespace calltailor

@@ -21,4 +21,7 @@ struct SurveyOptions {
 /// \p M comes straight from Clang, and is optimized on the way.
 Unit survey(llvm::Module &M, Candidates Found, SurveyOptions Options);
 
+/// The same for a module that has been through that.
+Unit surveyBaseline(llvm::Module &M, Candidates Found, SurveyOptions Options);
+
 } // namespace calltailor

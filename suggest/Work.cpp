@@ -85,6 +85,12 @@ void WorkMeter::addProbes(Function &F) {
   }
 }
 
+void removeProbes(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<PseudoProbeInst>(I))
+      I.eraseFromParent();
+}
+
 void collectProbes(Function &F, std::set<uint64_t> &Into) {
   for (Instruction &I : instructions(F))
     if (auto *Probe = dyn_cast<PseudoProbeInst>(&I))

@@ -43,6 +43,7 @@ private:
 
 /// What a probe calls the function that it was made for.
 uint64_t probeOf(llvm::StringRef Symbol);
+void removeProbes(llvm::Function &F);
 void collectProbes(llvm::Function &F, std::set<uint64_t> &Into);
 
 } // namespace calltailor

@@ -57,7 +57,8 @@ void writeMarksFile(const Advice &Found, raw_ostream &Out) {
     for (const Suggestion::Mark &Mark : One.Marks) {
       Out << "fun:"
           << (Mark.IsMissingSomewhere ? asGlob(One.Function) : One.Function);
-      Out << '=' << Mark.Parameter << valueList(Mark) << "  # ";
+      Out << '=' << Mark.Parameter << valueList(Mark)
+          << (One.NeedsLTO ? "  # needs LTO; " : "  # ");
       writeEstimate(One, Out);
       Out << "; values: ";
       writeValues(Mark, Out);
@@ -65,11 +66,8 @@ void writeMarksFile(const Advice &Found, raw_ostream &Out) {
     }
   for (const RunTimeHint &One : Found.Hints)
     Out << "# " << One.Function << " is hot and interprets '" << One.Parameter
-        << (One.IsConstantElsewhere
-                ? "', which is a constant in another file. Try "
-                  "always_specialize with -flto.\n"
-                : "', which it gets at run time. If the same data comes often, "
-                  "try jit_specialize.\n");
+        << "', which it gets at run time. If the same data comes often, try "
+           "jit_specialize.\n";
 }
 
 } // namespace calltailor

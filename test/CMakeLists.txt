@@ -21,7 +21,7 @@ function(calltailor_add_suite name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 1500)
 endfunction()
 
-set(copying specialize evaluate follow run-time whole-program pipelines budgets)
+set(copying specialize evaluate follow size run-time whole-program pipelines budgets)
 foreach(suite ${copying} implemented-by internalize gpu-calls launches refusals passes differential suggest
               packaging manual examples install)
   calltailor_add_suite(${suite} ${lit} ${suite})

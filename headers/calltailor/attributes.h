@@ -68,6 +68,20 @@
   }
 /* clang-format on */
 
+/* Gives the value, hidden from specialization, so that one call runs the
+ * general body: log_line(CALLTAILOR_GENERAL("rare: %d"), code); */
+#if !CALLTAILOR_AVAILABLE
+#define CALLTAILOR_GENERAL(value) (value)
+#elif defined(__cplusplus)
+#define CALLTAILOR_GENERAL(value) (::calltailor_general_(value))
+#else
+#define CALLTAILOR_GENERAL(value)                                              \
+  (__extension__({                                                             \
+    volatile __auto_type calltailor_hidden_ = (value);                         \
+    calltailor_hidden_;                                                        \
+  }))
+#endif
+
 #ifdef __cplusplus
 #define CALLTAILOR_EXTERN_C_ extern "C"
 #else
@@ -80,6 +94,22 @@
 #if __INCLUDE_LEVEL__ > 0
 #pragma GCC system_header
 #endif
+#endif
+
+#if CALLTAILOR_AVAILABLE && defined(__cplusplus)
+extern "C++" {
+#if defined(__CUDA__) || defined(__HIP__)
+#define CALLTAILOR_ANYWHERE_ __attribute__((host, device))
+#else
+#define CALLTAILOR_ANYWHERE_
+#endif
+template <class T>
+CALLTAILOR_ANYWHERE_ inline T &&calltailor_general_(T &&value) {
+  __typeof__(__builtin_addressof(value)) volatile hidden =
+      __builtin_addressof(value);
+  return static_cast<T &&>(*hidden);
+}
+}
 #endif
 
 /* CALLTAILOR_IMPLEMENT_LIBC(double, sin, (double), mySin); implements a

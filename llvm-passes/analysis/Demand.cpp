@@ -1,8 +1,10 @@
 #include "llvm-passes/analysis/Demand.h"
 
 #include "common/Limits.h"
+#include "llvm-passes/support/Calls.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -29,6 +31,22 @@ bool hasDemand(const Function &F) {
   return marks::hasMarkedParameter(F) ||
          any_of(F.getAttributes(),
                 [](AttributeSet Set) { return Set.hasAttribute(DerivedMark); });
+}
+
+bool needsConstant(CallBase &Call) {
+  if (auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand()))
+    return any_of(
+        Assembly->ParseConstraints(), [](const InlineAsm::ConstraintInfo &One) {
+          return One.Type == InlineAsm::isInput &&
+                 none_of(One.Codes, [](StringRef Code) {
+                   return StringRef("rmg{0123456789").contains(Code[0]);
+                 });
+        });
+  Function *Callee = directCallee(Call);
+  return Call.hasFnAttr("dontcall-error") || Call.hasFnAttr("dontcall-warn") ||
+         (Callee && any_of(Callee->args(), [&](Argument &Formal) {
+            return demandAt(Call, Formal) == Demand::Required;
+          }));
 }
 
 void deriveDemand(Argument &Arg) {

@@ -28,6 +28,9 @@ inline bool isDemanded(const llvm::Argument &Arg) {
 /// Whether any argument is demanded. A declaration may not know which.
 bool hasDemand(const llvm::Function &F);
 
+/// Whether \p Call compiles only if a copy has given it a constant.
+bool needsConstant(llvm::CallBase &Call);
+
 void deriveDemand(llvm::Argument &Arg);
 /// For an argument of a copy that has got its constant.
 void dropDemand(llvm::Argument &Arg);

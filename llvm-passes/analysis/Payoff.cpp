@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -18,6 +19,15 @@ namespace calltailor {
 
 /// What code saves that asks for a constant in so many words.
 constexpr double AskedFor = 1000;
+
+bool mayGetBody(CallBase &Call, Host &Client) {
+  Function *Callee = directCallee(Call);
+  LibFunc Known = NotLibFunc;
+  return Callee && Callee->isDeclaration() && isRealCall(Call) &&
+         !Client.analyses()
+              .getResult<TargetLibraryAnalysis>(*Call.getFunction())
+              .getLibFunc(*Callee, Known);
+}
 
 bool Payoffs::isWorthACopy(double Saved, const Function &F) {
   return Saved >= CostModel::Load &&
@@ -90,6 +100,8 @@ double Payoffs::savedAt(Use &U, bool IsData) {
     return 0;
   if (isDemanded(*Formal))
     return AskedFor;
+  if (Client.awaitsLink() && mayGetBody(*Call, Client))
+    return IsData ? CostModel::UnknownCall : CostModel::Load;
   if (Formal->getParent()->isDeclaration()) // As strlen is.
     return IsData && U->getType()->isPointerTy() && Call->onlyReadsMemory()
                ? CostModel::UnknownCall

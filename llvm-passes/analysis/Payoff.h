@@ -6,7 +6,13 @@
 
 #include "llvm-passes/support/Host.h"
 
+#include "llvm/IR/InstrTypes.h"
+
 namespace calltailor {
+
+/// Whether \p Call goes to another file of the program, and not to the C
+/// library.
+bool mayGetBody(llvm::CallBase &Call, Host &Client);
 
 /// Valid until a function that was asked about changes.
 class Payoffs {

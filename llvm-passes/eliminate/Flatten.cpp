@@ -64,7 +64,8 @@ MaybeRefusal Flattener::whyNotInline(Function &Callee) {
   if (!IsNew)
     return Entry->second;
   if (MaybeRefusal Why = whyNot(Transformation::Bypass, Callee))
-    return Entry->second = Why;
+    return Entry->second =
+               Why->Why == Reason::NoBody ? whyNoBodyIn(Ctx.Phase) : Why;
   if (Callee.hasFnAttribute(Attribute::NoInline))
     return Entry->second = Reason::NoInline;
   if (recursionOf(Callee) == Recursion::Certain)

@@ -6,6 +6,7 @@
 #include "llvm-passes/analysis/TypeAliasing.h"
 #include "llvm-passes/evaluate/Fallback.h"
 #include "llvm-passes/evaluate/HiddenBranches.h"
+#include "llvm-passes/evaluate/OutlineHandlers.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/CheckedAccesses.h"
 
@@ -345,7 +346,7 @@ void DataFlow::copy(Instruction &By, const Flow &To, const Flow &From,
   Flow Outside{static_cast<uint8_t>(From.Bits &
                                     (From.is(Flow::IntoConstant | Flow::Known)
                                          ? MarkedPointer
-                                         : Flow::IntoUnknown))};
+                                         : uint8_t(Flow::IntoUnknown)))};
   for (const Location &At : To.Locations) {
     if (!isFollowed(At, To))
       continue;
@@ -371,7 +372,7 @@ void DataFlow::copy(Instruction &By, const Flow &To, const Flow &From,
 /// A small callee may reach a cursor by any pointer.
 bool DataFlow::follows(CallBase &Call, Function &Callee) {
   if (Callee.isDeclaration() || Callee.isInterposable() || isFallback(Callee) ||
-      !callMatches(Call, Callee) || Call.doesNotReturn())
+      isHandler(Callee) || !callMatches(Call, Callee) || Call.doesNotReturn())
     return false;
   unsigned &Size = Sizes[&Callee];
   Size = Size > 0 ? Size : Callee.getInstructionCount();

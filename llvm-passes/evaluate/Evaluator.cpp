@@ -9,7 +9,6 @@
 #include "llvm-passes/support/StackFrame.h"
 #include "llvm-passes/support/TailCalls.h"
 
-#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -90,12 +89,6 @@ bool Evaluator::solveAndEmit(Function &F, const Premises &Given,
   if (!Chosen.Entered.empty())
     returnAfterTailCalls(F);
   return true;
-}
-
-static bool hasCycle(const Function &F) {
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  FindFunctionBackedges(F, BackEdges);
-  return !BackEdges.empty();
 }
 
 /// Without any of these, LLVM's own passes fold all that the solver would.

@@ -20,8 +20,8 @@ public:
   /// \p Follows says whether it may go into callees that have no mark. See
   /// SolverPolicy for \p Stress.
   Evaluator(Host &Client, Payoffs &Gains, bool Follows, unsigned Stress)
-      : Prepared(Client), Client(Client), Gains(Gains), Follows(Follows),
-        Stress(Stress) {}
+      : Prepared(Client, /*SharesAll=*/Stress % 3 == 1), Client(Client),
+        Gains(Gains), Follows(Follows), Stress(Stress) {}
 
   /// Evaluates what pays in \p F, and folds what that uncovers. Returns whether
   /// it has changed. \p Found is brought up to date.

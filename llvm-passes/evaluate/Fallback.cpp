@@ -12,7 +12,6 @@
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/StackLifetime.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
@@ -57,23 +56,6 @@ void removeGuards(Function &F) {
       I.eraseFromParent();
     }
   removeUnreachableBlocks(F);
-}
-
-/// Whether \p Call compiles only if a copy has given it a constant.
-static bool needsConstant(CallBase &Call) {
-  if (auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand()))
-    return any_of(
-        Assembly->ParseConstraints(), [](const InlineAsm::ConstraintInfo &One) {
-          return One.Type == InlineAsm::isInput &&
-                 none_of(One.Codes, [](StringRef Code) {
-                   return StringRef("rmg{0123456789").contains(Code[0]);
-                 });
-        });
-  Function *Callee = directCallee(Call);
-  return Call.hasFnAttr("dontcall-error") || Call.hasFnAttr("dontcall-warn") ||
-         (Callee && any_of(Callee->args(), [&](Argument &Formal) {
-            return demandAt(Call, Formal) == Demand::Required;
-          }));
 }
 
 /// Whether \p Call may be a step of a recursion that needs no stack.

@@ -1,15 +1,16 @@
 // Prepare.h: gets a function ready for the solver, once for all of its copies.
 // A prepared body has a switch for each computed goto, and a guard wherever a
-// copy may have to leave for the fallback.
-// Invariant: it acts as its original does, and nothing calls it.
+// copy may have to leave for the fallback. With many calls, it also calls its
+// handlers. Invariant: it acts as its original does, and nothing calls it.
 #pragma once
 
 #include "llvm-passes/evaluate/CursorAnalysis.h"
+#include "llvm-passes/evaluate/CursorMoves.h"
 #include "llvm-passes/evaluate/Fallback.h"
 
 #include "llvm/IR/ValueHandle.h"
 
-#include <set>
+#include <map>
 
 namespace calltailor {
 
@@ -19,27 +20,38 @@ llvm::SmallVector<GuardPlace, 0> placeGuards(llvm::Function &F,
 
 class Preparer {
 public:
-  explicit Preparer(Host &Client) : Client(Client) {}
+  /// For tests, \p SharesAll outlines every handler that can be.
+  explicit Preparer(Host &Client, bool SharesAll = false)
+      : Client(Client), SharesAll(SharesAll) {}
 
   /// Prepares those of \p F and its callees that have a loop over what its
   /// arguments at \p Positions point to. \p Sample is data that they may get.
-  void prepare(llvm::Function &F, llvm::ArrayRef<unsigned> Positions,
-               llvm::ArrayRef<llvm::Constant *> Sample);
+  /// Returns the alignment that they test such data for.
+  llvm::Align prepare(llvm::Function &F, llvm::ArrayRef<unsigned> Positions,
+                      llvm::ArrayRef<llvm::Constant *> Sample);
   /// For a function that was prepared by the compile which has embedded it. It
   /// loses its guards, and a clone keeps them.
   void adopt(llvm::Function &F);
   /// The prepared body of \p F, or else \p F.
   llvm::Function &bodyOf(llvm::Function &F) const;
 
-  /// Erases the prepared bodies, and the fallbacks that nothing calls. Returns
-  /// the other fallbacks.
-  llvm::SmallVector<llvm::Function *> finish();
+  /// Erases the prepared bodies, and the fallbacks and handlers that nothing
+  /// needs. Returns those that are called.
+  llvm::SmallVector<llvm::Function *>
+  finish(llvm::function_ref<bool(llvm::Function &)> HasCopies = nullptr);
 
 private:
+  void makeBody(llvm::Function &F, llvm::ArrayRef<GuardPlace> Places,
+                const CursorMoves &Shared);
+
   Host &Client;
-  std::set<std::pair<llvm::Function *, llvm::SmallVector<unsigned>>> Seen;
+  const bool SharesAll;
+  std::map<std::pair<llvm::Function *, llvm::SmallVector<unsigned>>,
+           llvm::Align>
+      Seen;
   llvm::MapVector<llvm::Function *, llvm::Function *> Bodies;
-  llvm::SmallVector<llvm::WeakVH> Fallbacks;
+  /// The fallbacks and handlers.
+  llvm::SmallVector<llvm::WeakVH> Parts;
 };
 
 } // namespace calltailor

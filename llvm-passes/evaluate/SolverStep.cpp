@@ -4,6 +4,7 @@
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/evaluate/Fallback.h"
 #include "llvm-passes/evaluate/HiddenBranches.h"
+#include "llvm-passes/evaluate/OutlineHandlers.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/StackFrame.h"
 
@@ -101,8 +102,8 @@ Frame *Solver::frameFor(State &Here, CallBase &Call, const Path &Along) {
   Frames &Calls = Graph.Calls;
   Function *Callee = Values.calleeOf(Call);
   if (!Callee || Callee->isDeclaration() || !callMatches(Call, *Callee) ||
-      isFallback(*Callee) || Along.IsLost || Allowed.IsPlain ||
-      !(hasDemand(*Callee) || Allowed.EntersUnmarked) ||
+      isFallback(*Callee) || isHandler(*Callee) || Along.IsLost ||
+      Allowed.IsPlain || !(hasDemand(*Callee) || Allowed.EntersUnmarked) ||
       !Client.mayInline(*Callee))
     return nullptr;
   FrameNeed Need =
@@ -111,6 +112,7 @@ Frame *Solver::frameFor(State &Here, CallBase &Call, const Path &Along) {
                    Along.Trail != 0 && !Here.Key->Cursors.empty()});
   bool IsNoInline = Client.isNoInline(*Callee) ||
                     Call.getAttributes().hasFnAttr(Attribute::NoInline);
+
   if (Need < Allowed.LeastNeed || (Need == FrameNeed::Useful && IsNoInline) ||
       (Need != FrameNeed::Steering && Here.At->Owner->isWithin(*Callee)))
     return nullptr;

@@ -1,7 +1,9 @@
 #include "llvm-passes/pipeline/Cleanup.h"
 
+#include "llvm-passes/evaluate/OutlineHandlers.h"
 #include "llvm-passes/support/Inlining.h"
 
+#include "llvm/Transforms/IPO/DeadArgumentElimination.h"
 #include "llvm/Transforms/IPO/ElimAvailExtern.h"
 #include "llvm/Transforms/IPO/GlobalOpt.h"
 #include "llvm/Transforms/IPO/SCCP.h"
@@ -25,6 +27,9 @@ void catchUpOnOptimization(const PassContext &Ctx,
     for_each(Ctx.M, admitWritesToOwnArguments);
     Ctx.run(IPSCCPPass(IPSCCPOptions(/*AllowFuncSpec=*/false)));
     Ctx.run(GlobalOptPass());
+    // A result of many fields would go through memory.
+    if (!Ctx.hasSequel() && any_of(Ctx.M, isHandler))
+      Ctx.run(DeadArgumentEliminationPass());
     for (Function &F : make_filter_range(Ctx.M, hasNewlyConstantArray))
       Changed.push_back(&F);
   }

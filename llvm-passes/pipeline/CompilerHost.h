@@ -8,7 +8,7 @@
 
 namespace calltailor {
 
-class CompilerHost final : public Host {
+class CompilerHost : public Host {
 public:
   explicit CompilerHost(const PassContext &Ctx) : Ctx(Ctx) {}
 
@@ -23,6 +23,8 @@ public:
   bool isNoInline(const llvm::Function &F) override {
     return hasOwnNoInline(F);
   }
+  bool awaitsLink() const override { return Ctx.isPreLink(); }
+  Reason whyNoBody() const override { return whyNoBodyIn(Ctx.Phase); }
 
 private:
   const PassContext &Ctx;

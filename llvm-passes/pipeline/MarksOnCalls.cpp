@@ -28,6 +28,17 @@ void putMarksOnCalls(Function &Declaration) {
           Call->getContext()));
 }
 
+void stopFollowing(Module &M) {
+  for (Function &F : M) {
+    F.removeFnAttr(marks::Follows);
+    for (CallBase *Call : realCallsIn(F))
+      if (Call->getAttributes().hasFnAttr(marks::Follows)) {
+        Call->removeFnAttr(marks::Follows);
+        Call->removeFnAttr(Attribute::NoMerge);
+      }
+  }
+}
+
 void takeMarksFromCalls(Module &M) {
   for (Function &Caller : M)
     for (CallBase *Call : realCallsIn(Caller)) {
@@ -37,6 +48,8 @@ void takeMarksFromCalls(Module &M) {
       Callee->setAttributes(
           withMarks(Callee->getAttributes(), Call->getAttributes(),
                     {marks::Specialize, marks::SourceName}, M.getContext()));
+      if (Call->getAttributes().hasFnAttr(marks::Follows))
+        Callee->addFnAttr(marks::Follows);
       if (Call->getAttributes().hasFnAttr(marks::Unplaced) &&
           !hasDemand(*Callee))
         Callee->addFnAttr(marks::Unplaced);

@@ -13,4 +13,7 @@ void putMarksOnCalls(llvm::Function &Declaration);
 /// stays with the calls, since other callers may not have seen it.
 void takeMarksFromCalls(llvm::Module &M);
 
+/// Takes back what has asked the link to follow a call.
+void stopFollowing(llvm::Module &M);
+
 } // namespace calltailor

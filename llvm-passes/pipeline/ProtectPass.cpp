@@ -9,9 +9,11 @@
 #include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/launch/HandleUses.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
+#include "llvm-passes/pipeline/Imports.h"
 #include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/specialize/Versions.h"
 #include "llvm-passes/support/Calls.h"
 
 using namespace llvm;
@@ -36,7 +38,7 @@ bool protectMarked(Module &M) {
   for (Function &F : M) {
     restore(F, Protection::ThinImport);
     // Launches are found by the calls of the runtime, which a program may wrap.
-    if (!hasDemand(F) &&
+    if (!hasDemand(F) && !F.hasFnAttribute(marks::Follows) &&
         !(HasLaunches && !F.isDeclaration() && isRuntimeFunction(F)))
       continue;
     protect(F, Protection::Marked);
@@ -54,13 +56,16 @@ bool protectMarked(Module &M) {
 }
 
 bool ProtectPass::work(const PassContext &Ctx) {
+  bool Changed = Ctx.isLink() ? eraseImportLists(Ctx.M)
+                              : Ctx.At != Point::BeforeInliner &&
+                                    dispatchMarkedVersions(Ctx.M);
   if (Ctx.isLink())
     takeMarksFromCalls(Ctx.M);
   bool IsBeforeInliner = Ctx.At == Point::BeforeInliner;
   if (IsBeforeInliner && Ctx.inlines())
     deriveDemandsOfWrappers(Ctx.M);
   if (!protectMarked(Ctx.M))
-    return false;
+    return Changed;
   for (Function &F : Ctx.M) {
     if (!IsBeforeInliner || !isProtected(F, Protection::Marked) ||
         F.isDeclaration())

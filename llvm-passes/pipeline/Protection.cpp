@@ -24,7 +24,7 @@ constexpr StringLiteral KeeperPrefix = "calltailor.keep.";
 constexpr StringLiteral Names[] = {
     "marked",          "until-specializer", "from-function-specializer",
     "open-copy",       "implementation",    "until-entry-test",
-    "until-full-link", "thin-import"};
+    "until-full-link", "for-evaluation",    "thin-import"};
 
 static StringRef nameOf(Protection Why) {
   return Names[static_cast<size_t>(Why)];
@@ -84,6 +84,9 @@ public:
       remove(Attribute::MinSize);
       remove(Attribute::OptimizeForDebugging);
       return add(Attribute::OptimizeNone);
+    case Protection::ForEvaluation:
+      // The engine, which neither follows nor evaluates there.
+      return remove(Attribute::MinSize);
     case Protection::ThinImport:
       // FunctionImport never takes a noinline function.
       if (!F.hasOptNone())
@@ -272,6 +275,8 @@ static std::string keeperName(Protection Why) {
 static GlobalVariable *keeperOf(Module &M, Protection Why) {
   return M.getNamedGlobal(keeperName(Why));
 }
+
+bool isKeeper(const Value &V) { return V.getName().starts_with(KeeperPrefix); }
 
 bool keepsAlive(const Module &M, Protection Why) {
   return M.getNamedValue(keeperName(Why)) != nullptr;

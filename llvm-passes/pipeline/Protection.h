@@ -25,6 +25,8 @@ enum class Protection : uint8_t {
   UntilEntryTest,
   /// A general body that the link will copy stays as it is.
   UntilFullLink,
+  /// It is built for size, but its copies have been found to be smaller.
+  ForEvaluation,
   /// A general body can be imported. This one is stored in bitcode.
   ThinImport,
 };
@@ -51,6 +53,8 @@ void restoreAll(llvm::Module &M, CallProtection Why);
 /// Whether \p Call will have to be inlined once nothing is protected.
 bool isForced(const llvm::CallBase &Call);
 
+/// Whether \p V is what keepAlive has made.
+bool isKeeper(const llvm::Value &V);
 /// Whether anything in \p M is kept alive for \p Why.
 bool keepsAlive(const llvm::Module &M, Protection Why);
 /// Gives what ThinLTO has imported the protection UntilSpecializer: the

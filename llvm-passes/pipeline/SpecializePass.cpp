@@ -16,7 +16,9 @@
 #include "llvm-passes/launch/HostLaunches.h"
 #include "llvm-passes/pipeline/Cleanup.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
+#include "llvm-passes/pipeline/ForSize.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
+#include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/specialize/CallRewriter.h"
@@ -28,6 +30,7 @@
 #include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/LongBlocks.h"
+#include "llvm-passes/support/PromisedConstants.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -45,6 +48,7 @@ public:
     // The linker has already chosen among comdats when it runs the passes.
     if (!Ctx.isLink() && !compat::isGPU(Ctx.M))
       Copies.Names.allowSharing(Ctx.M);
+    Copies.WeighsSize = Ctx.inlines();
     bypassEntryTests();
   }
 
@@ -67,12 +71,14 @@ public:
           Copies.Gains.forget();
         }
     }
+    serveSmallCalls();
     finish();
   }
 
 private:
   void bypassEntryTests();
   bool rewriteCalls();
+  void serveSmallCalls();
   void protectCopies();
   void protectUntilEntryTests();
   void finish();
@@ -122,6 +128,23 @@ bool Rounds::rewriteCalls() {
     if (Copy.Body && !hasDemand(Copy.function()))
       restore(Copy.function(), Protection::Marked);
   return !Changed.empty();
+}
+
+void Rounds::serveSmallCalls() {
+  SizeChoice Choice = chooseForSize(Ctx, Rewriter.smallCalls());
+  if (!Choice.Evaluates) {
+    SmallVector<Function *> Pruned = removeBlocks(Choice.Unreached);
+    append_range(Changed, Pruned);
+    if (!Pruned.empty())
+      Copies.Pruned.insert(Choice.Callees.begin(), Choice.Callees.end());
+    return;
+  }
+  for (Function &F : Ctx.M)
+    if (F.hasMinSize())
+      protect(F, Protection::ForEvaluation);
+  Copies.WeighsSize = false;
+  append_range(Changed, Rewriter.rewrite(Choice.Callers));
+  restoreAll(Ctx.M, Protection::ForEvaluation);
 }
 
 /// The table compares constants by address and copies from sources, so none of
@@ -179,6 +202,8 @@ void Rounds::finish() {
     Ctx.run(GlobalDCEPass());
   Launches.report(Ctx.M);
   reportCallsLeft(Ctx.M, Copies, Ctx);
+  if (!Ctx.isPreLink())
+    stopFollowing(Ctx.M);
   if (Ctx.inlines())
     append_range(Changed, mergeTailCycles(Ctx.M, Copies.Table, Client));
   append_range(Changed, Copies.secureFacts(Ctx.M));
@@ -205,8 +230,15 @@ void reportWithoutSpecializing(const PassContext &Ctx) {
 }
 
 bool SpecializePass::work(const PassContext &Ctx) {
-  if (!protectMarked(Ctx.M))
-    return false;
+  SmallVector<Function *> Readers = makePromisedConstant(Ctx.M);
+  if (!Readers.empty())
+    Ctx.reoptimize(SmallVector<WeakVH>(Readers.begin(), Readers.end()));
+  if (!protectMarked(Ctx.M)) {
+    reportForbiddenWrites(Ctx.M);
+    return any_of(Ctx.M.globals(), [](GlobalVariable &One) {
+      return One.hasAttribute(marks::ReadOnly);
+    });
+  }
   restoreAll(Ctx.M, Protection::FromFunctionSpecializer);
   restoreAll(Ctx.M, Protection::UntilSpecializer);
   restoreAll(Ctx.M, CallProtection::Single);
@@ -218,6 +250,7 @@ bool SpecializePass::work(const PassContext &Ctx) {
   }
   Ctx.invalidate();
   Rounds(Ctx).run();
+  reportForbiddenWrites(Ctx.M);
   return true;
 }
 

@@ -175,7 +175,7 @@ findInitialFact(CallBase &Call, unsigned ArgNo, Pointee From, Argument &Formal,
     auto *Variable = dyn_cast<GlobalVariable>(getUnderlyingObject(&C));
     return Variable && !Variable->isConstant();
   });
-  if (!Bytes.hasSymbols())
+  if (!(Wishes.WantsNumbers ? Bytes.hasValues() : Bytes.hasSymbols()))
     return std::nullopt;
   Bytes.forgetBlanksOver(limits::BlankBytes);
   bool IsShared = Known.Accesses.of(*From.Base).IsCaptured ||

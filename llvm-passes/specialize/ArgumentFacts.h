@@ -13,6 +13,8 @@ struct FactWishes {
   /// Whether bytes that may change during the call are of use, as they are only
   /// to the evaluator.
   bool MayChange = false;
+  /// Whether they are, even if they lead to no constant data or code.
+  bool WantsNumbers = false;
 };
 
 /// \p Formal is the parameter, in the body to be copied, that receives argument

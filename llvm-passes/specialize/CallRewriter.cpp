@@ -1,17 +1,20 @@
 #include "llvm-passes/specialize/CallRewriter.h"
 
+#include "llvm-passes/analysis/ColdCode.h"
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/evaluate/OutlineHandlers.h"
 #include "llvm-passes/specialize/ArgumentFacts.h"
 #include "llvm-passes/specialize/CheckFacts.h"
 #include "llvm-passes/specialize/Explain.h"
+#include "llvm-passes/specialize/HandlerCalls.h"
+#include "llvm-passes/specialize/HandlerKeys.h"
 #include "llvm-passes/specialize/NestedDescriptors.h"
 #include "llvm-passes/specialize/Redirect.h"
+#include "llvm-passes/specialize/SmallCalls.h"
 #include "llvm-passes/specialize/ValueLists.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/VariableArguments.h"
-
-#include "llvm/Analysis/BlockFrequencyInfo.h"
 
 using namespace llvm;
 
@@ -30,11 +33,13 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
     Refused.clear();
     for (Function *Caller : Callers)
       visit(*Caller);
-    for (; !Pending.empty(); Pending.pop_front()) {
-      Function &F = *Pending.front();
-      if (!hasDemand(F) || !testValueLists(Copies.identify(F)))
-        findLinksIn(F);
-    }
+    SmallCalls.clear();
+    for (; !Pending.empty(); linkHandlers())
+      for (; !Pending.empty(); Pending.pop_front()) {
+        Function &F = *Pending.front();
+        if (!hasDemand(F) || !testValueLists(Copies.identify(F)))
+          findLinksIn(F);
+      }
     GaveBack = dropSurplusCopies();
     sendCalls();
     Copies.Gains.forget();
@@ -45,7 +50,15 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
   for (auto &[Set, Why] : Refused)
     if (Why && Warned.insert(Set).second)
       reportExhausted(*Set, *Why);
-  append_range(Changed, Copies.Evaluation.Prepared.finish());
+  append_range(Changed, Copies.Evaluation.Prepared.finish([&](Function &F) {
+    return Copies.Table.lookUp(F) != nullptr;
+  }));
+  for (Value *One : Changed)
+    if (auto *F = cast_or_null<Function>(One);
+        F && isHandler(*F) && F->getReturnType()->isStructTy()) {
+      skipUnchangedResults(*F);
+      unshareWhereItPays(*F, Copies.Client.analyses());
+    }
   return std::exchange(Changed, {});
 }
 
@@ -115,52 +128,65 @@ std::optional<Key> CallRewriter::keyFor(CallBase &Call, Function &Target,
 }
 
 void CallRewriter::findLinksIn(Function &F) {
-  struct Request {
-    CallBase *Call;
-    Specialization *Callee;
-    Key Known;
-    uint64_t ProfileCount;
-  };
   Host &Client = Copies.Client;
   Specialization *Caller = Copies.Table.lookUp(F);
-  bool MayFollow =
+  bool HasConstants =
       Copies.Follows && Caller && !F.hasOptNone() && !F.hasMinSize() &&
       any_of(Caller->Known.facts(),
              [](const ArgumentFact &Fact) { return Fact.C != nullptr; });
-  if (MayFollow && guessNestedDescriptors(*Caller, Client))
+  if (HasConstants && guessNestedDescriptors(*Caller, Client))
     Client.invalidate(F);
   std::optional<KnownMemory> Memory;
   std::optional<Follower> Follows;
+  std::optional<ColdCode> Cold;
   SmallVector<Request, 0> Requests;
   for (CallBase *Call : realCallsIn(F)) {
     Function *Target = directCallee(*Call);
+    bool MayFollow =
+        HasConstants || (Copies.Follows && continuesFollowing(*Call));
     if (Target && isFallback(*Target))
       visit(*Target);
-    if (!Target || isFallback(*Target) || !(MayFollow || hasDemand(*Target)))
+    if (!Target || isFallback(*Target) ||
+        !(MayFollow || hasDemand(*Target) || isHandler(*Target)))
       continue;
     if (!Memory)
       Memory.emplace(F, ConstantFolder(F, Client),
                      Caller ? Caller->argumentContents() : ArgumentContents());
+    if (isHandler(*Target)) {
+      if (!Copies.identify(*Target).isCopy())
+        Requests.push_back(
+            {Call, &Copies.identify(*Target),
+             HasConstants ? fullKeyOf(*Call, *Memory, Copies.Gains) : Key()});
+      continue;
+    }
     if (MayFollow && !Follows)
-      Follows.emplace(Copies, *Caller, *Memory);
+      Follows.emplace(Copies, *(Caller = &Copies.identify(F)), *Memory);
     Function *Followed = MayFollow ? Follows->targetOf(*Call) : nullptr;
     Target = Followed ? Followed : Target;
     std::optional<Key> Known =
         keyFor(*Call, *Target, Caller, *Memory, Followed ? &*Follows : nullptr);
-    if (!Known) {
-      if (hasDemand(*Target))
-        visit(*Target);
-      else if (MayFollow && Target == directCallee(*Call))
-        noteDataLeft(*Call, *Caller, Copies.Gains);
-      continue;
+    // What follows from a copy was weighed with that.
+    if (Known && Copies.WeighsSize && Target == directCallee(*Call) &&
+        (hasDemand(*Target) || !HasConstants || F.hasOptSize())) {
+      if (!Cold)
+        Cold.emplace(F, Client.analyses(), /*HasCounts=*/!HasConstants);
+      Specialization &Callee = Copies.identify(*Target);
+      if (Cold->whySmall(*Call) &&
+          dropData(*Known, *Call, Callee, *Memory, Copies.Gains)) {
+        SmallCalls.push_back(Call);
+        if (Known->facts().size() == Callee.Known.facts().size())
+          Known.reset();
+      }
     }
-    std::optional<uint64_t> Count;
-    if (F.getEntryCount())
-      Count = Client.analyses()
-                  .getResult<BlockFrequencyAnalysis>(F)
-                  .getBlockProfileCount(Call->getParent());
-    Requests.push_back({Call, &Copies.identify(*Target), std::move(*Known),
-                        Count.value_or(0)});
+    if (Known)
+      Requests.push_back({Call, &Copies.identify(*Target), std::move(*Known)});
+    else if (hasDemand(*Target))
+      visit(*Target);
+    else if (HasConstants && Client.awaitsLink() &&
+             Follows->mayFollowAtLink(*Call))
+      followAtLink(*Call, *Caller, Copies);
+    else if (HasConstants && Target == directCallee(*Call))
+      noteDataLeft(*Call, *Caller, Copies);
   }
 
   if (!Requests.empty())
@@ -169,10 +195,32 @@ void CallRewriter::findLinksIn(Function &F) {
        Copies.Checks ? MutableArrayRef(Requests) : MutableArrayRef<Request>())
     checkFacts(*R.Call, *R.Callee, R.Known, *Memory);
   for (Request &R : Requests)
-    if (Specialization *Copy = request(*R.Callee, R.Known, Caller))
-      Links[&F].push_back({R.Call, R.Callee, Copy, R.ProfileCount});
+    if (isHandler(R.Callee->function()))
+      HandlerCalls[&R.Callee->function()].push_back(std::move(R));
     else
-      visit(R.Callee->function());
+      link(R);
+}
+
+void CallRewriter::link(const Request &Wanted) {
+  Function &Caller = *Wanted.Call->getFunction();
+  Specialization *Copy =
+      Wanted.Known.facts().empty()
+          ? nullptr
+          : request(*Wanted.Callee, Wanted.Known, Copies.Table.lookUp(Caller));
+  if (Copy)
+    Links[&Caller].push_back({Wanted.Call, Wanted.Callee, Copy});
+  else
+    visit(Wanted.Callee->function());
+}
+
+void CallRewriter::linkHandlers() {
+  for (auto &[Handler, Calls] : HandlerCalls.takeVector()) {
+    coarsen(SmallVector<Key *>(
+                map_range(Calls, [](Request &R) { return &R.Known; })),
+            *Handler, Copies.Gains);
+    for (const Request &R : Calls)
+      link(R);
+  }
 }
 
 Specialization *CallRewriter::request(Specialization &From, const Key &Known,
@@ -187,6 +235,7 @@ Specialization *CallRewriter::request(Specialization &From, const Key &Known,
   if (Got.IsNew) {
     if (From.Set->Copies.size() == 1 && !Copies.Follows)
       reportStoppedConstants(*Got.Copy, Copies.Client);
+    noteWritableData(*Got.Copy, Copies);
     NewCopies.insert(Got.Copy);
     Changed.push_back(&Got.Copy->function());
   }
@@ -230,11 +279,13 @@ bool CallRewriter::dropSurplusCopies() {
 
 void CallRewriter::sendCalls() {
   for (auto &[Caller, Calls] : Links.takeVector()) {
-    for (const Link &One : Calls) {
-      if (!One.Call)
-        continue;
-      moveEntryCount(One.Callee->function(), One.Copy->function(),
-                     One.ProfileCount);
+    // A copy has got its own count by now, from the callers before it.
+    erase_if(Calls, [](const Link &One) { return !One.Call; });
+    SmallVector<uint64_t> Counts(map_range(Calls, [&](const Link &One) {
+      return profileCountOf(*One.Call, Copies.Client.analyses()).value_or(0);
+    }));
+    for (auto [One, Count] : zip_equal(Calls, Counts)) {
+      moveEntryCount(One.Callee->function(), One.Copy->function(), Count);
       send(*One.Call, *One.Callee, *One.Copy);
     }
     Copies.Client.invalidate(*Caller);
@@ -247,7 +298,8 @@ void CallRewriter::send(CallBase &Call, const Specialization &From,
   Specialization *Caller = Copies.Table.lookUp(*Call.getFunction());
   if (Caller)
     Caller->Callees.push_back(&To);
-  Copies.Said.note(Call, Caller, To, Copies.Client);
+  Copies.Said.note(Call, Caller, To, Copies.Client, continuesFollowing(Call));
+  Call.removeFnAttr(marks::Follows);
   if (directCallee(Call) != &From.function()) { // It is called back.
     Call.replaceUsesOfWith(&From.function(), &To.function());
     return;
@@ -311,7 +363,7 @@ bool CallRewriter::testValueLists(Specialization &Tester) {
       Copy.function().setEntryCount(
           Own->getCount() + divideCeil(Entries->getCount(), Targets.size()));
     send(*Call, Tester, Copy);
-    Links[&F].push_back({nullptr, &Tester, &Copy, 0});
+    Links[&F].push_back({nullptr, &Tester, &Copy});
   }
   Copies.Client.invalidate(F);
   Copies.Gains.forget();

@@ -20,13 +20,20 @@ public:
   llvm::SmallVector<llvm::WeakVH>
   rewrite(llvm::ArrayRef<llvm::Function *> Roots);
 
+  /// The calls that have kept their data from a copy, in the last rewrite.
+  llvm::ArrayRef<llvm::WeakVH> smallCalls() const { return SmallCalls; }
+
 private:
+  struct Request {
+    llvm::CallBase *Call;
+    Specialization *Callee;
+    Key Known;
+  };
   /// A call that is to go to a copy.
   struct Link {
     /// Null in the test of a value list, whose calls go there at once.
     llvm::CallBase *Call;
     Specialization *Callee, *Copy;
-    uint64_t ProfileCount;
   };
 
   void visit(llvm::Function &F);
@@ -34,6 +41,8 @@ private:
                             const Specialization *Caller, KnownMemory &Memory,
                             const Follower *Follows);
   void findLinksIn(llvm::Function &F);
+  void link(const Request &Wanted);
+  void linkHandlers();
   bool testValueLists(Specialization &Tester);
   Specialization *request(Specialization &From, const Key &Known,
                           const Specialization *Requester,
@@ -48,6 +57,9 @@ private:
   llvm::SmallPtrSet<llvm::Function *, 32> Visited;
   /// By caller. Calls move only once it is known which copies are kept.
   llvm::MapVector<llvm::Function *, llvm::SmallVector<Link, 0>> Links;
+  /// By handler. Their keys are chosen together, once all are known.
+  llvm::MapVector<llvm::Function *, llvm::SmallVector<Request, 0>> HandlerCalls;
+  llvm::SmallVector<llvm::WeakVH, 0> SmallCalls;
   llvm::SetVector<Specialization *> NewCopies;
   llvm::SmallVector<llvm::WeakVH> Changed;
   llvm::SmallPtrSet<const Specialization *, 8> ListsHandled;

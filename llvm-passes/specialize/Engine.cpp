@@ -12,6 +12,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -21,7 +22,7 @@ Specialization &Engine::identify(Function &F) {
   if (Specialization *Found = Table.lookUp(F))
     return *Found;
   Specialization &New = Table.addOriginal(
-      F, F.isDeclaration() ? Reason::NoBody
+      F, F.isDeclaration() ? Client.whyNoBody()
                            : whyNot(Transformation::Specialize, F));
   Allowance.open(*New.Set);
   return New;
@@ -40,7 +41,12 @@ Function &Engine::preparedFor(Function &Source, const Key &Known) {
   if (Positions.empty() || Client.level() == OptimizationLevel::O0 ||
       Source.hasOptNone())
     return Source;
-  Evaluation.Prepared.prepare(Source, Positions, Sample);
+  // Otherwise the copy would hold a way through the data for each alignment.
+  Align Tested = Evaluation.Prepared.prepare(Source, Positions, Sample);
+  for (Constant *Data : Sample)
+    if (Tested > 1 && Gains.isData(*Data) && !Client.readsProgramMemory())
+      tryEnforceAlignment(getUnderlyingObject(Data), Tested,
+                          Source.getDataLayout());
   return Evaluation.Prepared.bodyOf(Source);
 }
 

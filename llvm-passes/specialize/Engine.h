@@ -56,6 +56,10 @@ public:
   const bool Follows;
   /// Whether each call of a copy is to test what the copy assumes.
   const bool Checks;
+  /// Whether a call that is cold or built for size gives up its data.
+  bool WeighsSize = false;
+  /// The general bodies that have lost what none of those calls runs.
+  llvm::SmallPtrSet<const llvm::Function *, 4> Pruned;
   Verdicts Said;
 
   Evaluator Evaluation;

@@ -1,12 +1,18 @@
 #include "llvm-passes/specialize/Explain.h"
 
+#include "llvm-passes/analysis/ColdCode.h"
+#include "llvm-passes/analysis/CostModel.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/specialize/ArgumentFacts.h"
+#include "llvm-passes/specialize/Follow.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/GlobalStatus.h"
 
 using namespace llvm;
 
@@ -16,20 +22,73 @@ static std::string describeWithOwner(const Argument &Arg) {
   return marks::describeParameter(Arg) + " of " + quotedName(*Arg.getParent());
 }
 
-void noteDataLeft(CallBase &Call, Specialization &Caller, Payoffs &Gains) {
+void noteDataLeft(CallBase &Call, Specialization &Caller, Engine &Copies) {
   Function &Callee = *directCallee(Call);
   MaybeRefusal &Note =
       Callee.isDeclaration() ? Caller.Outcome.HandedOn : Caller.Outcome.Stop;
   for (auto [Formal, Actual] : zip(Callee.args(), Call.args())) {
     if (Note || !isa<Constant>(Actual) ||
         !is_contained(Caller.Data, getUnderlyingObject(Actual)) ||
-        !(Callee.isDeclaration() || Gains.pays(Formal, /*IsData=*/true)))
+        !(Callee.isDeclaration() || Copies.Gains.pays(Formal, /*IsData=*/true)))
       continue;
     if (MaybeRefusal Why = whyNot(Transformation::Specialize, Callee)) {
+      if (Callee.isDeclaration())
+        Why = Copies.Client.whyNoBody();
       Note = {Reason::DataNotFollowed, quotedName(Callee), Why->text()};
       Note->Where = Call.getDebugLoc();
+      if (mayGetBody(Call, Copies.Client) && !Copies.Client.awaitsLink() &&
+          !Caller.Outcome.isEvaluated())
+        Copies.Said.leftAlone(Call, Callee, *Why, Copies.Client);
     }
   }
+}
+
+void followAtLink(CallBase &Call, Specialization &Caller, Engine &Copies) {
+  noteDataLeft(Call, Caller, Copies);
+  Call.addFnAttr(Attribute::get(Call.getContext(), marks::Follows));
+  Call.setCannotMerge();
+}
+
+static SetVector<Value *>
+variablesReadBy(Function &F, function_ref<bool(LoadInst &)> Counts) {
+  SetVector<Value *> Found;
+  for (Instruction &I : instructions(F)) {
+    SmallVector<const Value *> Objects;
+    if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isSimple())
+      getUnderlyingObjects(Load->getPointerOperand(), Objects);
+    for (const Value *One : Objects)
+      if (const auto *Variable = dyn_cast<GlobalVariable>(One);
+          Variable && !Variable->isConstant() && Counts(cast<LoadInst>(I)))
+        Found.insert(const_cast<Value *>(One));
+  }
+  return Found;
+}
+
+void noteWritableData(Specialization &Copy, Engine &Copies) {
+  Function &F = Copy.function();
+  if (Copy.Outcome.Stop || Copies.Client.readsProgramMemory() ||
+      F.hasOptNone() || !Copies.Client.wantsRemarks(F))
+    return;
+  // What the program changes is its input, and no description.
+  auto IsWritten = [](Value *Variable) {
+    GlobalStatus Status;
+    GlobalStatus::analyzeGlobal(Variable, Status);
+    return Status.StoredType != GlobalStatus::NotStored;
+  };
+  SetVector<Value *> Steering = variablesReadBy(F, [&](LoadInst &Load) {
+    return Payoffs(Copies.Client).of(Load, /*IsData=*/false) >= CostModel::Test;
+  });
+  if (!Steering.empty())
+    Steering.set_subtract(
+        variablesReadBy(*Copy.Set->Source, [](LoadInst &) { return true; }));
+  Steering.remove_if(IsWritten);
+  if (Steering.empty())
+    return;
+  Copy.Outcome.Stop = {Reason::DataWritable,
+                       quotedName(cast<GlobalValue>(*Steering.front()))};
+  if (DISubprogram *Scope = F.getSubprogram())
+    Copy.Outcome.Stop->Where =
+        DILocation::get(F.getContext(), Scope->getLine(), 0, Scope);
 }
 
 void reportStoppedConstants(const Specialization &Copy, Host &Client) {
@@ -108,7 +167,9 @@ static bool isQuiet(CallBase &Call, Value &Actual, Engine &Copies) {
   return isInUnusedGeneralBody(Call, Actual, Copies);
 }
 
+/// \p Small is why the call would keep its data from a copy.
 static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
+                       const MaybeRefusal &Small,
                        const PipelineContext &Where) {
   Function &F = *directCallee(Call);
   const CopySet &Set = *Copies.identify(F).Set;
@@ -135,6 +196,8 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
     else if (Must && !(LinkMayHelp && Where.isPreLink()))
       Reporter::error(Call, Subject + " must be specialized, but " + Why.text(),
                       /*InCompiler=*/!Where.isLink());
+    else if (IsConstant && Small && Copies.Pruned.contains(&F))
+      Copies.Said.pruned(Call, F, Copies.Client);
     else if (!is_contained(Said, Why.text()) &&
              !(Actual && !IsConstant && !Refused &&
                isQuiet(Call, *Actual, Copies)))
@@ -157,7 +220,8 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
         Refused ? Memory.constantOf(*Actual) || isa<AllocaInst>(Actual)
                 : findFact(Call, ArgNo, Formal, Memory).has_value();
     Say(Refused      ? *Refused
-        : IsConstant ? Copies.Allowance.exhausted(Set).value_or(Reason::TooLate)
+        : IsConstant ? Copies.Allowance.exhausted(Set).value_or(
+                           Small.value_or(Reason::TooLate))
                      : whyNotConstant(*Actual, Formal),
         demandAt(Call, Formal) == Demand::Required, Actual, IsConstant,
         marks::describeParameter(Formal));
@@ -170,13 +234,21 @@ void reportCallsLeft(Module &M, Engine &Copies, const PipelineContext &Where) {
     if (Caller.isDeclarationForLinker() || isFallback(Caller))
       continue;
     std::optional<KnownMemory> Memory;
+    std::optional<ColdCode> Cold;
     for (CallBase *Call : realCallsIn(Caller)) {
       Function *Callee = directCallee(*Call);
+      if (Callee && Where.isLink() && continuesFollowing(*Call) &&
+          Copies.identify(*Callee).Set->Refused)
+        Copies.Said.leftAlone(*Call, *Callee,
+                              *Copies.identify(*Callee).Set->Refused,
+                              Copies.Client);
       if (!Callee || !hasDemand(*Callee))
         continue;
-      if (!Memory)
+      if (!Memory) {
         Memory.emplace(Caller, ConstantFolder(Caller, Copies.Client));
-      reportCall(*Call, Copies, *Memory, Where);
+        Cold.emplace(Caller, Copies.Client.analyses(), /*HasCounts=*/true);
+      }
+      reportCall(*Call, Copies, *Memory, Cold->whySmall(*Call), Where);
     }
   }
 }

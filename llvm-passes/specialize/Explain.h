@@ -8,7 +8,12 @@ namespace calltailor {
 
 /// \p Call stays as it is. If it hands on the data of \p Caller, that one's
 /// verdict is to say so.
-void noteDataLeft(llvm::CallBase &Call, Specialization &Caller, Payoffs &Gains);
+void noteDataLeft(llvm::CallBase &Call, Specialization &Caller, Engine &Copies);
+/// The same, and asks the link to go on from there.
+void followAtLink(llvm::CallBase &Call, Specialization &Caller, Engine &Copies);
+/// If a variable that the key leads to steers \p Copy, its verdict is to say
+/// so.
+void noteWritableData(Specialization &Copy, Engine &Copies);
 
 /// Names the calls in the original where a constant of \p Copy goes into a
 /// parameter that is not marked.

@@ -13,6 +13,11 @@ using namespace llvm;
 
 namespace calltailor {
 
+bool isWorthKnowing(Constant &C, const Payoffs &Gains) {
+  return !C.getType()->isPointerTy() || C.isNullValue() || isa<Function>(C) ||
+         Gains.isData(C);
+}
+
 Follower::Follower(Engine &Copies, const Specialization &Caller,
                    KnownMemory &Memory)
     : Copies(Copies), Caller(Caller), Memory(Memory) {
@@ -31,11 +36,33 @@ Follower::Follower(Engine &Copies, const Specialization &Caller,
   }
 }
 
+bool Follower::isWarm(CallBase &Call) const {
+  return Warm.contains(Call.getParent()) && !Call.hasFnAttr(Attribute::Cold) &&
+         !Call.doesNotReturn();
+}
+
+bool Follower::mayFollowAtLink(CallBase &Call) const {
+  if (!mayGetBody(Call, Copies.Client) || !isWarm(Call) ||
+      !callMatches(Call, *directCallee(Call)))
+    return false;
+  return any_of(directCallee(Call)->args(), [&](Argument &Formal) {
+    Value &Actual = *Call.getArgOperand(Formal.getArgNo());
+    if (Constant *C = Memory.constantOf(Actual))
+      return isWorthKnowing(*C, Copies.Gains) && !isLiteral(Formal);
+    if (!Actual.getType()->isPointerTy())
+      return false;
+    Pointee From = pointeeOf(Actual, Call.getDataLayout());
+    int64_t Size = std::min(Memory.sizeOf(*From.Base) - From.Offset,
+                            limits::OwnObjectSize);
+    return From.Offset >= 0 && Size > 0 &&
+           Memory.before(Call, From, Size).hasValues();
+  });
+}
+
 Function *Follower::targetOf(CallBase &Call) const {
   Function *Target = directCallee(Call);
   if (!Target || !callMatches(Call, *Target) ||
-      !Warm.contains(Call.getParent()) || Call.hasFnAttr(Attribute::Cold) ||
-      Call.doesNotReturn())
+      !(isWarm(Call) || continuesFollowing(Call)))
     return nullptr;
   for (unsigned ArgNo : seq(Call.arg_size()))
     if (Argument *Formal = callbackParameter(Call, ArgNo))
@@ -61,7 +88,7 @@ bool Follower::isLiteral(Argument &Formal) const {
     if (!Call || !Call->isCallee(&U) || Formal.getArgNo() >= Call->arg_size())
       return false;
     if (const Specialization *From = Copies.Table.lookUp(*Call->getFunction());
-        From && From->isCopy())
+        (From && From->isCopy()) || continuesFollowing(*Call))
       continue;
     if (!isa<Constant>(Call->getArgOperand(Formal.getArgNo())))
       return false;
@@ -76,8 +103,7 @@ std::optional<ArgumentFact> Follower::factFor(CallBase &Call, unsigned ArgNo,
   Constant *C = Formal.hasByValAttr()
                     ? nullptr
                     : Memory.constantOf(*Call.getArgOperand(ArgNo));
-  if (C && C->getType()->isPointerTy() && !C->isNullValue() &&
-      !isa<Function>(C) && !Gains.isData(*C))
+  if (C && !isWorthKnowing(*C, Gains))
     return std::nullopt;
   if ((!C && !Formal.getType()->isPointerTy()) ||
       !Gains.pays(Formal, !C || Gains.isData(*C)))

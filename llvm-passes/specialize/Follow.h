@@ -3,9 +3,13 @@
 // constant stood in the source all along. Nothing here changes a function.
 #pragma once
 
+#include "common/IRMarks.h"
 #include "llvm-passes/specialize/Engine.h"
 
 namespace calltailor {
+
+/// The address of a variable tells nothing.
+bool isWorthKnowing(llvm::Constant &C, const Payoffs &Gains);
 
 /// Valid until the copy changes.
 class Follower {
@@ -19,10 +23,13 @@ public:
   /// does.
   bool addFacts(llvm::CallBase &Call, llvm::Function &Target, Key &Known,
                 bool HasReason) const;
+  /// Whether something might, once a link has brought the callee's body.
+  bool mayFollowAtLink(llvm::CallBase &Call) const;
 
 private:
   std::optional<ArgumentFact> factFor(llvm::CallBase &Call, unsigned ArgNo,
                                       llvm::Argument &Formal) const;
+  bool isWarm(llvm::CallBase &Call) const;
   bool isLiteral(llvm::Argument &Formal) const;
 
   Engine &Copies;
@@ -30,6 +37,11 @@ private:
   KnownMemory &Memory;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 32> Warm;
 };
+
+/// Whether a compile has left it to the link to follow \p Call.
+inline bool continuesFollowing(const llvm::CallBase &Call) {
+  return Call.getAttributes().hasFnAttr(marks::Follows);
+}
 
 /// At any call of a marked function, the end of the marked data belongs to it:
 /// an unmarked argument, or a field that it points to, that points into the

@@ -29,9 +29,12 @@ const ArgumentFact *Key::find(unsigned ArgNo) const {
   return Found == Facts.end() ? nullptr : Found;
 }
 
+void Key::forget(unsigned ArgNo) {
+  erase_if(Facts, [&](const ArgumentFact &Old) { return Old.ArgNo == ArgNo; });
+}
+
 Key &Key::add(const ArgumentFact &New) {
-  erase_if(Facts,
-           [&](const ArgumentFact &Old) { return Old.ArgNo == New.ArgNo; });
+  forget(New.ArgNo);
   Facts.insert(upper_bound(Facts, New), New);
   return *this;
 }

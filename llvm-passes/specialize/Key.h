@@ -101,6 +101,7 @@ public:
   const ArgumentFact *find(unsigned ArgNo) const;
   /// Replaces an earlier fact about the same argument.
   Key &add(const ArgumentFact &New);
+  void forget(unsigned ArgNo);
 
   bool passes(unsigned ArgNo) const;
   Fingerprint fingerprint(const llvm::DataLayout &Layout) const;

@@ -91,12 +91,12 @@ bool Verdicts::isNew(const DiagnosticLocation &At, const Twine &Text) {
 }
 
 void Verdicts::note(const Place &At, const Specialization *Caller,
-                    const Specialization &Copy, Host &Client) {
+                    const Specialization &Copy, Host &Client, bool Continues) {
   Function &Original = *Copy.Set->Original;
   if (!Client.wantsRemarks(Original))
     return;
   // A call that only hands constants on is part of its caller's verdict.
-  if (!marks::hasMarkedParameter(Original))
+  if (!marks::hasMarkedParameter(Original) && !Continues)
     return Client.report(
         {At, Original, "specialized", valuesOf(Copy), Remark::Kind::Analysis});
   bool IsRepeated = Caller && Caller->isCopy() && Caller->Tested.empty();
@@ -134,6 +134,14 @@ void Verdicts::report(Module &M, Host &Client) {
                           "goes on in its general loop from here",
                           withoutPlace(*Found.Stop));
   }
+}
+
+void Verdicts::pruned(CallBase &Call, Function &Callee, Host &Client) {
+  if (Client.wantsRemarks(Callee) && isNew(Call.getDebugLoc(), "pruned"))
+    Client.report(
+        {Call, Callee, "is made smaller",
+         "its calls share one body, without the code that none of them runs",
+         Remark::Kind::Done});
 }
 
 void Verdicts::leftAlone(CallBase &Call, Function &Callee, const Refusal &Why,

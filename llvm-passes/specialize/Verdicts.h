@@ -24,14 +24,16 @@ VerdictText describe(const Verdict &Found);
 class Verdicts {
 public:
   /// The call \p At now goes to \p Copy. \p Caller is null if it is not in the
-  /// table.
+  /// table. With \p Continues, it stands for a marked call of a compile.
   void note(const Place &At, const Specialization *Caller,
-            const Specialization &Copy, Host &Client);
+            const Specialization &Copy, Host &Client, bool Continues = false);
   /// Reports all that were noted.
   void report(llvm::Module &M, Host &Client);
 
   void leftAlone(llvm::CallBase &Call, llvm::Function &Callee,
                  const Refusal &Why, Host &Client);
+  /// \p Call stays, and its callee has become smaller.
+  void pruned(llvm::CallBase &Call, llvm::Function &Callee, Host &Client);
 
 private:
   struct Call {

@@ -4,6 +4,7 @@
 #include "common/Limits.h"
 #include "llvm-passes/support/Remarks.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -120,8 +121,21 @@ std::string describe(const Constant &C, const DataLayout &Layout) {
   return "{...}";
 }
 
+/// The name of a literal is its number in the file, which any edit may change.
+static const Constant *contentsOfLiteral(const GlobalValue &Symbol) {
+  const auto *Variable = dyn_cast<GlobalVariable>(&Symbol);
+  return Variable && Variable->hasInitializer() &&
+                 Variable->hasLocalLinkage() &&
+                 (Variable->hasPrivateLinkage() ||
+                  Variable->getName().starts_with("."))
+             ? Variable->getInitializer()
+             : nullptr;
+}
+
+/// \p Literals get a number, and are written down afterwards.
 static void addTo(Fingerprint &Print, const Constant &C,
-                  const DataLayout &Layout) {
+                  const DataLayout &Layout,
+                  SmallSetVector<const GlobalValue *, 4> &Literals) {
   std::string &Text = Print.Text;
   if (const auto *Integer = dyn_cast<ConstantInt>(&C)) {
     Text += toString(Integer->getValue(), 16, /*Signed=*/false);
@@ -132,8 +146,13 @@ static void addTo(Fingerprint &Print, const Constant &C,
   } else if (const auto *Data = dyn_cast<ConstantDataSequential>(&C)) {
     Text += "x" + toHex(Data->getRawDataValues());
   } else if (std::optional<Address> At = addressIn(C, Layout)) {
-    Text += "@" + At->Base->getName().str() + "+" +
-            toString(At->Offset, 16, /*Signed=*/true);
+    if (contentsOfLiteral(*At->Base))
+      Literals.insert(At->Base);
+    Text += "@" +
+            (Literals.contains(At->Base)
+                 ? utostr(find(Literals, At->Base) - Literals.begin())
+                 : At->Base->getName().str()) +
+            "+" + toString(At->Offset, 16, /*Signed=*/true);
     // A hidden symbol is one per library, and so is a shared copy.
     Print.Portable &= !At->Base->hasLocalLinkage();
   } else {
@@ -144,7 +163,7 @@ static void addTo(Fingerprint &Print, const Constant &C,
     Text += "(";
     for (const Value *Operand : C.operands())
       if (const auto *Part = dyn_cast<Constant>(Operand))
-        addTo(Print, *Part, Layout);
+        addTo(Print, *Part, Layout, Literals);
     Text += ")";
   }
   Text += ",";
@@ -152,7 +171,10 @@ static void addTo(Fingerprint &Print, const Constant &C,
 
 Fingerprint fingerprint(const Constant &C, const DataLayout &Layout) {
   Fingerprint Print;
-  addTo(Print, C, Layout);
+  SmallSetVector<const GlobalValue *, 4> Literals;
+  addTo(Print, C, Layout, Literals);
+  for (size_t Next = 0; Next < Literals.size(); ++Next)
+    addTo(Print, *contentsOfLiteral(*Literals[Next]), Layout, Literals);
   return Print;
 }
 

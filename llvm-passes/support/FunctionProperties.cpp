@@ -5,6 +5,7 @@
 #include "llvm-passes/support/KnownConstructs.h"
 #include "llvm-passes/support/LabelTables.h"
 
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -17,6 +18,12 @@ bool hasInterruptConvention(const Function &F) {
                        CallingConv::AVR_INTR, CallingConv::AVR_SIGNAL,
                        CallingConv::M68k_INTR},
                       F.getCallingConv());
+}
+
+bool hasCycle(const Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  return !BackEdges.empty();
 }
 
 bool checksAccesses(const Function &F) {

@@ -76,6 +76,9 @@ private:
   std::array<MaybeRefusal, PropertyCount> Found;
 };
 
+/// Whether the body of \p F has a loop.
+bool hasCycle(const llvm::Function &F);
+
 /// Property::ChecksAccesses, which needs no look at the body.
 bool checksAccesses(const llvm::Function &F);
 

@@ -50,6 +50,8 @@ static Properties copesWith(Transformation What) {
     return Ordinary | Sanitized;
   case Transformation::Outline:
     return Ordinary | setOf(P::Variadic, P::ReturnsTwice, P::JumpsByTables);
+  case Transformation::Share:
+    return Ordinary | setOf(P::Variadic);
   case Transformation::Evaluate: // The plan looks at what each state runs.
     return Ordinary | Sanitized | CallersFrame | Symbol | Entry |
            setOf(P::MustTailCalls, P::SwiftError, P::NoDuplicate,

@@ -30,6 +30,8 @@ enum class Transformation : uint8_t {
   Merge,
   /// Let another function finish a run of the body, with the same objects.
   Outline,
+  /// Let other functions run parts of the body, with the same objects.
+  Share,
   /// Replace the body by one block for each of the solver's states.
   Evaluate,
   /// Take from the body what a call does through a pointer. A client that does

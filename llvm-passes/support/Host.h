@@ -41,6 +41,10 @@ public:
   virtual llvm::Constant *readProgramMemory(llvm::Constant &, llvm::Type &) {
     return nullptr;
   }
+  /// Whether a link may yet bring the bodies of other files.
+  virtual bool awaitsLink() const { return false; }
+  /// Why a declaration has no body here, and what would give it one.
+  virtual Reason whyNoBody() const { return Reason::NoBody; }
   /// The size that one evaluated function may have.
   virtual uint64_t largestLoop() const { return limits::EvaluatedSize; }
   /// Told the steps of each evaluation. Returns whether more may follow.

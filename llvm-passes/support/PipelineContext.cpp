@@ -34,6 +34,19 @@ static bool parseAs(Enum &Field, ArrayRef<StringLiteral> Words,
   return Found != Words.end();
 }
 
+Reason whyNoBodyIn(LTOPhase Phase) {
+  switch (Phase) {
+  case LTOPhase::None:
+    return Reason::NoBody;
+  case LTOPhase::ThinLink:
+    return Reason::NotImported;
+  case LTOPhase::FullLink:
+    return Reason::NoBitcode;
+  default:
+    return Reason::BodyAtLink;
+  }
+}
+
 bool PipelineContext::parse(StringRef Word) {
   for (auto [Name, Value] : levels())
     if (Name == Word) {

@@ -2,6 +2,8 @@
 // and parse with the pass, as in calltailor-implement<O2;thin-pre-link;at-end>.
 #pragma once
 
+#include "llvm-passes/support/Refusal.h"
+
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Passes/OptimizationLevel.h"
 
@@ -16,6 +18,9 @@ enum class LTOPhase : uint8_t {
   /// The machine code that -ffat-lto-objects puts beside the bitcode.
   FatObject,
 };
+
+/// Why a declaration has no body in \p Phase, and what would give it one.
+Reason whyNoBodyIn(LTOPhase Phase);
 
 enum class Scope : uint8_t {
   /// Named alone: the pass applies to all that it can, and runs no inliner.

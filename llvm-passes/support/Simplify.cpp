@@ -2,6 +2,7 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/support/CheckedAccesses.h"
+#include "llvm-passes/support/PromisedConstants.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Transforms/InstCombine/InstCombine.h"
@@ -25,6 +26,7 @@ void simplifyFunction(Function &F, Simplification How,
       break;
     runPass(SimplifyCFGPass(), F, Analyses);
     runPass(EarlyCSEPass(), F, Analyses);
+    pinForbiddenWrites(F);
     runPass(InstCombinePass(), F, Analyses);
   }
   runPass(SimplifyCFGPass(), F, Analyses);

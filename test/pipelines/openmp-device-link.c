@@ -1,5 +1,5 @@
 // OpenMP device code for AMDGPU is optimized again at its link, so must_specialize across files is judged there.
-// RUN: %cc -O2 -flto -fopenmp --offload-arch=gfx90a -nogpulib -nogpuinc -c %s -o %t.o %says "'scaled' not specialized: its body is not in this module"
+// RUN: %cc -O2 -flto -fopenmp --offload-arch=gfx90a -nogpulib -nogpuinc -c %s -o %t.o %says "'scaled' not specialized: its body is in another file, so the link decides"
 #pragma omp declare target
 int scaled(int value, [[must_specialize]] int factor);
 #pragma omp end declare target

@@ -141,6 +141,8 @@ TRANSFORMATIONS = {
                                body=LOOP.replace("MOVE", "getelementptr i8, ptr %cursor, i64 1")),
     "outline": Transformation(SPECIALIZE, r"@subject\.tailored\.general", at=MARK, body=LOSING,
                               module=CALLER + "\ndeclare ptr @skip(ptr)"),
+    "share": Transformation(SPECIALIZE + "<stress=4>", r"@subject\.tailored\.handler", at=MARK,
+                            body=LOOP.replace("MOVE", "getelementptr i8, ptr %cursor, i64 1")),
     "summarize": Transformation(SPECIALIZE, "'twice' specialized", module=READER,
                                 body="%n2 = load i32, ptr %at\n store volatile i32 %n2, ptr @cell\n ret ptr null"),
 }

@@ -40,6 +40,33 @@ TEST(MarksFile, NamesTheLineOfEachMistake) {
   EXPECT_EQ(firstMessage("[internalize]\nfun:f=n").substr(0, 5), "m:2: ");
 }
 
+TEST(MarksFile, NamesThatLookAlikeMatch) {
+  RuleSet Set;
+  ASSERT_TRUE(Set.parse("m", "[internalize]\nfun:T::operator ( )\n"
+                             "fun:T::operator [ ]\nfun:T::operator  new[]\n"
+                             "fun:cafe\xCC\x81\nfun:th\xC3\xA9")
+                  .empty());
+  for (const char *Name :
+       {"T::operator()", "T::operator[]", "T::operator new[]", "caf\xC3\xA9",
+        "cafe\xCC\x81", "the\xCC\x81"})
+    EXPECT_EQ(Set.matching(Name).size(), 1U) << Name;
+  EXPECT_TRUE(Set.matching("cafe").empty());
+}
+
+TEST(MarksFile, KeepsVariablesAndFunctionsApart) {
+  RuleSet Set;
+  ASSERT_TRUE(
+      Set.parse("m",
+                "[constant]\nglobal: table_*\n[internalize]\nfun:table_size")
+          .empty());
+  EXPECT_EQ(Set.matching("table_size", /*IsVariable=*/true).at(0)->Line, 2U);
+  EXPECT_EQ(Set.matching("table_size").at(0)->Line, 4U);
+  EXPECT_TRUE(Set.matching("table_of").empty());
+  for (const char *Text : {"[constant]\nfun:f", "[internalize]\nglobal:g",
+                           "[constant]\nglobal:g=1"})
+    EXPECT_EQ(firstMessage(Text).substr(0, 5), "m:2: ") << Text;
+}
+
 TEST(MarksFile, RefusesByName) {
   EXPECT_NE(firstMessage(std::string("[\0a\0", 4)).find("UTF-16"),
             std::string::npos);

@@ -127,7 +127,7 @@ class Formatter:
             arguments += [rng.choice(kind.values) for kind in kinds]
         return ", ".join([f'"{text}"', *arguments])
 
-    def parts(self):
+    def parts(self, counts=(2, 4)):
         rng = self.rng
         cases = [f"case '{chr(ord('A') + index)}': {directive.code} break;"
                  for index, directive in enumerate(self.directives)]
@@ -146,7 +146,7 @@ class Formatter:
                      *(f"MIX(fixed{index});" for index in range(len(fixed))),
                      *once * rng.choice([1, 1, 1, 2]), "return h;"])
         calls = [f"errno = 0; h = emit(h, {'h % 50, ' * len(fixed)}{self.call()}); MIX(cells[0] - cells[1]);\n"
-                 'printf("errno %d\\n", errno);' for _ in range(rng.randint(2, 4))]
+                 'printf("errno %d\\n", errno);' for _ in range(rng.randint(*counts))]
         return [HEADER, *self.helpers, *walk, top, main_function(calls)]
 
 

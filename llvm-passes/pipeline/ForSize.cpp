@@ -1,0 +1,270 @@
+#include "llvm-passes/pipeline/ForSize.h"
+
+#include "llvm-passes/analysis/CostModel.h"
+#include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/pipeline/CompilerHost.h"
+#include "llvm-passes/specialize/CallRewriter.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Gate.h"
+
+#include "llvm/ADT/BitVector.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// All that \p Reached refers to, and so on.
+static void close(SetVector<Constant *> &Reached) {
+  auto AddOperands = [&](User &U) {
+    for (Value *Operand : U.operands())
+      if (isa_and_nonnull<Constant>(Operand) && !isa<ConstantData>(Operand))
+        Reached.insert(cast<Constant>(Operand));
+  };
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    if (!isKeeper(*Reached[Next]))
+      AddOperands(*Reached[Next]);
+    if (auto *F = dyn_cast<Function>(Reached[Next]))
+      for_each(instructions(*F), AddOperands);
+  }
+}
+
+static SmallVector<Function *> definitionsAmong(SetVector<Constant *> Reached) {
+  close(Reached);
+  SmallVector<Function *> Functions;
+  for (Constant *One : Reached)
+    if (auto *F = dyn_cast<Function>(One); F && !F->isDeclaration())
+      Functions.push_back(F);
+  return Functions;
+}
+
+/// Other files may need whatever they can name, an inline function too. So do
+/// the members of its comdat.
+static SmallVector<Function *> liveFunctionsOf(Module &M) {
+  SetVector<Constant *> Roots;
+  for (GlobalValue &Symbol : M.global_values())
+    if (!Symbol.hasLocalLinkage() || Symbol.hasComdat())
+      Roots.insert(&Symbol);
+  return definitionsAmong(std::move(Roots));
+}
+
+/// Whether the trial could settle the value of \p I in one way, and the program
+/// in another.
+static bool isOpenChoice(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (I.getType()->isFPOrFPVectorTy())
+    return !isa<LoadInst, PHINode, SelectInst>(I);
+  return isa<FreezeInst, FCmpInst>(I) ||
+         (Call && (Call->returnDoesNotAlias() ||
+                   is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
+                                Call->getIntrinsicID())));
+}
+
+namespace {
+
+class TrialHost final : public CompilerHost {
+public:
+  using CompilerHost::CompilerHost;
+  bool wantsRemarks(const Function &) override { return false; }
+  void report(const Remark &) override {}
+};
+
+/// Each block that could go has a probe: a call that is copied with the block,
+/// and that nothing but the block's death removes.
+class Trial {
+public:
+  Trial(const PassContext &Ctx, ArrayRef<Function *> Probed)
+      : Ctx(Ctx), Scratch(CloneModule(Ctx.M, Map)) {
+    StripDebugInfo(*Scratch);
+    LLVMContext &Context = Scratch->getContext();
+    Probe = Function::Create(
+        FunctionType::get(Type::getVoidTy(Context), Type::getInt32Ty(Context),
+                          false),
+        GlobalValue::ExternalLinkage, "calltailor.probe", *Scratch);
+    Probe->setOnlyAccessesInaccessibleMemory();
+    for (Attribute::AttrKind Kind : {Attribute::NoUnwind, Attribute::WillReturn,
+                                     Attribute::NoMerge, Attribute::NoCallback})
+      Probe->addFnAttr(Kind);
+    for (Function *F : Probed)
+      for (BasicBlock &Block : *F)
+        addProbe(Block);
+    for_each(*Scratch, [&](Function &F) { prepare(F); });
+  }
+  Trial(const Trial &) = delete;
+  Trial &operator=(const Trial &) = delete;
+  ~Trial() { Ctx.functionAnalyses().clear(); }
+
+  void evaluate(ArrayRef<Function *> Callers) {
+    SmallVector<Function *> Twins(map_range(
+        Callers, [&](Function *F) { return cast<Function>(Map[F]); }));
+    TrialHost Client(Ctx);
+    Options Given = Options::of(Ctx.M);
+    Given.Checks = false;
+    Engine Copies(Client, Given);
+    CallRewriter(Copies).rewrite(Twins);
+  }
+
+  SizeChoice choose() const;
+
+private:
+  void addProbe(BasicBlock &Block);
+  void prepare(Function &F);
+  uint64_t sizeOf(BasicBlock &Block) const;
+
+  const PassContext &Ctx;
+  ValueToValueMapTy Map;
+  std::unique_ptr<Module> Scratch;
+  Function *Probe;
+  /// Those of the real module, by the number in their probe.
+  SmallVector<BasicBlock *, 0> Blocks;
+};
+
+} // namespace
+
+void Trial::addProbe(BasicBlock &Block) {
+  auto &Twin = *cast<BasicBlock>(Map[&Block]);
+  if (Twin.getFirstInsertionPt() == Twin.end() || Twin.isEHPad())
+    return;
+  IRBuilder<> Builder(&Twin, Twin.getFirstNonPHIOrDbgOrAlloca());
+  createCall(Builder, Probe, Builder.getInt32(Blocks.size()));
+  Blocks.push_back(&Block);
+}
+
+void Trial::prepare(Function &F) {
+  // Nobody is told of a demand that is not met.
+  for (Argument &Arg : make_filter_range(F.args(), isDemanded)) {
+    dropDemand(Arg);
+    deriveDemand(Arg);
+  }
+  F.setMetadata(marks::ValueLists, nullptr);
+  if (F.isDeclaration())
+    return;
+  for (Attribute::AttrKind Kind :
+       {Attribute::MinSize, Attribute::OptimizeForSize,
+        Attribute::Speculatable})
+    F.removeFnAttr(Kind);
+  F.setMemoryEffects(F.getMemoryEffects() |
+                     MemoryEffects::inaccessibleMemOnly());
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && Call->getAttributes().hasFnAttr(Attribute::Memory))
+      Call->setMemoryEffects(Call->getAttributes().getMemoryEffects() |
+                             MemoryEffects::inaccessibleMemOnly());
+    if (I.use_empty() || !isOpenChoice(I) ||
+        (isa<CallInst>(I) && cast<CallInst>(I).isMustTailCall()))
+      continue;
+    auto *Unknown = new GlobalVariable(
+        *Scratch,
+        I.getType()->isScalableTy() ? I.getType()->getScalarType()
+                                    : I.getType(),
+        /*isConstant=*/false, GlobalValue::ExternalLinkage, nullptr,
+        "calltailor.unknown");
+    I.replaceAllUsesWith(
+        IRBuilder<>(&I).CreateLoad(I.getType(), Unknown, /*isVolatile=*/true));
+  }
+}
+
+uint64_t Trial::sizeOf(BasicBlock &Block) const {
+  CostModel Costs(
+      Ctx.functionAnalyses().getResult<TargetIRAnalysis>(*Block.getParent()));
+  uint64_t Size = 0;
+  for (Instruction &I : Block)
+    if (!isRealCall(I) || directCallee(cast<CallBase>(I)) != Probe)
+      Size += Costs.of(I).Size;
+  return Size;
+}
+
+SizeChoice Trial::choose() const {
+  BitVector Reached(Blocks.size());
+  uint64_t Evaluated = 0, Shared = 0;
+  for (Function *F : liveFunctionsOf(*Scratch)) {
+    for (BasicBlock &Block : *F)
+      Evaluated += sizeOf(Block);
+    for (CallBase *Call : realCallsIn(*F))
+      if (directCallee(*Call) == Probe) {
+        auto *Number = dyn_cast<ConstantInt>(Call->getArgOperand(0));
+        if (!Number)
+          return {};
+        Reached.set(Number->getZExtValue());
+      }
+  }
+  SizeChoice Choice;
+  uint64_t AtStake = 0;
+  for (Function *F : liveFunctionsOf(Ctx.M))
+    for (BasicBlock &Block : *F)
+      Shared += sizeOf(Block);
+  for (auto [Number, Block] : enumerate(Blocks)) {
+    (Reached[Number] ? AtStake : Evaluated) += sizeOf(*Block);
+    if (!Reached[Number])
+      Choice.Unreached.push_back(Block);
+  }
+  Choice.Evaluates = Evaluated + AtStake / limits::SizeDoubt < Shared;
+  return Choice;
+}
+
+/// Whether nothing but \p Calls may keep \p Callee in the program.
+static bool mayGo(Function &Callee, const SmallPtrSetImpl<Function *> &Live,
+                  const SmallSetVector<CallBase *, 8> &Calls) {
+  SetVector<Constant *> Start;
+  Start.insert(&Callee);
+  SmallVector<Function *> Own = definitionsAmong(Start);
+  return Callee.hasLocalLinkage() &&
+         all_of(directCallsOf(Callee), [&](CallBase *Call) {
+           return Calls.contains(Call) || !Live.contains(Call->getFunction()) ||
+                  is_contained(Own, Call->getFunction());
+         });
+}
+
+SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
+  if (Left.empty())
+    return {};
+  SmallVector<Function *> All = liveFunctionsOf(Ctx.M);
+  SmallPtrSet<Function *, 32> Live(All.begin(), All.end());
+  SmallSetVector<CallBase *, 8> Calls;
+  SetVector<Constant *> Callees;
+  for (Value *Call : Left)
+    if (Call && Live.contains(cast<CallBase>(Call)->getFunction())) {
+      Calls.insert(cast<CallBase>(Call));
+      Callees.insert(directCallee(*Calls.back()));
+    }
+  Callees.remove_if(
+      [&](Constant *F) { return !mayGo(cast<Function>(*F), Live, Calls); });
+  if (Callees.empty())
+    return {};
+  SetVector<Function *> Callers;
+  for (CallBase *Call : Calls)
+    if (Callees.contains(directCallee(*Call)))
+      Callers.insert(Call->getFunction());
+
+  TimeTraceScope Time("calltailor: try for size");
+  SmallVector<Function *> Probed = definitionsAmong(Callees);
+  erase_if(Probed, [](Function *F) {
+    return !F->hasLocalLinkage() || whyNot(Transformation::Specialize, *F);
+  });
+  Trial Attempt(Ctx, Probed);
+  Attempt.evaluate(Callers.getArrayRef());
+  SizeChoice Choice = Attempt.choose();
+  append_range(Choice.Callers, Callers);
+  append_range(Choice.Callees, map_range(Callees, [](Constant *F) {
+                 return cast<Function>(F);
+               }));
+  return Choice;
+}
+
+SmallVector<Function *> removeBlocks(ArrayRef<BasicBlock *> Unreached) {
+  SetVector<Function *> Changed;
+  for (BasicBlock *Block : Unreached) {
+    Changed.insert(Block->getParent());
+    changeToUnreachable(&*Block->getFirstNonPHIOrDbgOrAlloca());
+  }
+  for (Function *F : Changed)
+    removeUnreachableBlocks(*F);
+  return SmallVector<Function *>(Changed.getArrayRef());
+}
+
+} // namespace calltailor

@@ -1,0 +1,28 @@
+// ForSize.h: finds the smallest form for the calls that were left with their
+// data, because they are cold or built for size. A trial in a scratch module
+// evaluates them all, and shows what that would emit and which blocks it needs.
+// Invariant: a block is removed only if no run of the program can reach it.
+#pragma once
+
+#include "llvm-passes/support/PassContext.h"
+
+namespace calltailor {
+
+struct SizeChoice {
+  /// Of the calls that were tried.
+  llvm::SmallVector<llvm::Function *> Callers, Callees;
+  /// The program is smallest with a copy for each call.
+  bool Evaluates = false;
+  /// Otherwise the calls share their general bodies, which need none of these.
+  llvm::SmallVector<llvm::BasicBlock *, 0> Unreached;
+};
+
+/// It changes nothing in the module.
+SizeChoice chooseForSize(const PassContext &Ctx,
+                         llvm::ArrayRef<llvm::WeakVH> Calls);
+
+/// Returns the functions that have changed.
+llvm::SmallVector<llvm::Function *>
+removeBlocks(llvm::ArrayRef<llvm::BasicBlock *> Unreached);
+
+} // namespace calltailor
