@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -47,6 +48,12 @@ bool needsConstant(CallBase &Call) {
          (Callee && any_of(Callee->args(), [&](Argument &Formal) {
             return demandAt(Call, Formal) == Demand::Required;
           }));
+}
+
+bool needsConstants(Function &F) {
+  return any_of(instructions(F), [](Instruction &I) {
+    return isa<CallBase>(I) && needsConstant(cast<CallBase>(I));
+  });
 }
 
 void deriveDemand(Argument &Arg) {

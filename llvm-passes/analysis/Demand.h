@@ -30,6 +30,8 @@ bool hasDemand(const llvm::Function &F);
 
 /// Whether \p Call compiles only if a copy has given it a constant.
 bool needsConstant(llvm::CallBase &Call);
+/// Whether \p F has such a call.
+bool needsConstants(llvm::Function &F);
 
 void deriveDemand(llvm::Argument &Arg);
 /// For an argument of a copy that has got its constant.

@@ -28,6 +28,16 @@ void putMarksOnCalls(Function &Declaration) {
           Call->getContext()));
 }
 
+void keepCallsForLink(Module &M) {
+  for (Function &F : M)
+    for (CallBase *Call : realCallsIn(F))
+      if (Function *Callee = directCallee(*Call);
+          Callee && !Callee->isDeclaration() &&
+          Call->getAttributes().hasFnAttr(marks::Follows) &&
+          !Call->hasFnAttr(Attribute::AlwaysInline))
+        Call->setIsNoInline();
+}
+
 void stopFollowing(Module &M) {
   for (Function &F : M) {
     F.removeFnAttr(marks::Follows);

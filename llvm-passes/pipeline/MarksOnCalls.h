@@ -13,6 +13,9 @@ void putMarksOnCalls(llvm::Function &Declaration);
 /// stays with the calls, since other callers may not have seen it.
 void takeMarksFromCalls(llvm::Module &M);
 
+/// Before the link: the calls that it is to follow are not inlined.
+void keepCallsForLink(llvm::Module &M);
+
 /// Takes back what has asked the link to follow a call.
 void stopFollowing(llvm::Module &M);
 

@@ -190,7 +190,8 @@ static void removeSideEffect(Function &F) {
 /// A call's record is an attribute for each protection.
 static StringRef recordOf(CallProtection Why) {
   return Why == CallProtection::NotForced ? "calltailor-protection-not-forced"
-                                          : "calltailor-protection-single";
+         : Why == CallProtection::Single  ? "calltailor-protection-single"
+                                          : "calltailor-protection-indirect";
 }
 
 static bool isProtected(const CallBase &Call, CallProtection Why) {
@@ -205,6 +206,9 @@ void protect(CallBase &Call, CallProtection Why) {
   // The inliner, the unrollers, unswitching and jump threading.
   else if (Why == CallProtection::Single && !Call.cannotDuplicate())
     Call.addFnAttr(Attribute::NoDuplicate);
+  else if (Why == CallProtection::Indirect && !Call.isNoInline() &&
+           !Call.hasFnAttr(Attribute::AlwaysInline))
+    Call.setIsNoInline();
   else
     return;
   Call.addFnAttr(Attribute::get(Call.getContext(), recordOf(Why)));
@@ -217,7 +221,8 @@ static void restore(CallBase &Call, CallProtection Why) {
   if (Why == CallProtection::NotForced)
     Call.addFnAttr(Attribute::AlwaysInline);
   else
-    Call.removeFnAttr(Attribute::NoDuplicate);
+    Call.removeFnAttr(Why == CallProtection::Single ? Attribute::NoDuplicate
+                                                    : Attribute::NoInline);
 }
 
 void restoreAll(Module &M, CallProtection Why) {
@@ -374,7 +379,8 @@ std::optional<std::string> findProtected(const Module &M, bool MayAwaitImport) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call && (Call->getAttributes().hasFnAttr(Record) ||
                     isProtected(*Call, CallProtection::NotForced) ||
-                    isProtected(*Call, CallProtection::Single));
+                    isProtected(*Call, CallProtection::Single) ||
+                    isProtected(*Call, CallProtection::Indirect));
   };
   auto IsLeft = [&](StringRef Word) {
     return is_contained(Names, Word) &&

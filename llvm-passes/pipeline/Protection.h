@@ -46,6 +46,8 @@ enum class CallProtection : uint8_t {
   NotForced,
   /// It is not duplicated, and so its function is inlined at most once.
   Single,
+  /// It is not inlined when its target becomes known.
+  Indirect,
 };
 
 void protect(llvm::CallBase &Call, CallProtection Why);

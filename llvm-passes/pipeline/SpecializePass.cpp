@@ -18,6 +18,7 @@
 #include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/pipeline/ForSize.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
+#include "llvm-passes/pipeline/LateTargets.h"
 #include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
@@ -61,8 +62,10 @@ public:
       shareForcedCopies(Ctx.M, Copies);
       Copies.Names.forgetBodies();
       protectForcedCalls(Ctx.M);
+      holdIndirectCalls(Copies);
       append_range(Touched, Changed);
       Ctx.reoptimize(std::exchange(Changed, {}));
+      append_range(Changed, releaseIndirectCalls(Ctx.M));
       restoreAll(Ctx.M, CallProtection::Single);
       Copies.Gains.forget();
       for (Specialization &Copy : Copies.Table.all())
@@ -123,6 +126,7 @@ bool Rounds::rewriteCalls() {
     if (!isNeededOnlyIfCalled(F))
       Roots.push_back(&F);
   append_range(Changed, Rewriter.rewrite(Roots));
+  forgetIndirectCalls(Ctx.M);
   // A copy has the protection of its source, and needs it if a demand is left.
   for (Specialization &Copy : Copies.Table.all())
     if (Copy.Body && !hasDemand(Copy.function()))
@@ -202,7 +206,9 @@ void Rounds::finish() {
     Ctx.run(GlobalDCEPass());
   Launches.report(Ctx.M);
   reportCallsLeft(Ctx.M, Copies, Ctx);
-  if (!Ctx.isPreLink())
+  if (Ctx.isPreLink())
+    keepCallsForLink(Ctx.M);
+  else
     stopFollowing(Ctx.M);
   if (Ctx.inlines())
     append_range(Changed, mergeTailCycles(Ctx.M, Copies.Table, Client));

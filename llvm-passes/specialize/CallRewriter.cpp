@@ -127,6 +127,19 @@ std::optional<Key> CallRewriter::keyFor(CallBase &Call, Function &Target,
   return Known;
 }
 
+/// A copy that is made before its data can be read would not be evaluated.
+static bool waitsForLink(CallBase &Call, const Key &Known, Engine &Copies) {
+  Function &Callee = *directCallee(Call);
+  return hasDemand(Callee) && !Copies.identify(Callee).isCopy() &&
+         !Callee.hasOptNone() && !needsConstant(Call) &&
+         any_of(Known.facts(),
+                [&](const ArgumentFact &Fact) {
+                  return needsForeignData(Fact, *Callee.getArg(Fact.ArgNo),
+                                          Copies);
+                }) &&
+         !needsConstants(Callee);
+}
+
 void CallRewriter::findLinksIn(Function &F) {
   Host &Client = Copies.Client;
   Specialization *Caller = Copies.Table.lookUp(F);
@@ -142,8 +155,7 @@ void CallRewriter::findLinksIn(Function &F) {
   SmallVector<Request, 0> Requests;
   for (CallBase *Call : realCallsIn(F)) {
     Function *Target = directCallee(*Call);
-    bool MayFollow =
-        HasConstants || (Copies.Follows && continuesFollowing(*Call));
+    bool MayFollow = HasConstants || (Copies.Follows && comesFromCopy(*Call));
     if (Target && isFallback(*Target))
       visit(*Target);
     if (!Target || isFallback(*Target) ||
@@ -165,6 +177,10 @@ void CallRewriter::findLinksIn(Function &F) {
     Target = Followed ? Followed : Target;
     std::optional<Key> Known =
         keyFor(*Call, *Target, Caller, *Memory, Followed ? &*Follows : nullptr);
+    if (Known && waitsForLink(*Call, *Known, Copies)) {
+      Call->addFnAttr(Attribute::get(F.getContext(), marks::Follows));
+      Known.reset();
+    }
     // What follows from a copy was weighed with that.
     if (Known && Copies.WeighsSize && Target == directCallee(*Call) &&
         (hasDemand(*Target) || !HasConstants || F.hasOptSize())) {

@@ -216,9 +216,13 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
         isa<UndefValue>(Call.getArgOperand(ArgNo)))
       continue;
     Value *Actual = Call.getArgOperand(ArgNo);
+    std::optional<ArgumentFact> Fact =
+        Refused ? std::nullopt : findFact(Call, ArgNo, Formal, Memory);
     bool IsConstant =
         Refused ? Memory.constantOf(*Actual) || isa<AllocaInst>(Actual)
-                : findFact(Call, ArgNo, Formal, Memory).has_value();
+                : Fact.has_value();
+    if (Fact && needsForeignData(*Fact, Formal, Copies))
+      Refused = Reason::DataAtLink;
     Say(Refused      ? *Refused
         : IsConstant ? Copies.Allowance.exhausted(Set).value_or(
                            Small.value_or(Reason::TooLate))

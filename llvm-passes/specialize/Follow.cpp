@@ -88,7 +88,7 @@ bool Follower::isLiteral(Argument &Formal) const {
     if (!Call || !Call->isCallee(&U) || Formal.getArgNo() >= Call->arg_size())
       return false;
     if (const Specialization *From = Copies.Table.lookUp(*Call->getFunction());
-        (From && From->isCopy()) || continuesFollowing(*Call))
+        (From && From->isCopy()) || comesFromCopy(*Call))
       continue;
     if (!isa<Constant>(Call->getArgOperand(Formal.getArgNo())))
       return false;
@@ -152,6 +152,30 @@ bool Follower::addFacts(CallBase &Call, Function &Target, Key &Known,
   for (const ArgumentFact &Fact : Facts)
     Known.add(Fact);
   return !Facts.empty();
+}
+
+bool needsForeignData(const ArgumentFact &Fact, Argument &Formal,
+                      Engine &Copies) {
+  if (!Fact.C || !Copies.Client.awaitsLink() || !Copies.Follows ||
+      demandOf(Formal) != Demand::Wanted)
+    return false;
+  SmallSetVector<Constant *, 8> Reached;
+  Reached.insert(Fact.C);
+  for (size_t Next = 0;
+       Next < std::min<size_t>(Reached.size(), limits::LabelSearch); ++Next) {
+    auto *Variable = dyn_cast<GlobalVariable>(Reached[Next]);
+    // The tables of a class are mostly those of a shared library.
+    if (Variable
+            ? !Variable->isConstant() || Variable->getName().starts_with("_ZT")
+            : isa<GlobalValue, BlockAddress>(Reached[Next]))
+      continue;
+    if (Variable && Variable->isDeclaration())
+      return Copies.Gains.pays(Formal, /*IsData=*/true);
+    for (Value *Part : Reached[Next]->operands())
+      if (!isa<ConstantData>(Part))
+        Reached.insert(cast<Constant>(Part));
+  }
+  return false;
 }
 
 void addEndsOfData(CallBase &Call, Function &Source, Key &Known,

@@ -43,6 +43,19 @@ inline bool continuesFollowing(const llvm::CallBase &Call) {
   return Call.getAttributes().hasFnAttr(marks::Follows);
 }
 
+/// Call attribute, for one round: a copy made this call through a pointer.
+constexpr llvm::StringLiteral WasIndirect = "calltailor-was-indirect";
+
+/// Whether the constants of \p Call come from a mark, wherever it stands now.
+inline bool comesFromCopy(const llvm::CallBase &Call) {
+  return continuesFollowing(Call) ||
+         Call.getAttributes().hasFnAttr(WasIndirect);
+}
+
+/// Whether \p Fact leads to constant data that only a link can read.
+bool needsForeignData(const ArgumentFact &Fact, llvm::Argument &Formal,
+                      Engine &Copies);
+
 /// At any call of a marked function, the end of the marked data belongs to it:
 /// an unmarked argument, or a field that it points to, that points into the
 /// same data.

@@ -4,8 +4,6 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
 
-#include "llvm/IR/InstIterator.h"
-
 using namespace llvm;
 
 namespace calltailor {
@@ -33,9 +31,7 @@ static bool isData(const ArgumentFact &Fact, Argument &Formal,
 /// number's does. With an operand that must be constant, there is no choice.
 static bool mayGrowByData(Function &Source) {
   return (hasCycle(Source) || !realCallsIn(Source).empty()) &&
-         none_of(instructions(Source), [](Instruction &I) {
-           return isa<CallBase>(I) && needsConstant(cast<CallBase>(I));
-         });
+         !needsConstants(Source);
 }
 
 bool dropData(Key &Known, CallBase &Call, const Specialization &Callee,

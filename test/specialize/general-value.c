@@ -2,7 +2,7 @@
 // RUN: for level in -O0 -O2; do %cc $level -Wall -Werror %s -o %t && %t && \
 // RUN:   %cxx -x c++ $level -Wall -Werror %s -o %t && %t || exit 1; done
 // RUN: %cc -O2 -c %s -o %t.o -Rpass=calltailor 2>&1 | grep -c "remark: 'first' specialized" | grep -x 2
-// RUN: gcc %include -std=gnu2x -O2 -Wall -Werror -DPLAIN %s -o %t && %t
+// RUN: gcc %include -std=gnu2x -O2 -Wall -Wno-comment -Werror -DPLAIN %s -o %t && %t
 #include "expect.h"
 #include <calltailor/attributes.h>
 
