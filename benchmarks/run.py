@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import builds
 import cost
 import device
 import formats
@@ -15,7 +16,7 @@ from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, real.lz4, suggest.suggest, jit.jit,
-    formats.formats,
+    builds.files, builds.firmware, formats.formats,
     device.gpu, device.launches, cost.scaling, cost.overhead, cost.internalize]}
 
 

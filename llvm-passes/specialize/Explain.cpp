@@ -252,7 +252,12 @@ void reportCallsLeft(Module &M, Engine &Copies, const PipelineContext &Where) {
         Memory.emplace(Caller, ConstantFolder(Caller, Copies.Client));
         Cold.emplace(Caller, Copies.Client.analyses(), /*HasCounts=*/true);
       }
-      reportCall(*Call, Copies, *Memory, Cold->whySmall(*Call), Where);
+      MaybeRefusal Small = Cold->whySmall(*Call);
+      if (Small && Small->Why == Reason::BuiltForSize &&
+          !Callee->hasLocalLinkage() && Where.Phase != LTOPhase::FullPreLink &&
+          Where.Phase != LTOPhase::FullLink)
+        Small = Reason::SmallButExported;
+      reportCall(*Call, Copies, *Memory, Small, Where);
     }
   }
 }

@@ -7,6 +7,8 @@
 // One format that is known only at run time needs it all.
 // RUN: %cc -Os -DTYPED %s -o %t %says "it is built for size, and a copy for its data would make the program larger"
 // RUN: %t '%f' | grep '^2.500000'
+// So may another file.
+// RUN: %cc -Os -Dstatic= -c %s -o %t.o %says "it is built for size, and other files may need all of its general body; make it static, or use -flto=full"
 #include "formatter.h"
 #include <stdio.h>
 
