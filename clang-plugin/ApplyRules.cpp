@@ -73,6 +73,21 @@ static bool matches(const Rule &R, const FunctionDecl &F, unsigned Index) {
   });
 }
 
+/// A prototype's names need not be those of the definition in another file.
+static bool mayBeMarkedElsewhere(const FunctionDecl &F, const Rule &R) {
+  return !F.isDefined() && !F.hasAttr<CUDAGlobalAttr>() &&
+         llvm::any_of(F.parameters(), [&](const ParmVarDecl *Param) {
+           return R.namesOneFunction() || !Param->getIdentifier();
+         });
+}
+
+/// Its calls ask ThinLTO for the definition, which has the marks.
+static void markUnplaced(FunctionDecl &F) {
+  Annotation Declared(Annotation::Declared);
+  Declared.CountedFrom = Annotation::Side::Neither;
+  annotate(F, Declared, F.getLocation());
+}
+
 void RuleApplier::apply(FunctionDecl &F) {
   if (Rules.rules().empty() || (F.getBuiltinID() != 0 && !F.isDefined()))
     return;
@@ -92,19 +107,21 @@ void RuleApplier::apply(FunctionDecl &F) {
         annotate(F, Is, F.getLocation());
       continue;
     }
-    if (markObject(F, *R))
-      Used.insert(R);
+    bool IsMarked = markObject(F, *R);
     for (auto [Index, Param] : llvm::enumerate(F.parameters())) {
       if (!matches(*R, F, Index))
         continue;
-      Used.insert(R);
+      IsMarked = true;
       mark(F, *Param, *R);
       if (R->namesOneFunction() && F.hasAttr<CUDAGlobalAttr>() &&
           F.doesThisDeclarationHaveABody())
         checkPlacement(*Param);
     }
-    // A prototype's names need not be those of the definition in another file.
-    if (R->namesOneFunction() && F.doesThisDeclarationHaveABody())
+    if (IsMarked)
+      Used.insert(R);
+    else if (mayBeMarkedElsewhere(F, *R))
+      markUnplaced(F);
+    else if (R->namesOneFunction() && F.doesThisDeclarationHaveABody())
       Missed.insert({R, &F});
   }
 }

@@ -73,13 +73,10 @@
 #if !CALLTAILOR_AVAILABLE
 #define CALLTAILOR_GENERAL(value) (value)
 #elif defined(__cplusplus)
-#define CALLTAILOR_GENERAL(value) (::calltailor_general_(value))
+#define CALLTAILOR_GENERAL(value) (::calltailor_::hide((value), 0))
 #else
 #define CALLTAILOR_GENERAL(value)                                              \
-  (__extension__({                                                             \
-    volatile __auto_type calltailor_hidden_ = (value);                         \
-    calltailor_hidden_;                                                        \
-  }))
+  ((void)0, __extension__(volatile __typeof__((void)0, (value))[]){(value)}[0])
 #endif
 
 #ifdef __cplusplus
@@ -103,12 +100,29 @@ extern "C++" {
 #else
 #define CALLTAILOR_ANYWHERE_
 #endif
-template <class T>
-CALLTAILOR_ANYWHERE_ inline T &&calltailor_general_(T &&value) {
-  __typeof__(__builtin_addressof(value)) volatile hidden =
-      __builtin_addressof(value);
-  return static_cast<T &&>(*hidden);
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc++11-extensions"
+namespace calltailor_ {
+template <bool Holds_> struct Only {};
+template <> struct Only<true> {
+  typedef int Type;
+};
+/* An object stays where it is. A scalar is copied, since it may be a bit-field
+ * or have no definition. */
+template <class Object_>
+CALLTAILOR_ANYWHERE_ inline Object_ &&
+hide(Object_ &&given_,
+     typename Only<!__is_scalar(__remove_reference_t(Object_))>::Type) {
+  __remove_reference_t(Object_) *volatile hidden_ = __builtin_addressof(given_);
+  return static_cast<Object_ &&>(*hidden_);
 }
+template <class Scalar_>
+CALLTAILOR_ANYWHERE_ inline Scalar_ hide(Scalar_ given_, long) {
+  Scalar_ volatile hidden_ = given_;
+  return hidden_;
+}
+} /* namespace calltailor_ */
+#pragma clang diagnostic pop
 }
 #endif
 

@@ -29,9 +29,16 @@ bool mayGetBody(CallBase &Call, Host &Client) {
               .getLibFunc(*Callee, Known);
 }
 
-bool Payoffs::isWorthACopy(double Saved, const Function &F) {
+static bool isWorthACopy(double Saved, const Function &F) {
   return Saved >= CostModel::Load &&
          Saved * limits::CopiedPerSaved >= F.getInstructionCount();
+}
+
+bool Payoffs::pays(Argument &Formal, bool IsData) {
+  auto [Entry, IsNew] = Paying.try_emplace({&Formal, IsData});
+  if (IsNew)
+    Entry->second = isWorthACopy(of(Formal, IsData), *Formal.getParent());
+  return Entry->second;
 }
 
 bool Payoffs::isData(Constant &C) const {

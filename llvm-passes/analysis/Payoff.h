@@ -23,20 +23,21 @@ public:
   /// \p V points to is constant too.
   double of(llvm::Value &V, bool IsData);
   /// Whether that is enough to copy the function for \p Formal.
-  bool pays(llvm::Argument &Formal, bool IsData) {
-    return isWorthACopy(of(Formal, IsData), *Formal.getParent());
-  }
-  static bool isWorthACopy(double Saved, const llvm::Function &F);
+  bool pays(llvm::Argument &Formal, bool IsData);
 
   /// Whether \p C points to constant memory.
   bool isData(llvm::Constant &C) const;
-  void forget() { Saved.clear(); }
+  void forget() {
+    Saved.clear();
+    Paying.clear();
+  }
 
 private:
   double savedAt(llvm::Use &U, bool IsData);
 
   Host &Client;
   llvm::DenseMap<std::pair<llvm::Value *, unsigned>, double> Saved;
+  llvm::DenseMap<std::pair<llvm::Value *, unsigned>, bool> Paying;
   unsigned Depth = 0;
 };
 

@@ -78,8 +78,10 @@ static CallBase &isolate(CallBase &Call, Function &Root) {
       AttributeList::get(Context, Root.getAttributes().getFnAttrs(), {}, {}));
   Body->setCallingConv(Root.getCallingConv());
   auto &Twin = *cast<CallBase>(Call.clone());
+  // What a null pointer turns off is not even copied.
   for (Argument &Arg : Body->args())
-    Twin.setArgOperand(Arg.getArgNo(), &Arg);
+    if (!isa<ConstantPointerNull>(Call.getArgOperand(Arg.getArgNo())))
+      Twin.setArgOperand(Arg.getArgNo(), &Arg);
   BasicBlock *Last = BasicBlock::Create(Context, "", Body);
   Twin.insertInto(Last, Last->end());
   if (auto *Invoke = dyn_cast<InvokeInst>(&Twin)) {

@@ -200,6 +200,12 @@ void Preparer::adopt(Function &F) {
   removeGuards(F);
 }
 
+/// A handler is copied only once, so LLVM need not optimize it.
+static void keepOnlyName(Function &Handler, Host &Client) {
+  IRBuilder<>(clearBody(Handler)).CreateUnreachable();
+  Client.invalidate(Handler);
+}
+
 SmallVector<Function *>
 Preparer::finish(function_ref<bool(Function &)> HasCopies) {
   Module *M = Bodies.empty() ? nullptr : Bodies.back().second->getParent();
@@ -215,7 +221,9 @@ Preparer::finish(function_ref<bool(Function &)> HasCopies) {
   for (Value *One : reverse(Parts))
     if (One && !One->use_empty())
       Used.push_back(cast<Function>(One));
-    else if (One && !(HasCopies && HasCopies(cast<Function>(*One))))
+    else if (One && HasCopies && HasCopies(cast<Function>(*One)))
+      keepOnlyName(cast<Function>(*One), Client);
+    else if (One)
       Erase(cast<Function>(*One));
   Parts.clear();
   if (Function *Test = M ? M->getFunction(GuardName) : nullptr;

@@ -2,6 +2,7 @@
 
 #include "llvm-passes/analysis/CostModel.h"
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/support/Calls.h"
@@ -27,7 +28,7 @@ static void close(SetVector<Constant *> &Reached) {
         Reached.insert(cast<Constant>(Operand));
   };
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    if (!isKeeper(*Reached[Next]))
+    if (!isKeeper(*Reached[Next], Protection::Marked))
       AddOperands(*Reached[Next]);
     if (auto *F = dyn_cast<Function>(Reached[Next]))
       for_each(instructions(*F), AddOperands);
@@ -43,12 +44,20 @@ static SmallVector<Function *> definitionsAmong(SetVector<Constant *> Reached) {
   return Functions;
 }
 
+/// LLVM folds calls of these without a look at the body, and makes up others.
+static bool isKnownByName(GlobalValue &Symbol) {
+  auto *F = dyn_cast<Function>(&Symbol);
+  return F && (isLibraryFunction(F->getName()) ||
+               F->hasFnAttribute(Attribute::AllocKind));
+}
+
 /// Other files may need whatever they can name, an inline function too. So do
 /// the members of its comdat.
 static SmallVector<Function *> liveFunctionsOf(Module &M) {
   SetVector<Constant *> Roots;
   for (GlobalValue &Symbol : M.global_values())
-    if (!Symbol.hasLocalLinkage() || Symbol.hasComdat())
+    if (!Symbol.hasLocalLinkage() || Symbol.hasComdat() ||
+        isKnownByName(Symbol))
       Roots.insert(&Symbol);
   return definitionsAmong(std::move(Roots));
 }
@@ -115,6 +124,7 @@ private:
   void addProbe(BasicBlock &Block);
   void prepare(Function &F);
   uint64_t sizeOf(BasicBlock &Block) const;
+  bool entersUnreached(const BitVector &Reached) const;
 
   const PassContext &Ctx;
   ValueToValueMapTy Map;
@@ -179,6 +189,19 @@ uint64_t Trial::sizeOf(BasicBlock &Block) const {
   return Size;
 }
 
+/// Whether the trial has lost a call that a block which stays would still make.
+bool Trial::entersUnreached(const BitVector &Reached) const {
+  SmallPtrSet<const Function *, 8> Emptied;
+  for (auto [Number, Block] : enumerate(Blocks))
+    if (!Reached[Number] && Block->isEntryBlock())
+      Emptied.insert(Block->getParent());
+  return any_of(Reached.set_bits(), [&](unsigned Number) {
+    return any_of(*Blocks[Number], [&](Instruction &I) {
+      return isRealCall(I) && Emptied.contains(directCallee(cast<CallBase>(I)));
+    });
+  });
+}
+
 SizeChoice Trial::choose() const {
   BitVector Reached(Blocks.size());
   uint64_t Evaluated = 0, Shared = 0;
@@ -204,6 +227,13 @@ SizeChoice Trial::choose() const {
       Choice.Unreached.push_back(Block);
   }
   Choice.Evaluates = Evaluated + AtStake / limits::SizeDoubt < Shared;
+  if (entersUnreached(Reached))
+    Choice.Unreached.clear();
+  for (GlobalVariable &Data : Ctx.M.globals())
+    if (auto *Twin = dyn_cast_or_null<GlobalVariable>(Map.lookup(&Data));
+        Twin && Twin->getAlign() != Data.getAlign() &&
+        !Choice.Unreached.empty())
+      Choice.Aligned.emplace_back(&Data, Twin->getAlign());
   return Choice;
 }
 
@@ -256,9 +286,11 @@ SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   return Choice;
 }
 
-SmallVector<Function *> removeBlocks(ArrayRef<BasicBlock *> Unreached) {
+SmallVector<Function *> removeUnreached(const SizeChoice &Choice) {
+  for (auto [Data, Alignment] : Choice.Aligned)
+    Data->setAlignment(Alignment);
   SetVector<Function *> Changed;
-  for (BasicBlock *Block : Unreached) {
+  for (BasicBlock *Block : Choice.Unreached) {
     Changed.insert(Block->getParent());
     changeToUnreachable(&*Block->getFirstNonPHIOrDbgOrAlloca());
   }

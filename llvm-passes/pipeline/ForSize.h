@@ -15,6 +15,9 @@ struct SizeChoice {
   bool Evaluates = false;
   /// Otherwise the calls share their general bodies, which need none of these.
   llvm::SmallVector<llvm::BasicBlock *, 0> Unreached;
+  /// That holds only if the data is aligned as it was in the trial.
+  llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::MaybeAlign>>
+      Aligned;
 };
 
 /// It changes nothing in the module.
@@ -22,7 +25,6 @@ SizeChoice chooseForSize(const PassContext &Ctx,
                          llvm::ArrayRef<llvm::WeakVH> Calls);
 
 /// Returns the functions that have changed.
-llvm::SmallVector<llvm::Function *>
-removeBlocks(llvm::ArrayRef<llvm::BasicBlock *> Unreached);
+llvm::SmallVector<llvm::Function *> removeUnreached(const SizeChoice &Choice);
 
 } // namespace calltailor

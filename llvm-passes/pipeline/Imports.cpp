@@ -24,8 +24,11 @@ constexpr StringLiteral ListInfix = ".calltailor.imports.";
 /// \p Start is a parameter or a variable.
 static std::string listNameOf(const Value &Start) {
   const auto *Formal = dyn_cast<Argument>(&Start);
+  // What follows an @ is the symbol's version.
   return (GlobalValue::dropLLVMManglingEscape(
-              Formal ? Formal->getParent()->getName() : Start.getName()) +
+              Formal ? Formal->getParent()->getName() : Start.getName())
+              .split('@')
+              .first +
           ListInfix + Twine(Formal ? Formal->getArgNo() : 0))
       .str();
 }

@@ -88,10 +88,12 @@ public:
       // The engine, which neither follows nor evaluates there.
       return remove(Attribute::MinSize);
     case Protection::ThinImport:
-      // FunctionImport never takes a noinline function.
-      if (!F.hasOptNone())
-        remove(Attribute::NoInline);
-      return;
+      // FunctionImport never takes a noinline function. In a link without our
+      // passes, the cost keeps the inliner away.
+      if (F.hasOptNone())
+        return;
+      remove(Attribute::NoInline);
+      return add("function-inline-cost", "1000000000");
     }
   }
 
@@ -281,7 +283,9 @@ static GlobalVariable *keeperOf(Module &M, Protection Why) {
   return M.getNamedGlobal(keeperName(Why));
 }
 
-bool isKeeper(const Value &V) { return V.getName().starts_with(KeeperPrefix); }
+bool isKeeper(const Value &V, Protection Why) {
+  return V.getName() == keeperName(Why);
+}
 
 bool keepsAlive(const Module &M, Protection Why) {
   return M.getNamedValue(keeperName(Why)) != nullptr;

@@ -56,7 +56,7 @@ void restoreAll(llvm::Module &M, CallProtection Why);
 bool isForced(const llvm::CallBase &Call);
 
 /// Whether \p V is what keepAlive has made.
-bool isKeeper(const llvm::Value &V);
+bool isKeeper(const llvm::Value &V, Protection Why);
 /// Whether anything in \p M is kept alive for \p Why.
 bool keepsAlive(const llvm::Module &M, Protection Why);
 /// Gives what ThinLTO has imported the protection UntilSpecializer: the

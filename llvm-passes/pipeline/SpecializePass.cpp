@@ -67,12 +67,7 @@ public:
       Ctx.reoptimize(std::exchange(Changed, {}));
       append_range(Changed, releaseIndirectCalls(Ctx.M));
       restoreAll(Ctx.M, CallProtection::Single);
-      Copies.Gains.forget();
-      for (Specialization &Copy : Copies.Table.all())
-        if (Copy.Body && Copy.isCopy() && Copies.evaluate(Copy)) {
-          Changed.push_back(&Copy.function());
-          Copies.Gains.forget();
-        }
+      evaluateAgain();
     }
     serveSmallCalls();
     finish();
@@ -81,6 +76,7 @@ public:
 private:
   void bypassEntryTests();
   bool rewriteCalls();
+  void evaluateAgain();
   void serveSmallCalls();
   void protectCopies();
   void protectUntilEntryTests();
@@ -92,6 +88,8 @@ private:
   CallRewriter Rewriter;
   /// In this round, and in any.
   SmallVector<WeakVH> Changed, Touched;
+  /// What each copy called when it was last evaluated.
+  DenseMap<const Specialization *, std::string> Callees;
 };
 
 } // namespace
@@ -134,10 +132,28 @@ bool Rounds::rewriteCalls() {
   return !Changed.empty();
 }
 
+/// Once LLVM has been over a copy, only inlining can bring it anything new.
+void Rounds::evaluateAgain() {
+  Copies.Gains.forget();
+  for (Specialization &Copy : Copies.Table.all()) {
+    if (!Copy.Body || !Copy.isCopy())
+      continue;
+    std::string Names = ",";
+    for (CallBase *Call : realCallsIn(Copy.function()))
+      if (Function *Callee = directCallee(*Call))
+        (Names += Callee->getName()) += ',';
+    if (std::exchange(Callees[&Copy], Names) != Names &&
+        Copies.evaluate(Copy)) {
+      Changed.push_back(&Copy.function());
+      Copies.Gains.forget();
+    }
+  }
+}
+
 void Rounds::serveSmallCalls() {
   SizeChoice Choice = chooseForSize(Ctx, Rewriter.smallCalls());
   if (!Choice.Evaluates) {
-    SmallVector<Function *> Pruned = removeBlocks(Choice.Unreached);
+    SmallVector<Function *> Pruned = removeUnreached(Choice);
     append_range(Changed, Pruned);
     if (!Pruned.empty())
       Copies.Pruned.insert(Choice.Callees.begin(), Choice.Callees.end());

@@ -15,6 +15,9 @@ namespace calltailor {
 static SmallSetVector<Function *, 4> versionsOf(GlobalIFunc &Chooser) {
   SmallSetVector<Function *, 4> Versions;
   Function *Resolver = Chooser.getResolverFunction();
+  // Only one that Clang has written is sure to have no effect of its own.
+  if (!Resolver || !Resolver->getName().ends_with(".resolver"))
+    return Versions;
   for (Instruction &I : instructions(*Resolver))
     if (auto *Version =
             isa<ReturnInst>(I) ? dyn_cast<Function>(I.getOperand(0)) : nullptr)

@@ -4,7 +4,7 @@
 ; CHECK: define i32 @here({{.*}}) #[[HERE:[0-9]+]]
 ; CHECK: define i32 @caller() !prof ![[IMPORTS:[0-9]+]]
 ; CHECK-NEXT: call i32 @elsewhere(i32 "alwaysspecialize" "calltailor-must" 3)
-; CHECK: attributes #[[HERE]] = { "calltailor-protection"="thin-import -noinline" }
+; CHECK: attributes #[[HERE]] = { "calltailor-protection"="thin-import -noinline +function-inline-cost" "function-inline-cost"="1000000000" }
 ; CHECK: ![[IMPORTS]] = !{!"function_entry_count", i64 -1, i64 {{-?[0-9]+}}, i64 {{-?[0-9]+}}}
 declare i32 @elsewhere(i32 "alwaysspecialize" "calltailor-must")
 
