@@ -14,6 +14,7 @@ endif()
 
 enable_language(C CXX)
 option(CALLTAILOR_ASSERTIONS "Check assertions in every build type" OFF)
+option(CMAKE_UNITY_BUILD "Compile each layer at once, in half the time; OFF is better for editing" ON)
 option(BUILD_TESTING "Build the tests" ON)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)

@@ -22,7 +22,15 @@ function(calltailor_configure target)
     POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
     INTERPROCEDURAL_OPTIMIZATION OFF CXX_VISIBILITY_PRESET default
     LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin UNITY_BUILD_MODE GROUP)
+  # Clang and LLVM have classes of the same name, so a unity build keeps their users apart.
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    file(STRINGS ${source} uses REGEX "^using namespace (clang|llvm);")
+    string(REGEX MATCHALL "clang|llvm" group "${uses}")
+    string(JOIN _ group all ${group})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # Puts one folder of the project on the include path, under its full name.

@@ -6,8 +6,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-constexpr int64_t Unbounded = AbstractValue::Unbounded;
-
 const AbstractMemory::Contents &AbstractMemory::find(Value &Object) const {
   static const Contents Nothing;
   const Entry *Found = partition_point(

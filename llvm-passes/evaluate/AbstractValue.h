@@ -8,9 +8,10 @@
 
 namespace calltailor {
 
+constexpr int64_t Unbounded = limits::AccessExtent;
+
 /// A constant, an address in an object whose contents are followed, or unknown.
 struct AbstractValue {
-  static constexpr int64_t Unbounded = limits::AccessExtent;
 
   static AbstractValue unknown(llvm::Instruction *Cause) {
     AbstractValue Result;

@@ -15,9 +15,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-constexpr unsigned KnownData = Flow::Known | Flow::FromData;
-constexpr unsigned DataPointer = KnownData | Flow::IntoConstant;
-
 Value *deciderOf(const Instruction &I) {
   if (const auto *Branch = dyn_cast<BranchInst>(&I))
     return Branch->isConditional() ? Branch->getCondition() : nullptr;

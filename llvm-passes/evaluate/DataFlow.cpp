@@ -18,9 +18,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-constexpr uint8_t KnownData = Flow::Known | Flow::FromData;
-constexpr uint8_t DataPointer = KnownData | Flow::IntoConstant;
-
 constexpr uint8_t MarkedPointer = DataPointer | Flow::IntoMarked;
 constexpr uint8_t FirstPointer = MarkedPointer | Flow::IntoFirst;
 

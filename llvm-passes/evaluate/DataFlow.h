@@ -57,6 +57,9 @@ struct Flow {
   bool add(const Flow &Other);
 };
 
+constexpr uint8_t KnownData = Flow::Known | Flow::FromData;
+constexpr uint8_t DataPointer = KnownData | Flow::IntoConstant;
+
 class DataFlow {
 public:
   /// \p Named are constants that may lead to the targets of indirect calls.

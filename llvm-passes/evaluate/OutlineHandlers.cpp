@@ -25,7 +25,7 @@ bool isHandler(const Function &F) { return F.hasFnAttribute(HandlerAttribute); }
 namespace {
 
 /// Edges that leave a handler for the same block, with the same cursors.
-struct Exit {
+struct WayOut {
   BasicBlock *To;
   SmallSetVector<BasicBlock *, 4> From{};
   /// What goes out: the phis of To that the handler chooses for, and its own
@@ -35,10 +35,10 @@ struct Exit {
   SmallVector<bool> IsFieldTaken{};
 };
 
-class Outliner {
+class HandlerOutliner {
 public:
   /// \p Before has nothing but phis and a jump to \p Start.
-  Outliner(const Handlers &Found, BasicBlock &Before, BasicBlock &Start)
+  HandlerOutliner(const Handlers &Found, BasicBlock &Before, BasicBlock &Start)
       : Found(Found), F(*Start.getParent()), Layout(F.getDataLayout()),
         Before(Before), Start(Start),
         Blocks(Found.blocksFrom(Start, Before, DominatorTree(F))),
@@ -66,12 +66,12 @@ private:
                ? Base
                : V;
   }
-  unsigned takeField(Exit &Way, Type *Ty);
+  unsigned takeField(WayOut &Way, Type *Ty);
   void findExits();
   void findOutputs();
   void findInputs();
   bool isSoleWayTo(Value &Object) const;
-  void addReturn(const Exit &Way, unsigned Number, Function &Handler,
+  void addReturn(const WayOut &Way, unsigned Number, Function &Handler,
                  ValueToValueMapTy &Map) const;
   Function &makeHandler(const Twine &Name) const;
   void call(Function &Handler);
@@ -81,7 +81,7 @@ private:
   const DataLayout &Layout;
   BasicBlock &Before, &Start;
   const SmallSetVector<BasicBlock *, 32> Blocks;
-  SmallVector<Exit, 0> Exits;
+  SmallVector<WayOut, 0> Exits;
   /// The first is the number of the exit.
   SmallVector<Type *> Fields;
   SetVector<Value *> Inputs, Passed;
@@ -89,25 +89,25 @@ private:
 
 } // namespace
 
-void Outliner::findExits() {
+void HandlerOutliner::findExits() {
   for (BasicBlock *From : Blocks)
     for (BasicBlock *To : successors(From)) {
       if (Blocks.contains(To))
         continue;
-      auto *Same = find_if(Exits, [&](const Exit &Way) {
+      auto *Same = find_if(Exits, [&](const WayOut &Way) {
         return Way.To == To && all_of(To->phis(), [&](PHINode &Phi) {
                  return !Found.Cursors.contains(&Phi) ||
                         Phi.getIncomingValueForBlock(From) ==
                             Phi.getIncomingValueForBlock(Way.From.front());
                });
       });
-      (Same == Exits.end() ? Exits.emplace_back(Exit{To}) : *Same)
+      (Same == Exits.end() ? Exits.emplace_back(WayOut{To}) : *Same)
           .From.insert(From);
     }
 }
 
 /// The exits share the fields of a type.
-unsigned Outliner::takeField(Exit &Way, Type *Ty) {
+unsigned HandlerOutliner::takeField(WayOut &Way, Type *Ty) {
   Way.IsFieldTaken.resize(Fields.size() + 1);
   unsigned Field = 1;
   while (Field < Fields.size() &&
@@ -134,8 +134,8 @@ static SmallPtrSet<BasicBlock *, 32> blocksLiveInto(Instruction &I) {
   return Live;
 }
 
-void Outliner::findOutputs() {
-  for (Exit &Way : Exits)
+void HandlerOutliner::findOutputs() {
+  for (WayOut &Way : Exits)
     for (PHINode &Phi : Way.To->phis()) {
       Value *First = Phi.getIncomingValueForBlock(Way.From.front());
       if (isInside(First) || any_of(Way.From, [&](BasicBlock *From) {
@@ -146,13 +146,13 @@ void Outliner::findOutputs() {
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block) {
       SmallPtrSet<BasicBlock *, 32> Live = blocksLiveInto(I);
-      for (Exit &Way : Exits)
+      for (WayOut &Way : Exits)
         if (Live.contains(Way.To))
           Way.Live.emplace_back(&I, takeField(Way, I.getType()));
     }
 }
 
-void Outliner::findInputs() {
+void HandlerOutliner::findInputs() {
   auto Need = [&](Value *V) {
     if (isa<Instruction, Argument>(V) && !isInside(V) && Inputs.insert(V))
       Passed.insert(carrierOf(V));
@@ -166,14 +166,14 @@ void Outliner::findInputs() {
         if (From == &Before || Blocks.contains(From))
           Need(Operand);
       }
-  for (const Exit &Way : Exits)
+  for (const WayOut &Way : Exits)
     for (PHINode *Phi : make_first_range(Way.Chosen))
       for (BasicBlock *From : Way.From)
         Need(Phi->getIncomingValueForBlock(From));
 }
 
 /// Whether the handler can reach the local \p Object through no other pointer.
-bool Outliner::isSoleWayTo(Value &Object) const {
+bool HandlerOutliner::isSoleWayTo(Value &Object) const {
   PointerAccessCache Accesses;
   const PointerAccesses &Uses = Accesses.of(Object);
   return Uses.Escapes.empty() && !Uses.IsCaptured && Uses.Bodies.empty() &&
@@ -185,8 +185,9 @@ bool Outliner::isSoleWayTo(Value &Object) const {
          });
 }
 
-void Outliner::addReturn(const Exit &Way, unsigned Number, Function &Handler,
-                         ValueToValueMapTy &Map) const {
+void HandlerOutliner::addReturn(const WayOut &Way, unsigned Number,
+                                Function &Handler,
+                                ValueToValueMapTy &Map) const {
   auto Twin = [&](Value *V) -> Value * {
     return isa<Constant>(V) ? V : static_cast<Value *>(Map[V]);
   };
@@ -214,7 +215,7 @@ void Outliner::addReturn(const Exit &Way, unsigned Number, Function &Handler,
         cast<BasicBlock>(Map[Way.To]), Return);
 }
 
-Function &Outliner::makeHandler(const Twine &Name) const {
+Function &HandlerOutliner::makeHandler(const Twine &Name) const {
   LLVMContext &Context = F.getContext();
   ValueToValueMapTy Map;
   Function &Clone = *makeLocalCopy(F, "", Map);
@@ -279,7 +280,7 @@ Function &Outliner::makeHandler(const Twine &Name) const {
   return Handler;
 }
 
-void Outliner::call(Function &Handler) {
+void HandlerOutliner::call(Function &Handler) {
   LLVMContext &Context = F.getContext();
   Start.removePredecessor(&Before, /*KeepOneInputPHIs=*/true);
   Before.getTerminator()->eraseFromParent();
@@ -293,7 +294,7 @@ void Outliner::call(Function &Handler) {
   }
 
   SmallVector<BasicBlock *> Landings;
-  for (const Exit &Way : Exits)
+  for (const WayOut &Way : Exits)
     Landings.push_back(BasicBlock::Create(Context, "", &F, Way.To));
   SwitchInst *Choice = Builder.CreateSwitch(
       Builder.CreateExtractValue(Result, 0), Landings.front());
@@ -375,7 +376,7 @@ SmallVector<Function *> outlineHandlers(Function &F, const CursorMoves &Own,
         SplitBlockPredecessors(Start, From.getArrayRef(), ".call");
     // That is also so if an earlier handler was the only way there.
     if (!DominatorTree(F).dominates(Start, Before))
-      Made.push_back(&Outliner(Found, *Before, *Start)
+      Made.push_back(&HandlerOutliner(Found, *Before, *Start)
                           .run(Name + "." + Twine(Made.size())));
   }
   EliminateUnreachableBlocks(F, nullptr, /*KeepOneInputPHIs=*/true);

@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace calltailor {
 
-constexpr unsigned DataPointer =
+constexpr unsigned PointerToMarked =
     Flow::Known | Flow::FromData | Flow::IntoMarked;
 
 /// Whether \p Holds for something that \p V is computed from without a load or
@@ -44,7 +44,7 @@ bool CursorAnalysis::isPosition(Value &V) const {
   return comesFrom(
       V,
       [&](Value &One) {
-        return Flows.of(One).is(DataPointer) ||
+        return Flows.of(One).is(PointerToMarked) ||
                (isa<PHINode, Argument, LoadInst>(One) &&
                 !(rolesOf(One) & Role::Fetch) && !isElement(One) &&
                 Reached.contains({&One, static_cast<unsigned>(Way::Directly)}));
@@ -87,9 +87,10 @@ bool CursorAnalysis::advances(StoreInst &Store) {
 /// \p Load gives the place of a fetch.
 void CursorAnalysis::findSlot(LoadInst &Load) {
   Slot Which = Flows.slotAt(Load);
-  bool IsPointer = Flows.of(Load).is(DataPointer) && Which.Ty->isPointerTy();
+  bool IsPointer =
+      Flows.of(Load).is(PointerToMarked) && Which.Ty->isPointerTy();
   const Flow &From = Flows.of(*Load.getPointerOperand());
-  if (From.is(DataPointer) && !From.is(Flow::IntoUnknown) &&
+  if (From.is(PointerToMarked) && !From.is(Flow::IntoUnknown) &&
       From.Locations.empty())
     return;
   SmallVector<StoreInst *, 0> Stores = Flows.storesFor(Load);
@@ -122,8 +123,9 @@ void CursorAnalysis::findSlot(LoadInst &Load) {
                      Flows.slotAt(cast<Instruction>(One)) == Which;
             },
             [](PHINode &) { return false; });
-    if (!Advances && (IsComputed || !Flows.of(Stored).is(
-                                        IsPointer ? DataPointer : Flow::Known)))
+    if (!Advances &&
+        (IsComputed ||
+         !Flows.of(Stored).is(IsPointer ? PointerToMarked : Flow::Known)))
       continue;
     Fields[Field].IsSaved = true;
     Fields[Field].IsAdvanced |= Advances;
@@ -215,7 +217,7 @@ void CursorAnalysis::findResumes() {
         !(rolesOf(*V) & (Role::Guessed | Role::Fetch)))
       if (Slot Which = Flows.slotAt(*Load);
           find(Which) ||
-          (Which.Ty->isPointerTy() && Flows.of(*Load).is(DataPointer))) {
+          (Which.Ty->isPointerTy() && Flows.of(*Load).is(PointerToMarked))) {
         All[V] |= Role::Guessed;
         addReader(addField(nullptr, Which), *Load);
       }

@@ -16,8 +16,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-constexpr int64_t Unbounded = AbstractValue::Unbounded;
-
 static bool isTracked(const AllocaInst &Object) {
   return Object.isStaticAlloca() && !Object.isSwiftError() &&
          storeSize(Object.getAllocatedType(), Object.getDataLayout()) > 0;

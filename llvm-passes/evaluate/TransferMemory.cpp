@@ -12,8 +12,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-constexpr int64_t Unbounded = AbstractValue::Unbounded;
-
 StoreTypes Transfer::typeOf(MDNode *Tag) {
   size_t Index = find(StoreTags, Tag) - StoreTags.begin();
   if (!Tag || Index == std::numeric_limits<StoreTypes>::digits)

@@ -70,9 +70,9 @@ bool isPrivate(const GlobalVariable &Global) {
 /// Follows the address through values, local memory and the module's functions.
 /// At depth 0 a value may be the address, and at depth N it may point to an
 /// object that holds a value of depth N - 1.
-class Flow {
+class HandleFlow {
 public:
-  explicit Flow(GlobalValue &Handle) : Handle(Handle) {}
+  explicit HandleFlow(GlobalValue &Handle) : Handle(Handle) {}
 
   HandleUses run() {
     reach(&Handle, 0);
@@ -194,7 +194,7 @@ bool isRuntimeFunction(const Function &F) { return !nameInRuntime(F).empty(); }
 
 HandleUses findUses(GlobalValue &Handle) {
   Handle.removeDeadConstantUsers();
-  return Flow(Handle).run();
+  return HandleFlow(Handle).run();
 }
 
 } // namespace calltailor

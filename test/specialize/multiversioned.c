@@ -13,9 +13,7 @@ CLONES int total(const int *items, [[always_specialize(3, 4)]] int count) {
 
 // Every x86-64 has SSE2.
 __attribute__((target("default"))) int scale(int x, [[always_specialize]] int by) { return 0; }
-__attribute__((target("sse2"))) int scale(int x, [[always_specialize]] int by) {
-  return FOLDED(by) ? x * by : -1;
-}
+__attribute__((target("sse2"))) int scale(int x, [[always_specialize]] int by) { return FOLDED(by) ? x * by : -1; }
 
 #ifdef VECTOR
 typedef int Four __attribute__((vector_size(16)));

@@ -6,7 +6,7 @@
 using namespace calltailor;
 using namespace llvm;
 
-constexpr const char *Source = R"(
+constexpr const char *Machine = R"(
   declare void @unknown(ptr)
   define void @f(i32 %x, i32 %y, ptr %p, ptr %q) {
     %a = alloca [4 x i32]
@@ -59,7 +59,7 @@ protected:
     return true;
   }
 
-  ParsedModule Parsed{Source};
+  ParsedModule Parsed{Machine};
   Function &F = Parsed.function("f");
   std::array<Value *, 2> Objects{&Parsed.named("a"), &Parsed.named("b")};
   uint64_t Copied = 0;
