@@ -38,11 +38,13 @@ def formatters(tools: Tools) -> Iterator[tuple[str, Command, list[Path]]]:
 
     curl = debian_source("curl")
     (here / "curl_config.h").touch()
-    yield "curl_msnprintf", [*tools.cc, "-DLIBCURL", "-DHAVE_CONFIG_H", f"-I{here}", f"-I{curl}/lib", f"-I{curl}/include",
+    yield "curl_msnprintf", [*tools.cc, "-DLIBCURL", "-DHAVE_CONFIG_H", f"-I{here}", f"-I{curl}/lib",
+                             f"-I{curl}/include",
                              *(f"-D{one}" for one in CURL_CONFIGURATION.split())], [curl / "lib/mprintf.c"]
 
     absl = debian_source("abseil") / "absl"
-    parts = [*(f"strings/internal/str_format/{name}" for name in "arg bind extension float_conversion output parser".split()),
+    names = "arg bind extension float_conversion output parser".split()
+    parts = [*(f"strings/internal/str_format/{name}" for name in names),
              "base/internal/throw_delegate", "numeric/int128", "strings/numbers"]
     yield ("absl::SNPrintF", [*tools.cxx, "-std=c++17", f"-I{absl.parent}", "-xc++"],
            [absl / f"{part}.cc" for part in parts])
@@ -70,10 +72,10 @@ def small_formatters(tools: Tools) -> Iterator[tuple[str, Command, list[Path]]]:
     yield "stb_sprintf", ["-I/usr/include/stb", "-DSTB_SPRINTF_NOUNALIGNED"], [stb]
 
     stdio = debian_source("newlib") / "newlib/libc/stdio"
-    for name in "local.h fvwrite.h vfieeefp.h nano-vfprintf_local.h nano-vfprintf.c nano-vfprintf_i.c snprintf.c".split():
+    sources = ["nano-vfprintf.c", "nano-vfprintf_i.c", "snprintf.c"]
+    for name in ["local.h", "fvwrite.h", "vfieeefp.h", "nano-vfprintf_local.h", *sources]:
         (tools.scratch / name).write_text("#pragma once\n" + (stdio / name).read_text())
-    yield ("newlib-nano", ["-DNEWLIB", "-DSTRING_ONLY", f"-I{stdio}"],
-           [tools.scratch / name for name in ("nano-vfprintf.c", "nano-vfprintf_i.c", "snprintf.c")])
+    yield "newlib-nano", ["-DNEWLIB", "-DSTRING_ONLY", f"-I{stdio}"], [tools.scratch / name for name in sources]
 
 
 def firmware(tools: Tools) -> None:
@@ -87,9 +89,9 @@ def firmware(tools: Tools) -> None:
                                       "full LTO": ["-flto=full", *sources]}
         for shape, inputs in shapes.items():
             sizes, helpers, outputs, program = [], [], set(), tools.scratch / "firmware"
-            for more in [[], marks(tools)]:
-                usage_of([*tools.cc, *CORTEX_M3, *LINK, *flags, *inputs, *libraries, "-Wl,--defsym=end=0x20008000", *more,
-                          "-o", program])
+            plain: Command = [*tools.cc, *CORTEX_M3, *LINK, *flags, *inputs, *libraries, "-Wl,--defsym=end=0x20008000"]
+            for build in (plain, [*plain, *marks(tools)]):
+                usage_of([*build, "-o", program])
                 sizes.append(text_bytes(program))
                 helpers.append(subprocess.check_output(["nm", program], text=True).count("__aeabi_d"))
                 outputs.add(subprocess.run(["qemu-system-arm", "-M", "lm3s6965evb", "-display", "none", "-semihosting",

@@ -14,9 +14,9 @@ WORDS = ("request status bytes user session cache miss hit retry timeout queue d
 NUMBER, WIDE, TEXT = "(int)(v >> 12) - 9", "(long long)v * 977", "names[v >> 30]"
 # Each conversion with its argument, and how common it is.
 CONVERSIONS = [("%d", NUMBER, 24), ("%s", TEXT, 24), ("%u", "v >> 8", 10), ("%x", "v", 5), ("%08x", "v", 5),
-               ("%lld", WIDE, 5), ("%02d", "v % 60", 4), ("%5d", NUMBER, 3), ("%-16s", TEXT, 3), ("%c", "'a' + v % 26", 3),
-               ("%.2f", "v * 1e-6", 3), ("%zu", "(size_t)v", 3), ("%04x", "v >> 16", 2), ("%.8s", TEXT, 2),
-               ("%3u", "v % 900", 2), ("%#llx", WIDE, 1), ("%g", "v * 1e-3", 1)]
+               ("%lld", WIDE, 5), ("%02d", "v % 60", 4), ("%5d", NUMBER, 3), ("%-16s", TEXT, 3),
+               ("%c", "'a' + v % 26", 3), ("%.2f", "v * 1e-6", 3), ("%zu", "(size_t)v", 3), ("%04x", "v >> 16", 2),
+               ("%.8s", TEXT, 2), ("%3u", "v % 900", 2), ("%#llx", WIDE, 1), ("%g", "v * 1e-3", 1)]
 
 
 def sites(count: int) -> str:
@@ -33,7 +33,8 @@ def sites(count: int) -> str:
 
 def plot(rows: dict[int, tuple[float, float]]) -> str:
     """Time and text over those of the plain build, against the number of formats."""
-    parts = ['<svg xmlns="http://www.w3.org/2000/svg" width="720" height="250" font-family="sans-serif" font-size="12">',
+    parts = ['<svg xmlns="http://www.w3.org/2000/svg" width="720" height="250" '
+             'font-family="sans-serif" font-size="12">',
              '<rect width="720" height="250" fill="white"/>']
     for column, title in enumerate(["time, marks over plain", "text, marks over plain"]):
         left, top = 50 + 360 * column, math.ceil(max(ratios[column] for ratios in rows.values()))

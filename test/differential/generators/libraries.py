@@ -24,6 +24,7 @@ def write(rng, has_cxx_library):
     heading = re.search(r"unsigned emit\(.*\.\.\.\)", library[-1])[0]
     lto = rng.choice(["-flto=thin", "-flto=full"])
     own = "\n".join([PRELUDE, *library, ""]).replace("static unsigned emit(", "unsigned emit(")
-    user = "\n".join([PRELUDE, HEADER.replace("static unsigned cells", "extern unsigned cells"), heading + ";", main, ""])
+    header = HEADER.replace("static unsigned cells", "extern unsigned cells")
+    user = "\n".join([PRELUDE, header, heading + ";", main, ""])
     return Program([Source("library.c", own.replace("static unsigned cells", "unsigned cells"), [*flags, lto]),
                     Source("main.c", user, [*rng.choice([flags, flags, flags_of(rng)]), lto])], passes_at_link=True)
