@@ -77,7 +77,9 @@ bool Evaluator::solveAndEmit(Function &F, const Premises &Given,
     printStates(Chosen, *Out);
 
   Found = outcomeOf(Chosen, States, Allowed, Client);
-  if (!Chosen.changesAnything())
+  // LLVM joins the paths again, so later rounds would split them without end.
+  if (!Chosen.folds() &&
+      !(Chosen.splits() && (Given.IsFirst || Found.isEvaluated())))
     return false;
   if (Found.isEvaluated() && !States.Exhausted)
     Wasted -=

@@ -351,7 +351,8 @@ static void splitAfterMoves(Function &F, const CursorMoves &Own) {
   for (BasicBlock *Block : SmallVector<BasicBlock *>(make_pointer_range(F))) {
     auto Last = find_if(reverse(*Block),
                         [&](Instruction &I) { return Own.Moves.contains(&I); });
-    if (Last != Block->rend() && !Last->isTerminator() && !Block->isEHPad())
+    if (Last != Block->rend() && !Last->isTerminator() && !Block->isEHPad() &&
+        !Block->isEntryBlock())
       Block->splitBasicBlock(isa<PHINode>(*Last)
                                  ? Block->getFirstNonPHIIt()
                                  : std::next(Last->getIterator()),

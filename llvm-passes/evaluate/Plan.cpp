@@ -58,7 +58,8 @@ Plan::Plan(Function &F, FlowGraph &Graph, ArrayRef<State *> States,
       Undecided[&Graph.Calls.originOf(*S->Ran.Last)] +=
           S->Ran.How == Exit::Jump ? -1 : 1;
     Size += S->Ran.Size;
-    HasGain |= S->Ran.FoldsMemory || Number > 1 || S->At->Owner->Caller;
+    Folds |= S->Ran.FoldsMemory || S->At->Owner->Caller;
+    Splits |= Number > 1;
   }
 }
 
@@ -270,6 +271,23 @@ bool Plan::closeLargeFrames() const {
   return Closed;
 }
 
+/// Where a recursion has lost its cursor, each level would hold the general
+/// code.
+bool Plan::closeLostRecursions() const {
+  MapVector<Function *, uint64_t> Lost;
+  for (const State *S : States)
+    if (S->Key->IsLost && S->At->Owner->Caller)
+      Lost[S->At->Owner->Callee] += S->Ran.Size;
+  bool Closed = false;
+  for (auto [Callee, Size] : Lost)
+    if (Size > limits::SmallHelper &&
+        Size > 2 * Callee->getInstructionCount() && isInRecursion(*Callee)) {
+      Graph.Calls.close(*Callee);
+      Closed = true;
+    }
+  return Closed;
+}
+
 bool Plan::restrict(SolverPolicy &Allowed) const {
   if (Allowed.IsPlain)
     return false;
@@ -289,7 +307,7 @@ bool Plan::restrict(SolverPolicy &Allowed) const {
   bool Changed = false;
   for (const Objection &One : All)
     Changed |= keep(One, Allowed);
-  if (Changed || closeLargeFrames())
+  if (Changed || closeLargeFrames() || closeLostRecursions())
     return true;
 
   for (const State *S : States)

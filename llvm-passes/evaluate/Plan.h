@@ -43,8 +43,10 @@ public:
   /// Why nothing at all is to be emitted, whatever else the solver finds.
   MaybeRefusal whyNotEmit() const;
 
-  /// Whether emitting it would give more than LLVM's own passes do.
-  bool changesAnything() const { return HasGain; }
+  /// Whether emitting it would give more than LLVM's own passes do: by what it
+  /// knows of memory and callees, or only by keeping paths apart.
+  bool folds() const { return Folds; }
+  bool splits() const { return Splits; }
   /// How many states run \p I.
   unsigned copiesOf(const llvm::Instruction &I) const {
     return Copies.lookup(&I);
@@ -72,6 +74,7 @@ private:
                                const ProgramPoint &At) const;
   bool mergeStatesOf(const ProgramPoint &At, SolverPolicy &Allowed) const;
   bool closeLargeFrames() const;
+  bool closeLostRecursions() const;
 
   Host &Client;
   llvm::DenseMap<const llvm::Instruction *, unsigned> Copies;
@@ -82,7 +85,7 @@ private:
   /// For each switch over what was fetched: how many more states do not know
   /// it than do, although their cursor is known.
   llvm::MapVector<const llvm::Value *, int64_t> Undecided;
-  bool HasGain = false;
+  bool Folds = false, Splits = false;
 };
 
 } // namespace calltailor

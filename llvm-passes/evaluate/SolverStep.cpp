@@ -71,7 +71,6 @@ bool Solver::decideGuard(State &Here, CallInst &I, Path &Along) {
   return true;
 }
 
-/// Null unless this state goes into the callee.
 /// The constants that \p Call passes, and the data in the objects that it does.
 static SmallVector<Constant *, 0> constantsGivenTo(CallBase &Call,
                                                    Transfer &Values) {
@@ -98,6 +97,7 @@ bool Solver::repeats(const Frame &Caller, const Function &Callee,
   return false;
 }
 
+/// Null unless this state goes into the callee.
 Frame *Solver::frameFor(State &Here, CallBase &Call, const Path &Along) {
   Frames &Calls = Graph.Calls;
   Function *Callee = Values.calleeOf(Call);
