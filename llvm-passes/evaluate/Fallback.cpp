@@ -3,6 +3,7 @@
 #include "common/Compat.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/evaluate/CursorAnalysis.h"
+#include "llvm-passes/evaluate/Liveness.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -149,18 +150,7 @@ private:
 } // namespace
 
 void Outliner::markLive(Value &V) {
-  auto *I = dyn_cast<Instruction>(&V);
-  SmallPtrSet<BasicBlock *, 32> LiveInto;
-  SmallVector<BasicBlock *> Pending;
-  for (Use &U : V.uses()) {
-    auto *Phi = dyn_cast<PHINode>(U.getUser());
-    Pending.push_back(Phi ? Phi->getIncomingBlock(U)
-                          : cast<Instruction>(U.getUser())->getParent());
-  }
-  while (!Pending.empty())
-    if (BasicBlock *Block = Pending.pop_back_val();
-        (!I || Block != I->getParent()) && LiveInto.insert(Block).second)
-      append_range(Pending, predecessors(Block));
+  SmallPtrSet<BasicBlock *, 32> LiveInto = blocksLiveInto(V);
   for (Entrance &One : Entrances)
     if (LiveInto.contains(One.Block)) {
       One.Live.insert(&baseOf(V, F.getDataLayout()));

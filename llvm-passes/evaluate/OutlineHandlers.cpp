@@ -2,6 +2,7 @@
 
 #include "llvm-passes/analysis/PointerAccesses.h"
 #include "llvm-passes/evaluate/Handlers.h"
+#include "llvm-passes/evaluate/Liveness.h"
 #include "llvm-passes/evaluate/Slots.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -117,21 +118,6 @@ unsigned HandlerOutliner::takeField(WayOut &Way, Type *Ty) {
     Fields.push_back(Ty);
   Way.IsFieldTaken[Field] = true;
   return Field;
-}
-
-static SmallPtrSet<BasicBlock *, 32> blocksLiveInto(Instruction &I) {
-  SmallPtrSet<BasicBlock *, 32> Live;
-  SmallVector<BasicBlock *> Pending;
-  for (Use &U : I.uses()) {
-    auto *Phi = dyn_cast<PHINode>(U.getUser());
-    Pending.push_back(Phi ? Phi->getIncomingBlock(U)
-                          : cast<Instruction>(U.getUser())->getParent());
-  }
-  while (!Pending.empty())
-    if (BasicBlock *Block = Pending.pop_back_val();
-        Block != I.getParent() && Live.insert(Block).second)
-      append_range(Pending, predecessors(Block));
-  return Live;
 }
 
 void HandlerOutliner::findOutputs() {

@@ -3,6 +3,7 @@
 #include "llvm-passes/analysis/CostModel.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ProfDataUtils.h"
