@@ -124,8 +124,8 @@ void CursorAnalysis::findSlot(LoadInst &Load) {
             },
             [](PHINode &) { return false; });
     if (!Advances &&
-        (IsComputed ||
-         !Flows.of(Stored).is(IsPointer ? PointerToMarked : Flow::Known)))
+        (IsComputed || !Flows.of(Stored).is(IsPointer ? PointerToMarked
+                                                      : unsigned(Flow::Known))))
       continue;
     Fields[Field].IsSaved = true;
     Fields[Field].IsAdvanced |= Advances;
