@@ -24,6 +24,7 @@ static bool hasNewlyConstantArray(Function &F) {
 void catchUpOnOptimization(const PassContext &Ctx,
                            SmallVector<WeakVH> Changed) {
   if (Ctx.inlines()) {
+    Ctx.invalidate();
     for_each(Ctx.M, admitWritesToOwnArguments);
     Ctx.run(IPSCCPPass(IPSCCPOptions(/*AllowFuncSpec=*/false)));
     Ctx.run(GlobalOptPass());

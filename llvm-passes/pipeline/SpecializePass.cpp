@@ -222,6 +222,7 @@ void Rounds::finish() {
     Ctx.run(GlobalDCEPass());
   Launches.report(Ctx.M);
   reportCallsLeft(Ctx.M, Copies, Ctx);
+  Ctx.invalidate();
   if (Ctx.isPreLink())
     keepCallsForLink(Ctx.M);
   else

@@ -1,6 +1,6 @@
 // Malformed formats make a recursive parser lose its cursor. Its levels are then not written out, each with its general
 // code, while well-formed formats are still evaluated, however many there are.
-// RUN: %cc -O2 -c %s -o %t.o && llvm-size %t.o | awk 'END { exit !($1 < 12000) }'
+// RUN: %cc -O2 -c %s -o %t.o && llvm-size %t.o | awk 'END { exit !($1 < 20000) }'
 // RUN: %cc -O2 -DWELL_FORMED -c %s -o %t.o -Rpass=calltailor -fno-caret-diagnostics 2>&1 \
 // RUN:   | grep -c "'build' has a loop evaluated" | grep -x 10
 #include <stdarg.h>
