@@ -24,8 +24,9 @@ def tool_command(tools: Tools, build: Command, with_profile: bool) -> Command:
 
 
 def expected_bytes(marks: str) -> int:
-    """The rules of one function repeat one figure."""
-    return sum(map(int, dict(re.findall(r"^fun:([^=]*)=.* about (\d+) bytes", marks, re.MULTILINE)).values()))
+    """The rules of one function repeat one figure. These builds have no LTO."""
+    figures = dict(re.findall(r"^(?!.*needs LTO)fun:([^=]*)=.* about (\d+) bytes", marks, re.MULTILINE))
+    return sum(map(int, figures.values()))
 
 
 def suggest(tools: Tools) -> None:
@@ -43,7 +44,7 @@ def suggest(tools: Tools) -> None:
             files[name] = tools.scratch / f"{name}.marks"
             command: Command = ["sh", "-c", '"$@" > "$0" 2> /dev/null', files[name],
                                 *tool_command(tools, plain, name == "profiled")]
-            seconds[name] = min(usage_of(command).cpu_seconds for _ in range(3))
+            seconds[name] = usage_of(command).cpu_seconds
         results = race(tools, {"plain": plain, **{name: [*plain, tools.load, f"-fplugin-arg-calltailor-marks={file}"]
                                                   for name, file in files.items()}})
         base = results["plain"]
@@ -51,7 +52,7 @@ def suggest(tools: Tools) -> None:
                  for name in files}
         best = list(files)[-1]
         marks = files[best].read_text()
-        build = min(usage_of([*plain, "-o", tools.scratch / "timed"]).cpu_seconds for _ in range(3))
+        build = base.build.cpu_seconds
         row([driver.stem, gains["given"], gains.get("profiled", "-"), gains["blind"], marks.count("\nfun:"),
              f"{expected_bytes(marks)} / {results[best].text_bytes - base.text_bytes}",
              f"{max(seconds.values()) / build:.1f}"])

@@ -16,8 +16,8 @@ namespace {
 
 class Chooser {
 public:
-  explicit Chooser(const Project &Whole)
-      : Whole(Whole), Seen(overviewOf(Whole)), Judge(Seen) {}
+  Chooser(const Project &Whole, bool IsLinked)
+      : Whole(Whole), Seen(overviewOf(Whole)), Judge(Seen, IsLinked) {}
 
   /// Adds its suggestions to \p Into.
   void run(Advice &Into);
@@ -142,9 +142,18 @@ void Chooser::run(Advice &Result) {
         if (One.Result.absorbs(File, Symbol))
           Served.emplace(&Facts.inOwnFile(), *One.Name);
 
+  // The best is worth a compile before an estimate rules it out.
+  auto Fits = [&](Proposal &One) {
+    if (Judge.takeRoomFor(One.Result))
+      return true;
+    if (&One != &All.front())
+      return false;
+    measureText(One);
+    return Judge.takeRoomFor(One.Result);
+  };
   std::vector<Proposal> Chosen;
   for (Proposal &One : All)
-    if (!Judge.takeRoomFor(One.Result))
+    if (!Fits(One))
       ++Result.Withheld;
     // What stays within one file has been judged there already.
     else if (!describe(One).Marks.empty() &&
@@ -157,7 +166,7 @@ void Chooser::run(Advice &Result) {
 
 Advice advise(const Project &Whole) {
   Advice Result;
-  Chooser ByFile(Whole);
+  Chooser ByFile(Whole, /*IsLinked=*/false);
   ByFile.run(Result);
   Project Linked = linkedProject(Whole, [&](const FunctionFacts &Facts) {
     return !ByFile.serves(Facts) &&
@@ -166,8 +175,9 @@ Advice advise(const Project &Whole) {
            });
   });
   Advice AtLink;
-  Chooser AcrossFiles(Linked);
+  Chooser AcrossFiles(Linked, /*IsLinked=*/true);
   AcrossFiles.run(AtLink);
+  Result.Untried += AtLink.Untried;
   append_range(Result.Suggestions, AtLink.Suggestions);
   Result.Hints = findHints(ByFile.overview(), [&](const Subject &Inner) {
     StringRef Name = Inner.Facts->Source->RuleName;

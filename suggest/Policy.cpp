@@ -28,16 +28,20 @@ constexpr double BlindBytes = 4000, BlindGrowth = 0.01, SureShare = 0.2;
 /// What each percent of its calls lets a sure rule add, and another one.
 constexpr double SureBytesPerPercent = 1000, BlindBytesPerPercent = 500;
 
-Policy::Policy(const Overview &Seen)
-    : HasProfile(Seen.HasProfile), AllWork(Seen.Work), AllBytes(Seen.Bytes),
-      Room(std::max(BlindBytes, BlindGrowth * AllBytes)) {}
+Policy::Policy(const Overview &Seen, bool IsLinked)
+    : IsLinked(IsLinked), HasProfile(Seen.HasProfile), AllWork(Seen.Work),
+      AllBytes(Seen.Bytes), Room(std::max(BlindBytes, BlindGrowth * AllBytes)) {
+}
 
 uint64_t Policy::trialAllowance() const {
+  // In the whole program a constant can reach much more, at a higher cost.
+  if (IsLinked)
+    return LeastCopied / 2;
   return LeastCopied + CopiedPerByte * static_cast<uint64_t>(AllBytes);
 }
 
 uint64_t Policy::trialSteps() const {
-  return limits::SolvedSteps * (HasProfile ? 4 : 1) / 2;
+  return limits::SolvedSteps * (HasProfile ? 2 : 1);
 }
 
 bool Policy::mayPayWithFewer(const Estimate &Rules) const {

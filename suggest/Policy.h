@@ -7,7 +7,7 @@ namespace calltailor {
 
 class Policy {
 public:
-  explicit Policy(const Overview &Seen);
+  Policy(const Overview &Seen, bool IsLinked);
 
   /// The instructions that all trials may copy.
   uint64_t trialAllowance() const;
@@ -28,7 +28,7 @@ private:
   bool gainsEnough(const Estimate &Rules, bool HasList) const;
   bool isAffordable(double Saved, double Bytes) const;
 
-  bool HasProfile;
+  bool IsLinked, HasProfile;
   double AllWork, AllBytes, Room;
 };
 

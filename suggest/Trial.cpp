@@ -104,7 +104,9 @@ static void specialize(const PassContext &Ctx, Engine &Copies, Function &Caller,
     for (Function *F : Changed) {
       Simplify.run(*F, Ctx.functionAnalyses());
       Copies.Gains.forget();
-      if (Specialization *Copy = Copies.Table.lookUp(*F))
+      // A second try would cost as much again, and seldom change the estimate.
+      if (Specialization *Copy = Copies.Table.lookUp(*F);
+          Copy && !Copy->Outcome.isEvaluated() && !Copy->Outcome.Stop)
         Copies.evaluate(*Copy);
     }
     Copies.Gains.forget();
