@@ -4,7 +4,7 @@
 
 namespace calltailor {
 
-/// The instructions that trials may copy. They take about as long as a build.
+/// The instructions that trials may copy.
 constexpr uint64_t LeastCopied = 80000, CopiedPerByte = 2;
 
 // With a profile, in shares of the run.
