@@ -105,6 +105,8 @@ constexpr uint64_t SmallHelper = 100;
 /// one state knows, and the bytes that a library may have scanned.
 constexpr uint64_t SavedCursors = 512, OpenRecords = 4, RecordEntries = 16,
                    ScannedBytes = 16;
+/// The resume points that may be saved before any data has been read.
+constexpr uint64_t FirstCursors = 32;
 /// A constant follows into a callee if each instruction that a call saves pays
 /// for this many in the copy.
 constexpr double CopiedPerSaved = 200;

@@ -90,7 +90,7 @@ void ResumePoints::save(ArrayRef<Entry> Entries) {
   });
   SmallVector<Entry, 2> Kept(make_filter_range(
       Entries, [&](const Entry &One) { return HasTag || fieldOf(One.Which); }));
-  if (HasCursor && Saved.size() < limits::SavedCursors &&
+  if (HasCursor && Saved.size() < Room &&
       none_of(Saved, [&](ArrayRef<Entry> Old) { return agrees(Old, Kept); }))
     Saved.push_back(std::move(Kept));
 }
@@ -206,7 +206,7 @@ void ResumePoints::call(CallBase &Call, Records &Open) {
     AbstractValue Known = Values.valueOf(*Arg);
     auto *Step = dyn_cast<Instruction>(Arg);
     if (Known.C && Calls.Cursors.resumesAfterCalls() &&
-        PassedOut.size() < limits::SavedCursors &&
+        PassedOut.size() < Room &&
         (Arg->getType()->isPointerTy()
              ? Given.Data.contains(getUnderlyingObject(Known.C))
              : Step && any_of(Step->operands(), [&](Value *Operand) {

@@ -81,6 +81,13 @@ public:
   /// Whether the callee may read a cursor from a record that it can reach.
   bool mayBeReadBy(const Records &Open, llvm::CallBase &Call) const;
 
+  /// The data bounds the places in it. Without that, a sum that is taken for a
+  /// cursor would make a new resume point at each one.
+  void boundBy(size_t AddressesRead) {
+    Room = std::min<uint64_t>(limits::SavedCursors,
+                              limits::FirstCursors + 2 * AddressesRead);
+  }
+
   /// It grows whenever an open guess could have more values.
   size_t version() const { return Saved.size() + PassedOut.size(); }
 
@@ -106,6 +113,7 @@ private:
   Frames &Calls;
   const Transfer &Values;
   Host &Client;
+  uint64_t Room = limits::FirstCursors;
   llvm::SmallVector<llvm::SmallVector<Entry, 2>, 0> Saved;
   /// The cursors that were returned, or given to calls.
   llvm::SetVector<llvm::Constant *> PassedOut;

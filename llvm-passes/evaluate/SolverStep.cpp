@@ -307,6 +307,7 @@ bool Solver::execute(State &Here, Instruction &I, Path &Along) {
   if (Done.Read) {
     if (Values.valueOf(*I.getOperand(0)).FromData) {
       Addresses.insert(Done.Read);
+      Resumes.boundBy(Addresses.size());
       Ran.ReadsMarked = true;
     }
     Along.Trail += hash_value(Done.Read);
