@@ -76,21 +76,40 @@ uint64_t identityOf(const FunctionDecl &F, SourceLocation At, size_t Detail) {
   return llvm::xxh3_64bits(Identity);
 }
 
+/// A struct with a field for each of \p Values.
+static Expr *tupleOf(ASTContext &Context, ArrayRef<Expr *> Values,
+                     SourceLocation At) {
+  RecordDecl *Record = Context.buildImplicitRecord(AnchorName);
+  Record->startDefinition();
+  for (Expr *Value : Values) {
+    auto *Field = FieldDecl::Create(
+        Context, Record, At, At, /*Id=*/nullptr, Value->getType(),
+        /*TInfo=*/nullptr, /*BW=*/nullptr, /*Mutable=*/false, ICIS_NoInit);
+    Field->setAccess(AS_public);
+    Record->addDecl(Field);
+  }
+  Record->completeDefinition();
+  auto *Tuple = new (Context) InitListExpr(Context, At, Values, At);
+  Tuple->setType(Context.getTypeDeclType(cast<TypeDecl>(Record)));
+  return Tuple;
+}
+
 VarDecl *makeAnchor(ASTContext &Context, uint64_t Identity,
                     const Annotation &What, SourceLocation At,
-                    MutableArrayRef<Expr *> Args) {
+                    ArrayRef<Expr *> Addresses) {
+  Expr *Init = tupleOf(Context, Addresses, At);
   auto *Anchor = VarDecl::Create(
       Context, Context.getTranslationUnitDecl(), At, At,
-      &Context.Idents.get(("__calltailor_anchor_" + Twine(Identity)).str()),
-      Context.CharTy, Context.getTrivialTypeSourceInfo(Context.CharTy, At),
+      &Context.Idents.get((AnchorName + Twine(Identity)).str()),
+      Init->getType(), Context.getTrivialTypeSourceInfo(Init->getType(), At),
       SC_Static);
   Anchor->setImplicit();
-  Anchor->setInit(new (Context) ImplicitValueInitExpr(Context.CharTy));
+  Anchor->setInit(Init);
   Anchor->addAttr(UsedAttr::CreateImplicit(Context));
   Anchor->addAttr(NoDebugAttr::CreateImplicit(Context));
   if (Context.getLangOpts().CUDAIsDevice)
     Anchor->addAttr(CUDADeviceAttr::CreateImplicit(Context));
-  annotate(*Anchor, What, At, Args);
+  annotate(*Anchor, What, At);
   return Anchor;
 }
 

@@ -35,13 +35,14 @@ bool isMarked(const clang::ParmVarDecl &Param);
 /// those that precompiled code brings.
 uint64_t identityOf(const clang::FunctionDecl &F, clang::SourceLocation At,
                     size_t Detail);
-/// A used variable with an annotation, which makes Clang emit the functions in
-/// \p Args even if nothing else refers to them.
+/// A used variable with an annotation. It holds \p Addresses, so Clang emits
+/// them even if nothing else refers to them. They cannot be arguments of the
+/// annotation: Clang takes two lists of those with one 32-bit hash for equal.
 clang::VarDecl *makeAnchor(clang::ASTContext &Context, uint64_t Identity,
                            const Annotation &What, clang::SourceLocation At,
-                           llvm::MutableArrayRef<clang::Expr *> Args);
+                           llvm::ArrayRef<clang::Expr *> Addresses);
 
-/// Arguments for an annotation.
+/// For an anchor, or as the arguments of an annotation.
 clang::Expr *addressOf(clang::FunctionDecl &F, clang::SourceLocation At);
 clang::Expr *addressOf(clang::VarDecl &Variable, clang::SourceLocation At);
 clang::Expr *integerConstant(clang::ASTContext &Context,

@@ -38,22 +38,22 @@ struct Annotation {
 
     /// On a function that may have no body to annotate a parameter in.
     Declared,
-    /// On a variable made for the purpose. The arguments are a function, its
+    /// On a variable made for the purpose. It holds a function, its
     /// implementation and the vector variants. The function may stand alone.
     Anchor,
-    /// On such a variable too. The arguments are the functions in a value list.
+    /// On such a variable too. It holds the functions in a value list.
     Listed,
 
     /// On a kernel with marks, or on the host on its stub. The next two are on
     /// variables, and have its Identity.
     Kernel,
-    /// The argument is the address by which the host names the kernel.
+    /// It holds the address by which the host names the kernel.
     Handle,
     /// The Integers have for each launch their number, and then the position
     /// and the bits of each constant.
     Launches,
 
-    /// On a variable, or on an anchor whose argument it is. The Name and the
+    /// On a variable, or on an anchor that holds its address. The Name and the
     /// Distance are the file and line of the rule.
     ReadOnly,
   };
@@ -88,6 +88,9 @@ struct Annotation {
   uint64_t Identity = 0;
   llvm::SmallVector<int64_t, 0> Integers;
 };
+
+/// The name of each anchor has this in it, also when it is mangled.
+constexpr llvm::StringLiteral AnchorName = "__calltailor_anchor_";
 
 /// With this before its name, a library function is one of Clang's builtins.
 constexpr llvm::StringLiteral BuiltinPrefix = "__builtin_";

@@ -23,7 +23,8 @@ namespace {
 /// same five operands.
 struct Entry : Annotation {
   Value *Subject;
-  SmallVector<Constant *> Args;
+  /// What the subject holds, if it is an anchor.
+  SmallVector<Constant *> Addresses;
 };
 
 /// Follows the arguments through a prologue, to the slots of the parameters.
@@ -118,15 +119,16 @@ std::optional<Entry> Lowering::read(User &Row) {
   if (!Ours)
     return std::nullopt;
   Entry Result{*Ours, Row.getOperand(0)->stripPointerCasts(), {}};
-  for (unsigned Operand : {TextOperand, FileOperand, ArgsOperand}) {
-    auto *Data =
-        dyn_cast<GlobalVariable>(Row.getOperand(Operand)->stripPointerCasts());
-    if (!Data)
-      continue;
-    Leftovers.insert(Data);
-    if (Operand == ArgsOperand)
-      for (Value *Arg : Data->getInitializer()->operands())
-        Result.Args.push_back(cast<Constant>(Arg));
+  for (unsigned Operand : {TextOperand, FileOperand, ArgsOperand})
+    if (auto *Data = dyn_cast<GlobalVariable>(
+            Row.getOperand(Operand)->stripPointerCasts()))
+      Leftovers.insert(Data);
+  if (auto *Anchor = dyn_cast<GlobalVariable>(Result.Subject);
+      Anchor && Anchor->getName().contains(AnchorName)) {
+    Anchors.insert(Anchor);
+    Leftovers.insert(Anchor);
+    for (Value *Address : Anchor->getInitializer()->operands())
+      Result.Addresses.push_back(cast<Constant>(Address));
   }
   return Result;
 }
@@ -245,24 +247,22 @@ static void markObject(Function &F, Annotation::Kind Is) {
 void Lowering::lowerGlobal(const Entry &A) {
   if (A.Is == Annotation::ReadOnly) {
     if (auto *Variable = dyn_cast<GlobalVariable>(
-            A.Args.empty() ? A.Subject : A.Args.front()->stripPointerCasts()))
+            A.Addresses.empty() ? A.Subject
+                                : A.Addresses.front()->stripPointerCasts()))
       Variable->addAttribute(marks::ReadOnly,
                              A.Name + ":" + std::to_string(A.Distance));
-    if (A.Args.empty())
-      return;
+    return;
   }
-  if (auto *Anchor = dyn_cast<GlobalVariable>(A.Subject)) {
-    Anchors.insert(Anchor);
-    Leftovers.insert(Anchor);
+  if (Anchors.contains(A.Subject)) {
     if (A.Is == Annotation::Listed) {
-      ListedFunctions[A.Identity] = A.Args;
+      ListedFunctions[A.Identity] = A.Addresses;
       return;
     }
     if (A.Is == Annotation::Handle || A.Is == Annotation::Launches) {
       OfKernels.emplace(A.Identity, A);
       // Clang leaves such a handle if an inline kernel turns out to have no
       // body.
-      for (Constant *Address : A.Args)
+      for (Constant *Address : A.Addresses)
         if (auto *Handle = dyn_cast<GlobalVariable>(Address);
             Handle && Handle->isDeclaration()) {
           Handle->setComdat(nullptr);
@@ -271,7 +271,7 @@ void Lowering::lowerGlobal(const Entry &A) {
       return;
     }
     if (A.Is == Annotation::Anchor)
-      Implemented.push_back(lowerImplementation(A, A.Args));
+      Implemented.push_back(lowerImplementation(A, A.Addresses));
     return;
   }
   auto *F = dyn_cast<Function>(A.Subject);
@@ -310,7 +310,7 @@ void Lowering::lowerKernels() {
     for (const Entry &A :
          make_second_range(make_range(OfKernels.equal_range(Identity))))
       if (A.Is == Annotation::Handle)
-        marks::setHandle(*Kernel, *A.Args.front()->stripPointerCasts());
+        marks::setHandle(*Kernel, *A.Addresses.front()->stripPointerCasts());
       else
         Launches = launchesOf(*Kernel, A.Integers);
     marks::setLaunches(*Kernel, Launches);
