@@ -58,6 +58,8 @@ constexpr unsigned NestedReplays = 256;
 constexpr unsigned ConstantExpressionDepth = 6;
 /// Constants that are searched for a label. A table's first entry tells.
 constexpr unsigned LabelSearch = 1024;
+/// Constants that are searched, at each call, for data in another file.
+constexpr unsigned ForeignDataSearch = 1024;
 /// Values that are searched for the parameter that an argument comes from.
 constexpr unsigned SourceSearch = 32;
 

@@ -3,6 +3,7 @@
 #include "common/IRMarks.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/References.h"
 #include "suggest/Baseline.h"
 #include "suggest/Work.h"
 
@@ -19,23 +20,6 @@ namespace calltailor {
 /// Enough for a constant that shows only once a copy is simplified.
 constexpr unsigned TrialRounds = 2;
 
-/// Adds all that \p Reached refers to, as far as \p Enters allows.
-static void close(SetVector<Constant *> &Reached,
-                  function_ref<bool(Function &)> Enters) {
-  auto AddOperands = [&](User &U) {
-    for (Value *Operand : U.operands())
-      if (isa_and_nonnull<Constant>(Operand) && !isa<ConstantData>(Operand))
-        Reached.insert(cast<Constant>(Operand));
-  };
-  for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    auto *F = dyn_cast<Function>(Reached[Next]);
-    if (!F)
-      AddOperands(*Reached[Next]);
-    else if (Enters(*F))
-      for_each(instructions(*F), AddOperands);
-  }
-}
-
 /// Reads only the bodies that the copies for \p Site can need.
 static void loadSlice(Module &M, CallBase &Site) {
   SetVector<Constant *> Needed;
@@ -45,8 +29,9 @@ static void loadSlice(Module &M, CallBase &Site) {
       if (auto *Other = dyn_cast<CallBase>(&I);
           isa<Constant>(Operand) && !(Other && Other->isCallee(&Operand)))
         Needed.insert(cast<Constant>(Operand));
-  close(Needed, [](Function &F) {
-    cantFail(F.materialize());
+  addReferenced(Needed, [](Constant &C) {
+    if (auto *F = dyn_cast<Function>(&C))
+      cantFail(F->materialize());
     return true;
   });
   for (Function &F : M)
@@ -130,11 +115,12 @@ static void measure(const PassContext &Ctx, const CopyTable &Table,
       Into.Share = 1 - Work.WithCallees / Work.Unspecialized;
     SetVector<Constant *> Reached;
     Reached.insert(Copy);
-    close(Reached, [&](Function &F) {
-      if (!IsCopy(F))
-        return false;
-      Into.Bytes += Meter.bytes(F);
-      collectProbes(F, Into.Absorbed);
+    addReferenced(Reached, [&](Constant &C) {
+      auto *F = dyn_cast<Function>(&C);
+      if (!F || !IsCopy(*F))
+        return !F;
+      Into.Bytes += Meter.bytes(*F);
+      collectProbes(*F, Into.Absorbed);
       return true;
     });
   }

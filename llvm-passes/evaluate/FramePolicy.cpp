@@ -114,21 +114,21 @@ FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Transfer &Values,
   });
   Roles Does = Calls.rolesOf(Call);
   bool SavesCursor = (Does & Role::Saves) && GetsData &&
-                     Callee.getInstructionCount() <= limits::SmallHelper;
+                     Calls.sizeOf(Callee) <= limits::SmallHelper;
   if (Around.MovesSaved || SavesCursor ||
       (HasCursor &&
        (RisksCursor || ((Does & Role::Cursor) && (GetsData || AllConstant)))))
     return FrameNeed::Steering;
   // Such as one that packs the options which were parsed.
   if (Around.IsSteered && ReadsKnown && !Call.use_empty() &&
-      Callee.getInstructionCount() <= limits::SmallHelper)
+      Calls.sizeOf(Callee) <= limits::SmallHelper)
     return std::max(FrameNeed::Useful, UsesData && RisksPointer
                                            ? FrameNeed::MayMoveCursor
                                            : FrameNeed::None);
   if (UsesData && RisksPointer)
     return FrameNeed::MayMoveCursor;
   if (MeetsDemand && IndexesArray &&
-      Callee.getInstructionCount() <= limits::CountedSize / 4)
+      Calls.sizeOf(Callee) <= limits::CountedSize / 4)
     return FrameNeed::Useful;
   return UsesData && (RisksObject || (AllConstant && !Call.use_empty()))
              ? FrameNeed::Useful

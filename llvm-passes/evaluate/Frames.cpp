@@ -45,6 +45,11 @@ Frames::~Frames() {
     One.Body->eraseFromParent();
 }
 
+unsigned Frames::sizeOf(Function &Callee) const {
+  unsigned &Size = Sizes[&Callee];
+  return Size > 0 ? Size : Size = Callee.getInstructionCount();
+}
+
 /// Whether the code of \p Callee means the same within the function, and fits.
 bool Frames::isSuitable(Function &Callee) {
   FunctionProperties Has(BodyOf(Callee));
@@ -177,7 +182,7 @@ Frame *Frames::enter(Frame &Caller, CallBase &Call, Function &Callee) {
       (Invoke && !Invoke->getLandingPadInst()) ||
       (Personality && Own != Personality) ||
       Caller.Depth >= limits::FrameDepth ||
-      Added + Body.getInstructionCount() >= limits::EnteredSize)
+      Added + sizeOf(Body) >= limits::EnteredSize)
     return nullptr;
   CallBase &Twin = isolate(Call, F);
   Function &Scratch = *Twin.getFunction();
@@ -187,7 +192,7 @@ Frame *Frames::enter(Frame &Caller, CallBase &Call, Function &Callee) {
     return nullptr;
   }
   Personality = Own;
-  Added += Body.getInstructionCount();
+  Added += sizeOf(Body);
   RecursiveFrames += isInRecursion(Callee);
   Entry->second = &All.emplace_back(
       Frame{&Scratch, &Caller, &Call, &Callee, Caller.Depth + 1});

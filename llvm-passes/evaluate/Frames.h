@@ -41,6 +41,8 @@ public:
   bool hasEntered(llvm::CallBase &Call, llvm::Function &Callee) const {
     return ByCall.lookup({&Call, &Callee}) != nullptr;
   }
+  /// In instructions. No callee changes while there are frames.
+  unsigned sizeOf(llvm::Function &Callee) const;
   /// No frame of \p Callee is entered from now on.
   void close(llvm::Function &Callee) { Suitable[&Callee] = false; }
   /// How many frames are those of a recursion.
@@ -67,6 +69,7 @@ private:
   std::deque<Frame> All;
   llvm::DenseMap<std::pair<llvm::CallBase *, llvm::Function *>, Frame *> ByCall;
   llvm::DenseMap<llvm::Function *, bool> Suitable;
+  mutable llvm::DenseMap<llvm::Function *, unsigned> Sizes;
   llvm::DenseMap<const llvm::Value *, const llvm::Value *> Origins;
   llvm::Constant *Personality = nullptr;
   uint64_t Added = 0;

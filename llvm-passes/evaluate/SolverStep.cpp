@@ -127,7 +127,7 @@ Frame *Solver::frameFor(State &Here, CallBase &Call, const Path &Along) {
             limits::FramesPerRead *
                 (Addresses.size() + (Need > FrameNeed::Useful)))))
     return nullptr;
-  Steps += limits::StepsPerEntered * Callee->getInstructionCount();
+  Steps += limits::StepsPerEntered * Calls.sizeOf(*Callee);
   Frame *New = Calls.enter(*Here.At->Owner, Call, *Callee);
   if (New)
     Starts[New] = std::move(Start);

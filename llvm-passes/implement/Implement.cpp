@@ -27,10 +27,6 @@
 #include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
 
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/InlineCost.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
@@ -266,29 +262,12 @@ ReplacedCalls replaceCalls(const PassContext &Ctx) {
 }
 
 /// The full inliner would bring passes that make up calls again.
-static void inlineIfCheap(const PassContext &Ctx, Function &Variant) {
-  FunctionAnalysisManager &Analyses = Ctx.functionAnalyses();
-  auto Assumptions = [&](Function &F) -> AssumptionCache & {
-    return Analyses.getResult<AssumptionAnalysis>(F);
-  };
-  auto Library = [&](Function &F) -> const TargetLibraryInfo & {
-    return Analyses.getResult<TargetLibraryAnalysis>(F);
-  };
+static void inlineCheapCallsOf(const PassContext &Ctx, Function &Variant) {
   SmallSetVector<Function *, 8> Callers;
-  for (CallBase *Call : directCallsOf(Variant)) {
-    Function *Caller = Call->getFunction();
-    InlineFunctionInfo Info;
-    if (Caller != &Variant && callMatches(*Call, Variant) &&
-        getInlineCost(*Call,
-                      getInlineParams(Ctx.Level.getSpeedupLevel(),
-                                      Ctx.Level.getSizeLevel()),
-                      Analyses.getResult<TargetIRAnalysis>(Variant),
-                      Assumptions, Library) &&
-        inlineCall(*Call, Info)) {
-      Ctx.invalidate(*Caller);
+  for (CallBase *Call : directCallsOf(Variant))
+    if (Function *Caller = Call->getFunction();
+        inlineIfCheap(*Call, Ctx.Level, Ctx.functionAnalyses()))
       Callers.insert(Caller);
-    }
-  }
   for (Function *Caller : Callers) {
     if (Caller->hasOptNone())
       continue;
@@ -342,7 +321,7 @@ void finishImplementations(const PassContext &Ctx,
   Ctx.invalidate();
   for (Function *F : Ours)
     if (!Ctx.isAlone() && !F->isDeclaration())
-      inlineIfCheap(Ctx, *F);
+      inlineCheapCallsOf(Ctx, *F);
   Ctx.invalidate();
   SmallVector<WeakVH> Left(Ours.begin(), Ours.end());
   eraseUnused(Ours.getArrayRef());

@@ -7,6 +7,7 @@
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/References.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/DebugInfo.h"
@@ -20,23 +21,9 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// All that \p Reached refers to, and so on.
-static void close(SetVector<Constant *> &Reached) {
-  auto AddOperands = [&](User &U) {
-    for (Value *Operand : U.operands())
-      if (isa_and_nonnull<Constant>(Operand) && !isa<ConstantData>(Operand))
-        Reached.insert(cast<Constant>(Operand));
-  };
-  for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    if (!isKeeper(*Reached[Next], Protection::Marked))
-      AddOperands(*Reached[Next]);
-    if (auto *F = dyn_cast<Function>(Reached[Next]))
-      for_each(instructions(*F), AddOperands);
-  }
-}
-
 static SmallVector<Function *> definitionsAmong(SetVector<Constant *> Reached) {
-  close(Reached);
+  addReferenced(Reached,
+                [](Constant &C) { return !isKeeper(C, Protection::Marked); });
   SmallVector<Function *> Functions;
   for (Constant *One : Reached)
     if (auto *F = dyn_cast<Function>(One); F && !F->isDeclaration())

@@ -5,8 +5,10 @@
 #include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/specialize/CopyNames.h"
+#include "llvm-passes/specialize/Follow.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/References.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -155,19 +157,13 @@ static void importData(Function &Caller) {
     for (Value *Operand : I.operands())
       if (isa<GlobalVariable, ConstantExpr>(Operand))
         Reached.insert(cast<Constant>(Operand));
+  size_t Named = Reached.size();
+  addReferenced(Reached, isPartOfData);
   SmallVector<Constant *> Foreign;
-  for (size_t Next = 0, Named = Reached.size(); Next < Reached.size(); ++Next) {
-    auto *Variable = dyn_cast<GlobalVariable>(Reached[Next]);
-    if (Variable && Variable->isConstant() && Variable->isDeclaration() &&
-        Next >= Named)
+  for (Constant *One : drop_begin(Reached, Named))
+    if (auto *Variable = dyn_cast<GlobalVariable>(One);
+        Variable && Variable->isConstant() && Variable->isDeclaration())
       Foreign.push_back(Variable);
-    if (Variable ? !Variable->isConstant()
-                 : isa<GlobalValue, BlockAddress>(Reached[Next]))
-      continue;
-    for (Value *Part : Reached[Next]->operands())
-      if (!isa<ConstantData>(Part))
-        Reached.insert(cast<Constant>(Part));
-  }
   requestImports(Caller, Foreign);
 }
 
@@ -187,7 +183,7 @@ static void allowImport(Function &F) {
 static SetVector<Value *> startsOf(CallBase &Call) {
   SetVector<Value *> Starts;
   Function *Callee = directCallee(Call);
-  bool Continues = Call.getAttributes().hasFnAttr(marks::Follows);
+  bool Continues = continuesFollowing(Call);
   if (!Callee || !(Continues || hasDemand(*Callee)))
     return Starts;
   for (auto [Formal, Actual] : zip(Callee->args(), Call.args()))

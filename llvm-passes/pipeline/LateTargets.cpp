@@ -8,7 +8,8 @@ using namespace llvm;
 
 namespace calltailor {
 
-void holdIndirectCalls(Engine &Copies) {
+bool holdIndirectCalls(Engine &Copies) {
+  bool Holds = false;
   auto IsUseful = [&](Value *Actual) {
     auto *C = dyn_cast<Constant>(Actual);
     return C && !isa<UndefValue>(C) && isWorthKnowing(*C, Copies.Gains);
@@ -19,7 +20,9 @@ void holdIndirectCalls(Engine &Copies) {
         if (Call->isIndirectCall() && any_of(Call->args(), IsUseful)) {
           protect(*Call, CallProtection::Indirect);
           Call->addFnAttr(Attribute::get(Call->getContext(), WasIndirect));
+          Holds = true;
         }
+  return Holds;
 }
 
 SmallVector<Function *> releaseIndirectCalls(Module &M) {

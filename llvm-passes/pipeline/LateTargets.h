@@ -8,8 +8,8 @@
 namespace calltailor {
 
 /// Before LLVM's inliner runs: holds the indirect calls to which copies pass
-/// constants.
-void holdIndirectCalls(Engine &Copies);
+/// constants. Returns whether there are any, so that the next two are needed.
+bool holdIndirectCalls(Engine &Copies);
 
 /// After it. Returns the callers of those that are now direct.
 llvm::SmallVector<llvm::Function *> releaseIndirectCalls(llvm::Module &M);

@@ -1,6 +1,7 @@
 #include "llvm-passes/pipeline/MarksOnCalls.h"
 
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/specialize/Follow.h"
 #include "llvm-passes/support/Calls.h"
 
 using namespace llvm;
@@ -32,8 +33,7 @@ void keepCallsForLink(Module &M) {
   for (Function &F : M)
     for (CallBase *Call : realCallsIn(F))
       if (Function *Callee = directCallee(*Call);
-          Callee && !Callee->isDeclaration() &&
-          Call->getAttributes().hasFnAttr(marks::Follows) &&
+          Callee && !Callee->isDeclaration() && continuesFollowing(*Call) &&
           !Call->hasFnAttr(Attribute::AlwaysInline))
         Call->setIsNoInline();
 }
@@ -42,7 +42,7 @@ void stopFollowing(Module &M) {
   for (Function &F : M) {
     F.removeFnAttr(marks::Follows);
     for (CallBase *Call : realCallsIn(F))
-      if (Call->getAttributes().hasFnAttr(marks::Follows)) {
+      if (continuesFollowing(*Call)) {
         Call->removeFnAttr(marks::Follows);
         Call->removeFnAttr(Attribute::NoMerge);
       }
@@ -58,7 +58,7 @@ void takeMarksFromCalls(Module &M) {
       Callee->setAttributes(
           withMarks(Callee->getAttributes(), Call->getAttributes(),
                     {marks::Specialize, marks::SourceName}, M.getContext()));
-      if (Call->getAttributes().hasFnAttr(marks::Follows))
+      if (continuesFollowing(*Call))
         Callee->addFnAttr(marks::Follows);
       if (Call->getAttributes().hasFnAttr(marks::Unplaced) &&
           !hasDemand(*Callee))

@@ -27,6 +27,7 @@
 #include "llvm-passes/specialize/TailCycles.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
+#include "llvm-passes/support/FunctionProperties.h"
 #include "llvm-passes/support/InlineAssembly.h"
 #include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -62,10 +63,12 @@ public:
       shareForcedCopies(Ctx.M, Copies);
       Copies.Names.forgetBodies();
       protectForcedCalls(Ctx.M);
-      holdIndirectCalls(Copies);
+      HoldsCalls = holdIndirectCalls(Copies);
+      inlineStraightCopies();
       append_range(Touched, Changed);
       Ctx.reoptimize(std::exchange(Changed, {}));
-      append_range(Changed, releaseIndirectCalls(Ctx.M));
+      if (HoldsCalls)
+        append_range(Changed, releaseIndirectCalls(Ctx.M));
       restoreAll(Ctx.M, CallProtection::Single);
       evaluateAgain();
     }
@@ -76,6 +79,7 @@ public:
 private:
   void bypassEntryTests();
   bool rewriteCalls();
+  void inlineStraightCopies();
   void evaluateAgain();
   void serveSmallCalls();
   void protectCopies();
@@ -90,6 +94,8 @@ private:
   SmallVector<WeakVH> Changed, Touched;
   /// What each copy called when it was last evaluated.
   DenseMap<const Specialization *, std::string> Callees;
+  /// Whether this round has held an indirect call.
+  bool HoldsCalls = false;
 };
 
 } // namespace
@@ -124,12 +130,33 @@ bool Rounds::rewriteCalls() {
     if (!isNeededOnlyIfCalled(F))
       Roots.push_back(&F);
   append_range(Changed, Rewriter.rewrite(Roots));
-  forgetIndirectCalls(Ctx.M);
+  if (std::exchange(HoldsCalls, false))
+    forgetIndirectCalls(Ctx.M);
   // A copy has the protection of its source, and needs it if a demand is left.
   for (Specialization &Copy : Copies.Table.all())
     if (Copy.Body && !hasDemand(Copy.function()))
       restore(Copy.function(), Protection::Marked);
   return !Changed.empty();
+}
+
+/// LLVM would simplify a copy, inline it into its only caller, and simplify it
+/// again. Once is enough where evaluating has left no loop.
+void Rounds::inlineStraightCopies() {
+  for (Specialization &Copy : Copies.Table.all()) {
+    Function *F =
+        Copy.Body && Copy.Outcome.isEvaluated() ? &Copy.function() : nullptr;
+    // With a profile, the inliner has counts to weigh and to move.
+    if (!F || !F->hasLocalLinkage() || !F->hasOneUse() || F->getEntryCount() ||
+        hasCycle(*F))
+      continue;
+    for (CallBase *Call : directCallsOf(*F))
+      if (Function *Caller = Call->getFunction();
+          inlineIfCheap(*Call, Ctx.Level, Ctx.functionAnalyses())) {
+        Changed.push_back(Caller);
+        Ctx.functionAnalyses().clear(*F, "");
+        F->eraseFromParent();
+      }
+  }
 }
 
 /// Once LLVM has been over a copy, only inlining can bring it anything new.

@@ -1,6 +1,5 @@
 #include "llvm-passes/specialize/CallRewriter.h"
 
-#include "llvm-passes/analysis/ColdCode.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/evaluate/OutlineHandlers.h"
 #include "llvm-passes/specialize/ArgumentFacts.h"
@@ -140,6 +139,30 @@ static bool waitsForLink(CallBase &Call, const Key &Known, Engine &Copies) {
          !needsConstants(Callee);
 }
 
+/// Takes out of \p Known what must wait for the link, and the data of a call
+/// that should stay small. Returns whether a copy is still wanted.
+bool CallRewriter::trimKey(Key &Known, CallBase &Call, Function &Target,
+                           KnownMemory &Memory, std::optional<ColdCode> &Cold,
+                           bool HasConstants) {
+  Function &F = *Call.getFunction();
+  if (waitsForLink(Call, Known, Copies)) {
+    Call.addFnAttr(Attribute::get(F.getContext(), marks::Follows));
+    return false;
+  }
+  // What follows from a copy was weighed with that.
+  if (!Copies.WeighsSize || &Target != directCallee(Call) ||
+      (HasConstants && !hasDemand(Target) && !F.hasOptSize()))
+    return true;
+  if (!Cold)
+    Cold.emplace(F, Copies.Client.analyses(), /*HasCounts=*/!HasConstants);
+  Specialization &Callee = Copies.identify(Target);
+  if (!Cold->whySmall(Call) ||
+      !dropData(Known, Call, Callee, Memory, Copies.Gains))
+    return true;
+  SmallCalls.push_back(&Call);
+  return Known.facts().size() != Callee.Known.facts().size();
+}
+
 void CallRewriter::findLinksIn(Function &F) {
   Host &Client = Copies.Client;
   Specialization *Caller = Copies.Table.lookUp(F);
@@ -177,24 +200,7 @@ void CallRewriter::findLinksIn(Function &F) {
     Target = Followed ? Followed : Target;
     std::optional<Key> Known =
         keyFor(*Call, *Target, Caller, *Memory, Followed ? &*Follows : nullptr);
-    if (Known && waitsForLink(*Call, *Known, Copies)) {
-      Call->addFnAttr(Attribute::get(F.getContext(), marks::Follows));
-      Known.reset();
-    }
-    // What follows from a copy was weighed with that.
-    if (Known && Copies.WeighsSize && Target == directCallee(*Call) &&
-        (hasDemand(*Target) || !HasConstants || F.hasOptSize())) {
-      if (!Cold)
-        Cold.emplace(F, Client.analyses(), /*HasCounts=*/!HasConstants);
-      Specialization &Callee = Copies.identify(*Target);
-      if (Cold->whySmall(*Call) &&
-          dropData(*Known, *Call, Callee, *Memory, Copies.Gains)) {
-        SmallCalls.push_back(Call);
-        if (Known->facts().size() == Callee.Known.facts().size())
-          Known.reset();
-      }
-    }
-    if (Known)
+    if (Known && trimKey(*Known, *Call, *Target, *Memory, Cold, HasConstants))
       Requests.push_back({Call, &Copies.identify(*Target), std::move(*Known)});
     else if (hasDemand(*Target))
       visit(*Target);

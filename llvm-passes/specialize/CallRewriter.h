@@ -4,6 +4,7 @@
 // link. No module pass runs here.
 #pragma once
 
+#include "llvm-passes/analysis/ColdCode.h"
 #include "llvm-passes/specialize/Follow.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -40,6 +41,9 @@ private:
   std::optional<Key> keyFor(llvm::CallBase &Call, llvm::Function &Target,
                             const Specialization *Caller, KnownMemory &Memory,
                             const Follower *Follows);
+  bool trimKey(Key &Known, llvm::CallBase &Call, llvm::Function &Target,
+               KnownMemory &Memory, std::optional<ColdCode> &Cold,
+               bool HasConstants);
   void findLinksIn(llvm::Function &F);
   void link(const Request &Wanted);
   void linkHandlers();

@@ -5,6 +5,7 @@
 #include "llvm-passes/specialize/ArgumentFacts.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
+#include "llvm-passes/support/References.h"
 
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -159,23 +160,18 @@ bool needsForeignData(const ArgumentFact &Fact, Argument &Formal,
   if (!Fact.C || !Copies.Client.awaitsLink() || !Copies.Follows ||
       demandOf(Formal) != Demand::Wanted)
     return false;
-  SmallSetVector<Constant *, 8> Reached;
+  SetVector<Constant *> Reached;
   Reached.insert(Fact.C);
-  for (size_t Next = 0;
-       Next < std::min<size_t>(Reached.size(), limits::LabelSearch); ++Next) {
-    auto *Variable = dyn_cast<GlobalVariable>(Reached[Next]);
+  bool IsForeign = false;
+  addReferenced(Reached, [&](Constant &C) {
     // The tables of a class are mostly those of a shared library.
-    if (Variable
-            ? !Variable->isConstant() || Variable->getName().starts_with("_ZT")
-            : isa<GlobalValue, BlockAddress>(Reached[Next]))
-      continue;
-    if (Variable && Variable->isDeclaration())
-      return Copies.Gains.pays(Formal, /*IsData=*/true);
-    for (Value *Part : Reached[Next]->operands())
-      if (!isa<ConstantData>(Part))
-        Reached.insert(cast<Constant>(Part));
-  }
-  return false;
+    if (!isPartOfData(C) || C.getName().starts_with("_ZT"))
+      return false;
+    IsForeign |=
+        isa<GlobalVariable>(C) && cast<GlobalVariable>(C).isDeclaration();
+    return !IsForeign && Reached.size() < limits::ForeignDataSearch;
+  });
+  return IsForeign && Copies.Gains.pays(Formal, /*IsData=*/true);
 }
 
 void addEndsOfData(CallBase &Call, Function &Source, Key &Known,

@@ -4,6 +4,10 @@
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/Simplify.h"
 
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
@@ -31,6 +35,26 @@ bool inlineCall(CallBase &Call, InlineFunctionInfo &Info) {
   Call.setCalledOperand(&Callee);
   admitWritesToOwnArguments(Callee);
   return InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess();
+}
+
+bool inlineIfCheap(CallBase &Call, OptimizationLevel Level,
+                   FunctionAnalysisManager &Analyses) {
+  auto Assumptions = [&](Function &F) -> AssumptionCache & {
+    return Analyses.getResult<AssumptionAnalysis>(F);
+  };
+  auto Library = [&](Function &F) -> const TargetLibraryInfo & {
+    return Analyses.getResult<TargetLibraryAnalysis>(F);
+  };
+  Function &Caller = *Call.getFunction(), &Callee = *directCallee(Call);
+  InlineFunctionInfo Info;
+  if (&Caller == &Callee || !callMatches(Call, Callee) ||
+      !getInlineCost(
+          Call, getInlineParams(Level.getSpeedupLevel(), Level.getSizeLevel()),
+          Analyses.getResult<TargetIRAnalysis>(Callee), Assumptions, Library) ||
+      !inlineCall(Call, Info))
+    return false;
+  Analyses.invalidate(Caller, PreservedAnalyses::none());
+  return true;
 }
 
 void markTailCalls(Function &F, FunctionAnalysisManager &Analyses) {

@@ -4,12 +4,17 @@
 #pragma once
 
 #include "llvm/IR/PassManager.h"
+#include "llvm/Passes/OptimizationLevel.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 namespace calltailor {
 
 /// Returns whether it could be done.
 bool inlineCall(llvm::CallBase &Call, llvm::InlineFunctionInfo &Info);
+
+/// Inlines \p Call if LLVM's inliner would, and returns whether it has.
+bool inlineIfCheap(llvm::CallBase &Call, llvm::OptimizationLevel Level,
+                   llvm::FunctionAnalysisManager &Analyses);
 
 /// TailCallElim makes a function write to what it gets by value, but leaves it
 /// read-only. The inliner and IPSCCP would then hand it its caller's object in
