@@ -83,6 +83,9 @@ constexpr uint64_t SolvedSteps = 1000000, StepsPerRead = 1000,
 /// a function gets only a few, and those that take it through its general code.
 constexpr uint64_t WastedSteps = 1000000, FewSteps = 20000,
                    StepsToFinish = 200000;
+/// Beside those few, what each instruction of a function without marked data
+/// may take while its own tables are tried as data.
+constexpr uint64_t StepsPerInstruction = 30;
 /// To enter an instruction of a callee takes as long as the first, and a state
 /// that is emitted makes up for the second.
 constexpr uint64_t StepsPerEntered = 10, StepsPerState = 200;

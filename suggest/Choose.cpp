@@ -93,6 +93,23 @@ static bool crossesFiles(const Proposal &One) {
   return Files.size() > 1;
 }
 
+/// Null if \p Callee has no such parameter, or has its mark.
+static const Parameter *unmarked(const Subject &Callee,
+                                 const std::string &Name) {
+  auto Found = Callee.Facts->Source->Parameters.find(Name);
+  return Found != Callee.Facts->Source->Parameters.end() &&
+                 !Found->second.IsMarked
+             ? &Callee.Facts->inOwnFile().Source->Parameters.at(Name)
+             : nullptr;
+}
+
+static bool addsMark(const Proposal &One) {
+  return any_of(One.Marked, [&](const std::string &Name) {
+    return any_of(
+        One.All, [&](const Subject &Callee) { return unmarked(Callee, Name); });
+  });
+}
+
 Suggestion Chooser::describe(const Proposal &One) const {
   double Saved = One.Result.saved();
   Suggestion Result{*One.Name,
@@ -108,11 +125,8 @@ Suggestion Chooser::describe(const Proposal &One) const {
                          !Whole.Names.at(*One.Name).Everywhere.count(Name),
                          {}};
     for (const Subject &Callee : One.All)
-      if (auto Found = Callee.Facts->Source->Parameters.find(Name);
-          Found != Callee.Facts->Source->Parameters.end() &&
-          !Found->second.IsMarked)
-        New.Places.push_back(
-            &Callee.Facts->inOwnFile().Source->Parameters.at(Name));
+      if (const Parameter *Place = unmarked(Callee, Name))
+        New.Places.push_back(Place);
     if (!New.Places.empty())
       Result.Marks.push_back(std::move(New));
   }
@@ -142,21 +156,12 @@ void Chooser::run(Advice &Result) {
         if (One.Result.absorbs(File, Symbol))
           Served.emplace(&Facts.inOwnFile(), *One.Name);
 
-  // The best is worth a compile before an estimate rules it out.
-  auto Fits = [&](Proposal &One) {
-    if (Judge.takeRoomFor(One.Result))
-      return true;
-    if (&One != &All.front())
-      return false;
-    measureText(One);
-    return Judge.takeRoomFor(One.Result);
-  };
   std::vector<Proposal> Chosen;
   for (Proposal &One : All)
-    if (!Fits(One))
+    if (!Judge.takeRoomFor(One.Result))
       ++Result.Withheld;
     // What stays within one file has been judged there already.
-    else if (!describe(One).Marks.empty() &&
+    else if (addsMark(One) &&
              (!One.All.front().Facts->Origin.File || crossesFiles(One)))
       Chosen.push_back(std::move(One));
   measureText(Chosen);

@@ -129,6 +129,7 @@ std::optional<Estimate> Estimator::with(const ParameterSet &Marked) {
       Result.BestShare = std::max(Result.BestShare, Share);
       Result.LeastGrowth =
           std::min(Result.LeastGrowth, Found.Bytes - Same.Callee->Facts->Bytes);
+      Result.Evaluates |= Found.Evaluates;
       Result.Warns |= Found.Warns;
       for (uint64_t Probe : Found.Absorbed)
         Result.Absorbed.emplace(Same.Callee->File, Probe);

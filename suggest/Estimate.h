@@ -33,7 +33,7 @@ struct Estimate {
   /// What the smallest copy would add if it replaced the general body.
   double LeastGrowth = HUGE_VAL;
   std::set<std::pair<const Unit *, uint64_t>> Absorbed;
-  bool HasList = false, Warns = false;
+  bool HasList = false, Evaluates = false, Warns = false;
 
   double saved() const;
   /// Whether the function has a part in the copies.

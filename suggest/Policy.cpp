@@ -46,7 +46,7 @@ uint64_t Policy::trialSteps() const {
 
 bool Policy::mayPayWithFewer(const Estimate &Rules) const {
   return gainsEnough(Rules, /*HasList=*/false) &&
-         (HasProfile || Rules.BestShare >= SureShare ||
+         (HasProfile || Rules.Evaluates || Rules.BestShare >= SureShare ||
           Rules.LeastGrowth <= Room);
 }
 
@@ -87,7 +87,10 @@ bool Policy::isWorthARule(const Estimate &With, const Estimate &Without) const {
 bool Policy::takeRoomFor(const Estimate &Rules) {
   if (HasProfile)
     return true;
-  double Share = Rules.saved() / Rules.Work;
+  // The guessed counts of the loops that stay hide how much of an interpreter
+  // goes.
+  double Share =
+      std::max(Rules.saved() / Rules.Work, Rules.Evaluates ? SureShare : 0);
   if (Share >= SureShare && !Rules.HasList)
     return Rules.Bytes <= 100 * Share * SureBytesPerPercent;
   if (Rules.Bytes > std::min(Room, 100 * Share * BlindBytesPerPercent))

@@ -119,6 +119,9 @@ static void measure(const PassContext &Ctx, const CopyTable &Table,
       auto *F = dyn_cast<Function>(&C);
       if (!F || !IsCopy(*F))
         return !F;
+      const Specialization &Found = *Table.lookUp(*F);
+      Into.Evaluates |= Found.Outcome.isEvaluated() && !Found.Outcome.Stop &&
+                        !Found.Data.empty();
       Into.Bytes += Meter.bytes(*F);
       collectProbes(*F, Into.Absorbed);
       return true;

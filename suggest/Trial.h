@@ -14,6 +14,8 @@ struct Measurement {
   double Bytes = 0;
   /// The probes of all functions that have a part in those copies.
   std::set<uint64_t> Absorbed;
+  /// Whether a loop over the marked data is gone from those copies.
+  bool Evaluates = false;
   /// Whether the budget ran out, so that a build would warn.
   bool Warns = false;
   Effort Spent;

@@ -35,12 +35,23 @@ static MaybeRefusal solve(Function &F, Solver &States, FlowGraph &Graph,
   }
 }
 
-bool Evaluator::solveAndEmit(Function &F, const Premises &Given,
+static bool hasMarkedData(const Premises &Given) {
+  return !Given.Data.empty() || !Given.Arguments.empty();
+}
+
+static bool isGivenUp(const Verdict &Found) {
+  return Found.Stop && is_contained({Reason::TooMuchWork, Reason::TooMuchMemory,
+                                     Reason::DispatchStays},
+                                    Found.Stop->Why);
+}
+
+bool Evaluator::solveAndEmit(Function &F, const Premises &Given, Reads What,
                              Verdict &Found) {
   auto BodyOf = [&](Function &Callee) -> Function & {
     return Prepared.bodyOf(Callee);
   };
-  DataFlow Flows(F, Given, Client, BodyOf, /*AllConstantsAreData=*/true);
+  DataFlow Flows(F, Given, Client, BodyOf,
+                 /*AllConstantsAreData=*/What != Reads::NoTables);
   CursorAnalysis Cursors(Flows);
   Frames Calls(F, Cursors, Client, BodyOf);
   FlowGraph Graph(Calls);
@@ -51,8 +62,12 @@ bool Evaluator::solveAndEmit(Function &F, const Premises &Given,
   Allowed.Guesses =
       Given.IsFirst && !compat::isGPU(*F.getParent()) && !checksAccesses(F);
   bool HasTime = Wasted < limits::WastedSteps && Client.allowsSteps(0);
-  Allowed.StepBudget = HasTime ? limits::SolvedSteps
-                               : limits::FewSteps + 4 * F.getInstructionCount();
+  uint64_t Length = F.getInstructionCount();
+  Allowed.StepBudget =
+      !HasTime ? limits::FewSteps + 4 * Length
+      : What == Reads::OwnTables
+          ? limits::FewSteps + limits::StepsPerInstruction * Length
+          : limits::SolvedSteps;
   Allowed.SizeBudget = Emitted < limits::EmittedPerFile ? Client.largestLoop()
                                                         : limits::ModestGrowth;
   Allowed.KeepsPart = HasTime;
@@ -100,11 +115,7 @@ static bool mayGain(Function &F, const Premises &Given) {
 }
 
 bool Evaluator::evaluate(Function &F, const Premises &Given, Verdict &Found) {
-  bool WasGivenUp =
-      Found.Stop && is_contained({Reason::TooMuchWork, Reason::TooMuchMemory,
-                                  Reason::DispatchStays},
-                                 Found.Stop->Why);
-  if (WasGivenUp || F.hasMinSize() ||
+  if (isGivenUp(Found) || F.hasMinSize() ||
       !(mayGain(F, Given) || Client.readsProgramMemory()))
     return false;
   if (MaybeRefusal Why = whyNot(Transformation::Evaluate, F)) {
@@ -114,9 +125,16 @@ bool Evaluator::evaluate(Function &F, const Premises &Given, Verdict &Found) {
   }
   TimeTraceScope Time("calltailor: evaluate", F.getName());
   Verdict New;
-  bool Changed = solveAndEmit(F, Given, New);
+  // A marked number may choose among the source's own tables. More often they
+  // have nothing to do with it, and only multiply the states.
+  Reads What = hasMarkedData(Given) || Client.readsProgramMemory()
+                   ? Reads::MarkedData
+                   : Reads::OwnTables;
+  bool Changed = solveAndEmit(F, Given, What, New);
+  if (!Changed && What == Reads::OwnTables && isGivenUp(New))
+    Changed = solveAndEmit(F, Given, Reads::NoTables, New);
   if (New.Stop && New.Stop->Why == Reason::ReturnsTwice && !Changed &&
-      ((Given.Data.empty() && Given.Arguments.empty()) || !hasCycle(F)))
+      (!hasMarkedData(Given) || !hasCycle(F)))
     New.Stop.reset(); // It has stopped no loop over constant data.
   // What an earlier round has left, a later one may evaluate.
   if (New.isEvaluated() && !Found.isEvaluated())

@@ -30,7 +30,10 @@ public:
   Preparer Prepared;
 
 private:
-  bool solveAndEmit(llvm::Function &F, const Premises &Given, Verdict &Found);
+  /// What may steer a loop, beside its counters. The first includes the second.
+  enum class Reads : uint8_t { MarkedData, OwnTables, NoTables };
+  bool solveAndEmit(llvm::Function &F, const Premises &Given, Reads What,
+                    Verdict &Found);
 
   Host &Client;
   Payoffs &Gains;
