@@ -53,7 +53,7 @@ bool Evaluator::solveAndEmit(Function &F, const Premises &Given, Reads What,
   DataFlow Flows(F, Given, Client, BodyOf,
                  /*AllConstantsAreData=*/What != Reads::NoTables);
   CursorAnalysis Cursors(Flows);
-  Frames Calls(F, Cursors, Client, BodyOf);
+  Frames Calls(F, Cursors, Client, BodyOf, Prepared.Spares);
   FlowGraph Graph(Calls);
 
   SolverPolicy Allowed;

@@ -34,15 +34,18 @@ static bool hasAll(const Function &F, const Function &Of,
 }
 
 Frames::Frames(Function &F, const CursorAnalysis &Cursors, Host &Client,
-               BodyLookup BodyOf)
-    : Cursors(Cursors), F(F), Client(Client), BodyOf(BodyOf),
+               BodyLookup BodyOf, SpareFrames &Spares)
+    : Cursors(Cursors), F(F), Client(Client), BodyOf(BodyOf), Spares(Spares),
       Personality(F.hasPersonalityFn() ? F.getPersonalityFn() : nullptr) {
   All.push_back({&F});
 }
 
 Frames::~Frames() {
-  for (Frame &One : drop_begin(All))
-    One.Body->eraseFromParent();
+  for (auto &[Recipe, Body] : Bodies)
+    if (Recipe)
+      Spares.add(*Recipe, std::move(Body));
+    else
+      Body.Scratch->eraseFromParent();
 }
 
 unsigned Frames::sizeOf(Function &Callee) const {
@@ -130,13 +133,17 @@ static std::optional<size_t> takeNumber(Instruction &I) {
   return Text.getAsInteger(10, Number) ? std::nullopt : std::optional(Number);
 }
 
-bool Frames::inlineInto(CallBase &Call, Function &Body) {
+/// If it \p IsReused, another analysis may give other instructions a role.
+std::optional<FrameBody> Frames::makeBody(CallBase &Model, Function &Body,
+                                          Constant *Handler, bool IsReused) {
+  CallBase &Call = isolate(Model, F);
   Function &Scratch = *Call.getFunction();
+  Scratch.setPersonalityFn(Handler);
 
   SmallVector<Instruction *> Numbered;
   for (Instruction &I : instructions(Body))
-    if (Cursors.rolesOf(I) != 0 || !Cursors.fieldsReadBy(I).empty() ||
-        isa<AllocaInst>(I)) {
+    if (IsReused || Cursors.rolesOf(I) != 0 ||
+        !Cursors.fieldsReadBy(I).empty() || isa<AllocaInst>(I)) {
       setNumber(I, Numbered.size());
       Numbered.push_back(&I);
     }
@@ -146,22 +153,25 @@ bool Frames::inlineInto(CallBase &Call, Function &Body) {
   bool Inlined = inlineCall(Call, Info);
   for (Instruction *I : Numbered)
     takeNumber(*I);
-  if (!Inlined)
-    return false;
+  if (!Inlined) {
+    Scratch.eraseFromParent();
+    return std::nullopt;
+  }
   removeUnreachableBlocks(Scratch);
   lowerVaListOperations(Scratch);
+  FrameBody Made{&Scratch};
   for (Instruction &I : instructions(Scratch))
     if (std::optional<size_t> Number = takeNumber(I))
-      Origins[&I] = Numbered[*Number];
+      Made.Origins.emplace_back(&I, Numbered[*Number]);
   for (auto [Own, Formal] : zip_equal(Scratch.args(), Body.args())) {
     auto *Copy = Formal.hasByValAttr() && Own.hasOneUse()
                      ? dyn_cast<MemCpyInst>(Own.user_back())
                      : nullptr;
     bool IsCopied = Copy && isa<AllocaInst>(Copy->getRawDest());
-    Origins[IsCopied ? Copy->getRawDest() : &Own] = &Formal;
+    Made.Origins.emplace_back(IsCopied ? Copy->getRawDest() : &Own, &Formal);
   }
   hideCheckedAddresses(Scratch, /*ArgumentsAreFixed=*/false);
-  return true;
+  return Made;
 }
 
 Frame *Frames::enter(Frame &Caller, CallBase &Call, Function &Callee) {
@@ -184,13 +194,16 @@ Frame *Frames::enter(Frame &Caller, CallBase &Call, Function &Callee) {
       Caller.Depth >= limits::FrameDepth ||
       Added + sizeOf(Body) >= limits::EnteredSize)
     return nullptr;
-  CallBase &Twin = isolate(Call, F);
-  Function &Scratch = *Twin.getFunction();
-  Scratch.setPersonalityFn(Own);
-  if (!inlineInto(Twin, Body)) {
-    Scratch.eraseFromParent();
+  std::optional<SpareFrames::Recipe> Recipe =
+      &Body != &Callee ? SpareFrames::recipeOf(Call, F, Body, Own)
+                       : std::nullopt;
+  std::optional<FrameBody> Made = Recipe ? Spares.take(*Recipe) : std::nullopt;
+  if (!Made && !(Made = makeBody(Call, Body, Own, Recipe.has_value())))
     return nullptr;
-  }
+  for (auto [Twin, Origin] : Made->Origins)
+    Origins[Twin] = Origin;
+  Function &Scratch =
+      *Bodies.emplace_back(std::move(Recipe), std::move(*Made)).second.Scratch;
   Personality = Own;
   Added += sizeOf(Body);
   RecursiveFrames += isInRecursion(Callee);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "llvm-passes/evaluate/CursorAnalysis.h"
+#include "llvm-passes/evaluate/SpareFrames.h"
 
 #include <deque>
 
@@ -29,7 +30,7 @@ struct Frame {
 class Frames {
 public:
   Frames(llvm::Function &F, const CursorAnalysis &Cursors, Host &Client,
-         BodyLookup BodyOf);
+         BodyLookup BodyOf, SpareFrames &Spares);
   Frames(const Frames &) = delete;
   Frames &operator=(const Frames &) = delete;
   ~Frames();
@@ -61,12 +62,17 @@ public:
 
 private:
   bool isSuitable(llvm::Function &Callee);
-  bool inlineInto(llvm::CallBase &Call, llvm::Function &Body);
+  std::optional<FrameBody> makeBody(llvm::CallBase &Model, llvm::Function &Body,
+                                    llvm::Constant *Handler, bool IsReused);
 
   llvm::Function &F;
   Host &Client;
   BodyLookup BodyOf;
+  SpareFrames &Spares;
   std::deque<Frame> All;
+  /// Those with a recipe become spares in the end.
+  llvm::SmallVector<std::pair<std::optional<SpareFrames::Recipe>, FrameBody>, 0>
+      Bodies;
   llvm::DenseMap<std::pair<llvm::CallBase *, llvm::Function *>, Frame *> ByCall;
   llvm::DenseMap<llvm::Function *, bool> Suitable;
   mutable llvm::DenseMap<llvm::Function *, unsigned> Sizes;

@@ -213,6 +213,7 @@ Preparer::finish(function_ref<bool(Function &)> HasCopies) {
     Client.analyses().clear(F, "");
     F.eraseFromParent();
   };
+  Spares.clear();
   for (auto [Original, Body] : Bodies.takeVector())
     Erase(*Body);
   Seen.clear();

@@ -7,6 +7,7 @@
 #include "llvm-passes/evaluate/CursorAnalysis.h"
 #include "llvm-passes/evaluate/CursorMoves.h"
 #include "llvm-passes/evaluate/Fallback.h"
+#include "llvm-passes/evaluate/SpareFrames.h"
 
 #include "llvm/IR/ValueHandle.h"
 
@@ -39,6 +40,9 @@ public:
   /// needs. Returns those that are called.
   llvm::SmallVector<llvm::Function *>
   finish(llvm::function_ref<bool(llvm::Function &)> HasCopies = nullptr);
+
+  /// They last as long as the prepared bodies.
+  SpareFrames Spares;
 
 private:
   void makeBody(llvm::Function &F, llvm::ArrayRef<GuardPlace> Places,
