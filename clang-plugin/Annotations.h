@@ -27,6 +27,10 @@ struct Annotation {
     Named,
     /// The parameter is a struct.
     Fields,
+    /// It is one, and is marked for run time. The Integers are its size, and
+    /// then
+    /// the three members of each marks::KeyField.
+    KeyFields,
     /// The parameter is a pointer to a function.
     Code,
     /// A checked value list: its Integers, and the functions of the Listed with

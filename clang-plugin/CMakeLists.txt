@@ -13,6 +13,7 @@ calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   ImplementedBy.cpp
   ImplementRules.cpp
   KernelLaunches.cpp
+  KeyFields.cpp
   LowerAnnotations.cpp
   LowerImplementations.cpp
   MarkConsumer.cpp

@@ -166,6 +166,47 @@ static void markWhole(Argument &Arg, const Annotation &A) {
     addAttribute(Arg, marks::Position, std::to_string(A.Position));
 }
 
+/// Gives \p Arg the fields of its struct that it carries.
+static void markStructKey(Argument &Arg, const Entry &A) {
+  const DataLayout &Layout = Arg.getParent()->getDataLayout();
+  marks::StructKey Key{static_cast<uint64_t>(A.Integers.front()),
+                       Arg.hasByValAttr() ||
+                           getUnderlyingObject(A.Subject) == &Arg};
+  APInt Start(64, 0);
+  if (!Key.IsInMemory) {
+    auto *Store =
+        Arg.hasOneUse() ? dyn_cast<StoreInst>(Arg.user_back()) : nullptr;
+    Key.Size = Store && Arg.getType()->isSingleValueType() &&
+                       !Arg.getType()->isScalableTy()
+                   ? Layout.getTypeStoreSize(Arg.getType()).getFixedValue()
+                   : 0;
+    if (Store) {
+      Start = APInt(
+          Layout.getIndexTypeSizeInBits(Store->getPointerOperandType()), 0);
+      Store->getPointerOperand()->stripAndAccumulateConstantOffsets(
+          Layout, Start, true);
+    }
+  }
+  for (ArrayRef<int64_t> Rest = ArrayRef(A.Integers).drop_front();
+       !Rest.empty(); Rest = Rest.drop_front(3)) {
+    marks::KeyField One{static_cast<uint64_t>(Rest[0]),
+                        static_cast<uint64_t>(Rest[1]),
+                        static_cast<marks::KeyField::Kind>(Rest[2])};
+    // An argument may start or end within a word of numbers.
+    uint64_t Begin = Start.getZExtValue(),
+             Before = Begin - std::min(Begin, One.Offset);
+    if (Before >= 8 || (One.Offset += Before - Begin) >= Key.Size)
+      continue;
+    One.Mask = One.Mask >> 8 * Before &
+               maskTrailingOnes<uint64_t>(
+                   8 * std::min<uint64_t>(8, Key.Size - One.Offset));
+    if (One.Is == marks::KeyField::Number ? One.Mask != 0
+                                          : One.Mask == UINT64_MAX)
+      Key.Fields.push_back(One);
+  }
+  marks::setStructKey(Arg, Key);
+}
+
 void Lowering::markParameter(Argument &Arg, const Entry &A) {
   if (A.Is == Annotation::Launched)
     markWhole(Arg, A);
@@ -184,6 +225,8 @@ void Lowering::markParameter(Argument &Arg, const Entry &A) {
     addAttribute(Arg, marks::Jit);
   if (A.Is == Annotation::Code)
     addAttribute(Arg, marks::Jit, marks::ByAddress);
+  if (A.Is == Annotation::KeyFields)
+    markStructKey(Arg, A);
   if (A.Is == Annotation::Fields && !Arg.getType()->isPointerTy())
     addAttribute(Arg, marks::Fields);
 }

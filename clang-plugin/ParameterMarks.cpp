@@ -3,6 +3,7 @@
 #include "clang-plugin/ASTSupport.h"
 #include "clang-plugin/Annotations.h"
 #include "clang-plugin/KernelLaunches.h"
+#include "clang-plugin/KeyFields.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/Basic/TargetInfo.h"
@@ -212,13 +213,11 @@ static void completeKey(ParmVarDecl &Param) {
   QualType Type = Param.getType();
   if (Type->isFunctionPointerType() || Type->isFunctionReferenceType())
     annotate(Param, Annotation::Code, Param.getLocation());
-  if (const RecordDecl *Record = Type->getAsRecordDecl();
-      Record && !Record->canPassInRegisters())
-    warning(
-        Param.getASTContext().getDiagnostics(), Mark->getLocation(),
-        "'jit_specialize' has no effect at run time: a parameter of type '" +
-            Type.getAsString() +
-            "' is never frozen; pass a reference to a frozen object");
+  if (Type->isRecordType() && !Type->isDependentType()) {
+    Annotation Counted(Annotation::KeyFields);
+    Counted.Integers = keyFieldsOf(Type, Param.getASTContext());
+    annotate(Param, Counted, Param.getLocation());
+  }
 }
 
 static void recordPlacesOfCalls(FunctionDecl &F) {

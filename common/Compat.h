@@ -42,6 +42,17 @@ inline void setDoesNotCapture(llvm::Argument &Arg) {
 #endif
 }
 
+/// \p Expander is SCEVExpander.
+template <class Expander, class Evolution>
+Expander makeExpander(Evolution &For,
+                      [[maybe_unused]] const llvm::DataLayout &Layout) {
+#if LLVM_VERSION_MAJOR >= 22
+  return Expander(For, "turns");
+#else
+  return Expander(For, Layout, "turns");
+#endif
+}
+
 inline bool isGPU(const llvm::Module &M) {
   llvm::Triple Target = tripleOf(M);
   return Target.isAMDGPU() || Target.isNVPTX();

@@ -24,7 +24,36 @@ bool isKey(const Argument &Arg) { return has(Arg, Jit); }
 
 bool countsByFrozenData(const Argument &Arg) {
   return isKey(Arg) && Arg.getType()->isPointerTy() &&
-         attributeOf(Arg, Jit).getValueAsString() != ByAddress;
+         attributeOf(Arg, Jit).getValueAsString().empty();
+}
+
+// The text is "struct SIZE IS-IN-MEMORY", and "OFFSET MASK KIND" for each
+// field.
+void setStructKey(Argument &Arg, const StructKey &Key) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  Out << "struct " << Key.Size << ' ' << Key.IsInMemory;
+  for (const KeyField &One : Key.Fields)
+    Out << ' ' << One.Offset << ' ' << One.Mask << ' ' << unsigned(One.Is);
+  Arg.addAttr(Attribute::get(Arg.getContext(), Jit, Text));
+}
+
+std::optional<StructKey> structKeyOf(const Argument &Arg) {
+  StringRef Text = attributeOf(Arg, Jit).getValueAsString();
+  if (!Text.consume_front("struct"))
+    return std::nullopt;
+  auto Next = [&] {
+    uint64_t Number = 0;
+    if (!Text.consume_front(" ") || Text.consumeInteger(10, Number))
+      Text = "";
+    return Number;
+  };
+  StructKey Key{Next(), Next() != 0 && Arg.getType()->isPointerTy()};
+  while (!Text.empty())
+    if (KeyField One{Next(), Next(), static_cast<KeyField::Kind>(Next())};
+        One.Mask != 0 && One.Offset + One.size() <= Key.Size)
+      Key.Fields.push_back(One);
+  return Key;
 }
 
 bool isExact(const Function &F) {

@@ -17,6 +17,7 @@ constexpr llvm::StringLiteral Specialize = "alwaysspecialize";
 constexpr llvm::StringLiteral Must = "calltailor-must";
 /// Parameter attribute, beside Specialize: each value gets a copy at run time.
 /// A pointer counts if it is frozen, or always if the attribute has ByAddress.
+/// For a struct it has what setStructKey writes.
 constexpr llvm::StringLiteral Jit = "calltailor-jit", ByAddress = "address";
 /// Attributes in bitcode for a link: the function only looks for a run-time
 /// copy, and this one of its calls goes to the general body.
@@ -89,6 +90,28 @@ bool hasMarkedParameter(const llvm::Function &F);
 bool isKey(const llvm::Argument &Arg);
 /// Whether it is, and counts only if it points into frozen memory.
 bool countsByFrozenData(const llvm::Argument &Arg);
+/// Up to 8 bytes of a struct that count for a key.
+struct KeyField {
+  enum Kind : uint8_t { Number, Data, Code };
+
+  uint64_t Offset;
+  /// The bits that count, with the first byte lowest. For a pointer, all.
+  uint64_t Mask;
+  Kind Is;
+
+  /// In bytes, up to the last that counts.
+  unsigned size() const { return (llvm::bit_width(Mask) + 7) / 8; }
+};
+/// For an argument that is a struct, or some bytes of one.
+struct StructKey {
+  uint64_t Size;
+  /// The argument points to those bytes.
+  bool IsInMemory;
+  llvm::SmallVector<KeyField, 2> Fields{};
+};
+void setStructKey(llvm::Argument &Arg, const StructKey &Key);
+std::optional<StructKey> structKeyOf(const llvm::Argument &Arg);
+
 /// Whether calls of \p F run this body, and not another build of its source.
 bool isExact(const llvm::Function &F);
 bool isKernel(const llvm::Function &F);

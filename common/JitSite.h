@@ -9,47 +9,58 @@
 
 namespace calltailor::jit {
 
-constexpr uint64_t SiteFormat = 1;
+/// The entry tests of format 1 follow no chain and count nothing.
+constexpr uint64_t SiteFormat = 2;
 
 /// The marked arguments, cut into 64-bit words, are the key. Its hash starts as
 /// the first word, and takes each other one as Hash * WordMixer + Word. That
 /// factor is odd, and fits into an instruction.
 constexpr uint64_t WordMixer = 0x61C88647;
-/// A table's first multiplier.
+/// The multiplier of every table but a site's first.
 constexpr uint64_t KeyMixer = 0x9E3779B97F4A7C15;
 
 struct KeyWord {
   // NOLINTNEXTLINE(performance-enum-size): programs contain this width.
-  enum Kind : uint32_t { Integer, Real, FunctionPointer, DataPointer, Bytes };
+  enum Kind : uint32_t {
+    Integer,
+    Real,
+    /// It counts wherever it points.
+    AnyPointer,
+    /// Unless it is frozen, there is no copy.
+    DataPointer,
+    Bytes,
+    /// A field of a struct. It is taken for 0 unless it lies within
+    /// 1 << FrozenBits of FrozenBegin.
+    FieldPointer,
+  };
 
   const char *Name;
   Kind Is;
   uint32_t Bits;
 };
+constexpr unsigned FrozenBits = 36;
 
 /// Tables and entries are arrays of these. Calls read them without a lock.
 using Word = std::atomic<uint64_t>;
 
 /// A key's slot is the top SlotBits of Hash * Multiplier, and holds the address
-/// of an entry. If that has another key, the call asks the library, provided
-/// that FrozenSize is not 0 and its data pointers lie within that range.
-enum TableField : uint8_t { Multiplier, FrozenBegin, FrozenSize, FirstSlot };
+/// of the first entry of a chain. A call that finds no entry takes MissCost off
+/// its thread's countdown, and asks the library if that ends below 0.
+enum TableField : uint8_t { Multiplier, FrozenBegin, MissCost, FirstSlot };
 constexpr unsigned SlotBits = 12;
+/// A cost that no countdown covers.
+constexpr uint64_t AlwaysAsk = uint64_t(1) << 50;
 
 /// The hash stands in place of the key's first word, and the others follow.
-enum EntryField : uint8_t { EntryCode, EntryHash };
+/// The last entry of a chain has 0 for the next.
+enum EntryField : int8_t { EntryNext = -1, EntryCode, EntryHash };
 
 /// A function that is only called goes by its PLT entry, as a call does: to
 /// take its address could fail the link, or end its lazy binding.
 struct Address {
-  void *Absolute;
+  uint64_t Absolute;
   /// From this record. It counts unless it is 0.
   int32_t Relative;
-
-  uint64_t value() const {
-    return Relative == 0 ? reinterpret_cast<uintptr_t>(Absolute)
-                         : reinterpret_cast<uintptr_t>(this) + Relative;
-  }
 };
 
 struct Site {
@@ -58,6 +69,7 @@ struct Site {
   /// slots. That entry's code asks the library.
   std::atomic<Word *> Table;
   uint64_t Format;
+  /// Null if the site is for the rest of a call that is running.
   void *General;
 
   const char *Name;
@@ -72,8 +84,21 @@ struct Site {
   const Address *Addresses;
 };
 
-/// void *(Site *, const uint64_t *Key): the code that this call is to run.
+/// What the library notes about a call that has loops. It lies in that call's
+/// frame, and starts as zeros.
+struct Progress {
+  uint64_t Turns, TurnsWhenAsked;
+};
+
+/// A thread-local int64_t, in the initial-exec model. Each turn of a loop takes
+/// 1 off it.
+constexpr const char *CountdownSymbol = "calltailor_jit_countdown";
+/// void *(Site *, uint64_t *Key): the code that this call is to run.
 constexpr const char *LookUpSymbol = "calltailor_jit_look_up";
+/// void *(Site *, uint64_t *Key, Site *Rest, uint64_t *RestKey, Progress *),
+/// for a loop that has ended the countdown: the code for the rest of this call,
+/// or null. So is Rest, where the call cannot move.
+constexpr const char *PollSymbol = "calltailor_jit_poll";
 
 // In a site's bitcode.
 
@@ -87,12 +112,5 @@ constexpr const char *LocalSuffix = ".local";
 constexpr const char *BoundLocally = "calltailor-bound-locally";
 /// Module flag: the N of the program's -ON.
 constexpr const char *LevelFlag = "calltailor.level";
-
-/// With these among the symbols, a program's own unwinder learns of copies.
-/// The first pair is libgcc's, and the second libunwind's.
-constexpr const char *FrameRegistries[2][2] = {
-    {"__register_frame", "__deregister_frame"},
-    {"__unw_add_dynamic_eh_frame_section",
-     "__unw_remove_dynamic_eh_frame_section"}};
 
 } // namespace calltailor::jit

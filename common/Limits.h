@@ -180,8 +180,10 @@ constexpr unsigned UniformSearch = 256;
 /// The instructions of callees, and the bytes of one constant, that a program
 /// carries as bitcode for each marked function. The rest is called or read.
 constexpr uint64_t EmbeddedSize = 30000, EmbeddedConstant = 1 << 18;
-/// Keys of one function, so that one which never repeats costs bounded time.
-constexpr unsigned RunTimeCopies = 256;
+/// The words of a struct that count for a key. The rest stay run-time values.
+constexpr unsigned KeyWords = 1024;
+/// The places in one function at which a running call may move to a copy.
+constexpr unsigned PollPlaces = 64;
 /// The frozen bytes that one compile takes in, and those of them that it
 /// searches for pointers. More are read at run time.
 constexpr uint64_t SnapshotBytes = 256 << 20, SearchedBytes = 16 << 20;
@@ -189,15 +191,46 @@ constexpr uint64_t SnapshotBytes = 256 << 20, SearchedBytes = 16 << 20;
 constexpr uint64_t RunTimeSize = 100000;
 /// LLVM writes out no loop of more turns, even once it is vectorized.
 constexpr unsigned UnrolledTurns = 4096;
+
+// Counting, in calls and turns of loops.
+
+/// A key is hot after so many. Each compile that is wasted doubles that for its
+/// function, so many times at most.
+constexpr uint32_t HotCount = 100000, MostCaution = 10;
+/// A thread reports after about so many, or after the second while it waits for
+/// a copy. A report takes as long as some twenty turns.
+constexpr uint64_t SamplePeriod = 1024, BusyPeriod = 64;
+/// A call gets a copy for its rest once it alone is so many times as long as
+/// makes a key hot. A shorter one would end before that copy is ready.
+constexpr uint64_t LongCall = 8;
+
+// The memory of the run-time library.
+
+/// The copies of one function, and the keys that wait for the compiler.
+constexpr unsigned RunTimeCopies = 1024, WaitingKeys = 4096;
 /// Bytes that all copies in a process hold.
 constexpr uint64_t RunTimeMemory = 64 << 20;
-/// The address space for frozen memory. Where the process has a limit, it takes
-/// only one part in so many of that.
-constexpr uint64_t FrozenBytes = uint64_t(16) << 30, FrozenShare = 8;
-/// The stack on which the engine runs.
+/// Once so many bytes of copies are unwanted but may be running, new copies
+/// count their calls, so that they can be freed.
+constexpr uint64_t LostCode = 1 << 20;
+/// The compiles for which an unwanted copy stays after its last call has ended.
+constexpr uint64_t GraceCompiles = 256;
+/// A copy or a library that has no call for so long is idle.
+constexpr uint64_t IdleMilliseconds = 100;
+/// One frozen allocation.
+constexpr uint64_t FrozenBytes = uint64_t(1) << 40;
+
+// The run-time compiler's process.
+
+/// The defaults of max-seconds and max-megabytes, for one compile.
+constexpr uint32_t CompileSeconds = 60, CompileMegabytes = 2048;
 constexpr uint64_t EngineStack = 32 << 20;
-/// Seconds into another thread's compile until a call stops waiting for it, and
-/// until fork and exit do. The waiter may hold a lock that the compile needs.
-constexpr unsigned CallPatience = 1, ProcessPatience = 60;
+/// The seconds after which an idle worker ends, and gives back LLVM's memory.
+constexpr long WorkerSeconds = 30;
+/// The milliseconds until a silent compiler counts as lost, and until one that
+/// lacked a descriptor or memory is started again.
+constexpr uint64_t CompilerPatience = 5000, RestMilliseconds = 1000;
+/// After so many losses in a row, no other is started.
+constexpr unsigned CompilerLosses = 3;
 
 } // namespace calltailor::limits

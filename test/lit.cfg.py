@@ -33,6 +33,8 @@ config.environment["PATH"] = f"{build}/bin:{tools}:{os.environ['PATH']}"
 config.environment["HOME"] = config.test_exec_root
 # Freed memory is overwritten, so that a pass that still reads it fails.
 config.environment["GLIBC_TUNABLES"] = "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"
+# Most tests look at a copy, so their calls wait for it. Those of test/server do not.
+config.environment["CALLTAILOR_JIT"] = "eager"
 config.available_features.update(filter(None, [f"llvm-{llvm}", mode]))
 if llvm == "22" and os.path.exists("/usr/local/cuda/bin/fatbinary"):
     config.available_features.add("cuda-toolkit")

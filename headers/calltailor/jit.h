@@ -1,4 +1,4 @@
-/* jit.h: frozen memory, for parameters that are marked jit_specialize.
+/* jit.h: frozen memory and settings, for parameters marked jit_specialize.
  *
  * A marked data pointer counts only if it points into frozen memory, and then
  * all that it reaches there is constant. A write to frozen memory faults.
@@ -15,11 +15,21 @@
 extern "C" {
 #endif
 
-/* A read-only copy, aligned to a page. Null if memory ran out, or if data is
- * null and size is not 0. A size of 0 gives a pointer to no bytes. */
+/* Applies settings such as "log,hot=1000", which CALLTAILOR_JIT overrides, and
+ * starts the compiler. Afterwards the library opens no file and starts no
+ * process, so the program may enter a sandbox. The child of a fork calls this
+ * again to get a compiler of its own. Returns 0, or nonzero for an unknown word
+ * or a compiler that cannot start. An ordinary program need not call it. */
+int calltailor_jit_start(const char *settings);
+/* Returns once each key that is hot has its copy or its refusal. */
+void calltailor_jit_wait(void);
+
+/* A read-only copy, aligned for any type of that size, up to a page. Null if
+ * memory ran out, or if data is null and size is not 0. A size of 0 gives a
+ * pointer to no bytes. */
 const void *calltailor_freeze(const void *data, size_t size);
-/* Frees what calltailor_freeze gave, and the code made from it. No call may be
- * using it. Any other pointer, null included, is ignored. */
+/* Frees what calltailor_freeze gave, and the code made from it. No call may
+ * read it any more. Any other pointer, null included, is ignored. */
 void calltailor_release(const void *frozen);
 
 /* An arena is for trees and other data with pointers into itself. The functions
@@ -33,8 +43,8 @@ calltailor_arena *calltailor_arena_create(void);
 void *calltailor_arena_allocate(calltailor_arena *arena, size_t size);
 /* Makes all of it read-only, in place. A second call does nothing. */
 void calltailor_arena_freeze(calltailor_arena *arena);
-/* Frees it, frozen or not, and the code made from it. No call may be using it.
- */
+/* Frees it, frozen or not, and the code made from it. No call may read it
+ * any more. */
 void calltailor_arena_release(calltailor_arena *arena);
 
 #ifdef __cplusplus

@@ -11,11 +11,15 @@
 #include "common/Compat.h"
 #include "common/JitSite.h"
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/embed/CountTurns.h"
 #include "llvm-passes/embed/EntryTest.h"
+#include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/embed/Site.h"
 #include "llvm-passes/support/ApproximateMath.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
 #include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/LabelTables.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/Remarks.h"
 
@@ -34,23 +38,6 @@ bool awaitsEntryTest(const Function &F) {
          !F.hasFnAttribute(marks::EntryTest);
 }
 
-/// A compile allocates, and the allocator may hold its lock.
-static bool servesAllocator(Function &F) {
-  SetVector<Function *> Callers;
-  Callers.insert(&F);
-  for (size_t Next = 0; Next < Callers.size(); ++Next) {
-    StringRef Name = Callers[Next]->getName();
-    if (is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc",
-                      "posix_memalign"},
-                     Name) ||
-        is_contained({"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm"}, Name))
-      return true;
-    for (CallBase *Call : directCallsOf(*Callers[Next]))
-      Callers.insert(Call->getFunction());
-  }
-  return false;
-}
-
 static MaybeRefusal whyNotTest(Function &F) {
   Triple Target = compat::tripleOf(*F.getParent());
   if (compat::isGPU(*F.getParent()))
@@ -59,10 +46,9 @@ static MaybeRefusal whyNotTest(Function &F) {
       Target.isX32())
     return Refusal(Reason::NoRuntime, Target.str());
   for (Argument &Arg : make_filter_range(F.args(), marks::isKey))
-    if (wordsFor(Arg) == 0)
+    if (wordsFor(Arg) == 0 && !marks::structKeyOf(Arg))
       return Refusal(Reason::KeyInMemory, marks::describeParameter(Arg));
-  if (servesAllocator(F))
-    return Reason::ServesAllocator;
+
   if (hasMustTailCall(F) && !canBeJumpedTo(F))
     return Reason::NoTailCall;
   return whyNot(Transformation::TestEntry, F);
@@ -103,6 +89,7 @@ static SmallVector<Function *> chooseFunctions(Module &M) {
       continue;
     }
     dropKeys(*Marked, /*OnlyUnused=*/true);
+    dropUnreadFields(*Marked);
     if (!awaitsEntryTest(*Marked))
       SpecializeReport.missed(*Marked, *Marked, NotAtRunTime,
                               Reason::KeyUnused);
@@ -112,27 +99,19 @@ static SmallVector<Function *> chooseFunctions(Module &M) {
   return Chosen;
 }
 
-/// A program may have an unwinder of its own, which must see a copy's frames.
+/// The program may have an unwinder of its own.
 static void bindUnwinder(Module &M, const Reach &Found, Bindings &More) {
-  auto Bind = [&](StringRef Name, GlobalValue::LinkageTypes Linkage) {
-    GlobalValue *Symbol = M.getNamedValue(Name);
-    More.emplace_back(
-        Name, Symbol ? Symbol
-                     : Function::Create(
-                           FunctionType::get(
-                               Type::getVoidTy(M.getContext()),
-                               PointerType::getUnqual(M.getContext()), false),
-                           Linkage, Name, M));
-  };
-  for (const auto &Pair : jit::FrameRegistries)
-    for (const char *Name : Pair)
-      Bind(Name, GlobalValue::ExternalWeakLinkage);
   if (any_of(Found.Defined, [](const GlobalValue *Symbol) {
         return isa<Function>(Symbol) &&
                any_of(instructions(cast<Function>(Symbol)),
                       [](const Instruction &I) { return isa<ResumeInst>(I); });
       }))
-    Bind("_Unwind_Resume", GlobalValue::ExternalLinkage);
+    More.emplace_back(
+        "_Unwind_Resume",
+        cast<Constant>(M.getOrInsertFunction(
+                            "_Unwind_Resume", Type::getVoidTy(M.getContext()),
+                            PointerType::getUnqual(M.getContext()))
+                           .getCallee()));
 }
 
 /// The program may have its own sin, which no look-up by name would find.
@@ -166,65 +145,147 @@ static void report(Function &F, const MaybeRefusal &Why) {
                         "its key is " + join(Names, ", "));
 }
 
+namespace {
+
+/// A function that gets a site: a marked one, or the rest of a call of one.
+struct Subject {
+  Function *Body;
+  /// The linker keeps or discards the site with this one.
+  Function *Marked;
+  MaybeRefusal Why;
+  Reach Found{};
+  Extract Carried{};
+};
+
+} // namespace
+
+/// The fallbacks are compiled now, so that no copy has to.
+static void findReaches(MutableArrayRef<Subject> All, const PassContext &Ctx,
+                        FunctionFilter MayEmbed, Preparer &Bodies) {
+  for (Subject &One : All) {
+    SmallVector<unsigned> Positions;
+    for (Argument &Arg : make_filter_range(One.Body->args(), marks::isKey))
+      if (Arg.getType()->isPointerTy())
+        Positions.push_back(Arg.getArgNo());
+    if (!One.Why && Ctx.optimizes())
+      Bodies.prepare(*One.Body, Positions, {});
+  }
+  for (Subject &One : All)
+    if (!One.Why)
+      One.Found = reachOf(*One.Body, MayEmbed, Bodies);
+
+  // A fallback may name what the linker discards with its function's group.
+  for (Subject &One : All)
+    for (GlobalValue *Symbol : One.Found.Symbols)
+      if (auto *Part = dyn_cast<Function>(Symbol);
+          Part && isFallback(*Part) && none_of(All, [&](const Subject &Other) {
+            return Other.Marked != One.Marked &&
+                   Other.Found.Symbols.contains(Part);
+          }))
+        Part->setComdat(One.Marked->getComdat());
+}
+
+static void extractAll(MutableArrayRef<Subject> All, const PassContext &Ctx,
+                       function_ref<Bindings(Function &)> BindingsOf) {
+  Extractor From(
+      Ctx.M,
+      SmallVector<Reach, 0>(map_range(All, std::mem_fn(&Subject::Found))),
+      Ctx.Level.getSpeedupLevel());
+  for (Subject &One : All)
+    if (!One.Why) {
+      Bindings More = BindingsOf(*One.Marked);
+      bindUnwinder(Ctx.M, One.Found, More);
+      bindMath(Ctx.M, One.Found, More);
+      One.Carried = From.extract(One.Found, More);
+    }
+}
+
+/// A link may still find constants, and its copies must not count turns.
+static Function *bodyForLink(Function &General, const Twine &Name) {
+  ValueToValueMapTy Map;
+  Function *Plain = makeLocalCopy(General, Name, Map);
+  replaceIndirectBranches(*Plain, Map);
+  Plain->setComdat(General.getComdat());
+  return Plain;
+}
+
+static void addSites(Subject &Own, Function &Test, const Polls *Where,
+                     Subject *Rest, const PassContext &Ctx, Host &Client) {
+  Function &General = *Own.Body;
+  Function *ForLink =
+      Ctx.isPreLink() && Where
+          ? bodyForLink(General, Test.getName() + CopySuffix + ".plain")
+          : nullptr;
+  GlobalVariable &Site =
+      buildEntryTest(Test, General, ForLink, Own.Carried, Own.Why);
+  for_each(General.args(), [&](Argument &Arg) {
+    if (!isDemanded(Arg))
+      return;
+    Argument &Linked = ForLink ? *ForLink->getArg(Arg.getArgNo()) : Arg;
+    dropDemand(Arg);
+    dropDemand(Linked);
+    if (Ctx.isPreLink())
+      deriveDemand(Linked);
+  });
+  if (!Where)
+    return;
+  GlobalVariable *RestSite =
+      Rest && !Rest->Why
+          ? &createSite(Test, *Rest->Body, nullptr, nullptr, Rest->Carried, {})
+          : nullptr;
+  countAndPoll(General, *Where, Test, Site, RestSite, Client);
+  if (!Rest)
+    return;
+  // Only its address is needed, to stand first among the symbols.
+  for_each(Rest->Body->args(), dropDemand);
+  IRBuilder<> Builder(clearBody(*Rest->Body));
+  Builder.CreateIntrinsic(Intrinsic::trap, {}, ArrayRef<Value *>());
+  Builder.CreateUnreachable();
+}
+
 void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
                  function_ref<Bindings(Function &)> BindingsOf) {
   SmallVector<Function *> Chosen = chooseFunctions(Ctx.M);
   if (Chosen.empty())
     return;
-  SmallVector<MaybeRefusal, 0> Refusals;
-  SmallVector<Reach, 0> Reaches;
-  // The fallbacks are compiled now, so that no copy has to.
-  Preparer Bodies(Client);
+  SmallVector<Subject, 0> All;
+  DenseMap<Function *, Polls> Polled;
   for (Function *F : Chosen) {
-    Refusals.push_back(whyNotEmbed(*F, *F));
-    SmallVector<unsigned> Positions;
-    for (Argument &Arg : make_filter_range(F->args(), marks::isKey))
-      if (Arg.getType()->isPointerTy())
-        Positions.push_back(Arg.getArgNo());
-    if (!Refusals.back() && Ctx.optimizes())
-      Bodies.prepare(*F, Positions, {});
+    report(*F, All.emplace_back(Subject{F, F, whyNotEmbed(*F, *F)}).Why);
+    if (All.back().Why || !Ctx.optimizes() || F->hasOptNone() || !hasCycle(*F))
+      continue;
+    if (Function *Rest = (Polled[F] = placePolls(*F, Client)).Rest.Body) {
+      Rest->setComdat(F->getComdat());
+      All.push_back({Rest, F, whyNotEmbed(*Rest, *Rest)});
+    }
   }
-  for (auto [F, Why] : zip_equal(Chosen, Refusals)) {
-    Reaches.push_back(Why ? Reach() : reachOf(*F, MayEmbed, Bodies));
-    report(*F, Why);
-  }
-
-  // A fallback may name what the linker discards with its function's group.
-  for (auto [F, Found] : zip_equal(Chosen, Reaches))
-    for (GlobalValue *Symbol : Found.Symbols)
-      if (auto *Part = dyn_cast<Function>(Symbol);
-          Part && isFallback(*Part) && count_if(Reaches, [&](const Reach &One) {
-                                         return One.Symbols.contains(Part);
-                                       }) == 1)
-        Part->setComdat(F->getComdat());
 
   // One marked function may call another, so all are extracted before any is
-  // split, and all are split before an address is listed.
-  SmallVector<Extract, 0> Extracts(Chosen.size());
-  Extractor From(Ctx.M, Reaches, Ctx.Level.getSpeedupLevel());
-  for (auto [F, Found, Carried] : zip_equal(Chosen, Reaches, Extracts))
-    if (!Found.Symbols.empty()) {
-      Bindings More = BindingsOf(*F);
-      bindUnwinder(Ctx.M, Found, More);
-      bindMath(Ctx.M, Found, More);
-      Carried = From.extract(Found, More);
-    }
+  // split or counts, and all are split before an address is listed.
+  Preparer Bodies(Client);
+  findReaches(All, Ctx, MayEmbed, Bodies);
+  extractAll(All, Ctx, BindingsOf);
   DenseMap<Constant *, Function *> Tests;
   for (Function *F : Chosen)
     Tests[F] = &splitOffSymbol(*F);
-
-  for (auto [F, Carried, Why] : zip_equal(Chosen, Extracts, Refusals)) {
-    for (Constant *&Symbol : Carried.Symbols)
+  SetVector<Function *> Interpreters;
+  for (Subject &One : All) {
+    for (Constant *&Symbol : One.Carried.Symbols)
       if (Function *Test = Tests.lookup(Symbol))
         Symbol = Test;
-    buildEntryTest(*Tests[F], *F, Carried, Why);
-    // A link may still find constants, which go through the test to this body.
-    for (Argument &Arg : make_filter_range(F->args(), isDemanded)) {
-      dropDemand(Arg);
-      if (Ctx.isPreLink())
-        deriveDemand(Arg);
-    }
+    for (Function *Callee : make_first_range(One.Found.Prepared))
+      if (Callee != One.Body && !Tests.contains(Callee) && !Ctx.isPreLink())
+        Interpreters.insert(Callee);
   }
+  for (Subject *One = All.begin(); One != All.end(); ++One)
+    if (auto Where = Polled.find(One->Body); One->Body == One->Marked)
+      addSites(*One, *Tests[One->Body],
+               Where != Polled.end() ? &Where->second : nullptr,
+               Where != Polled.end() && Where->second.Rest.Body ? One + 1
+                                                                : nullptr,
+               Ctx, Client);
+  for (Function *Callee : Interpreters)
+    countTurns(*Callee, Client);
   Bodies.finish();
 }
 

@@ -2,10 +2,13 @@
 
 #include "common/JitSite.h"
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/embed/Countdown.h"
+#include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/embed/Site.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
@@ -51,11 +54,29 @@ static Function &createForwarder(Function &F) {
   return New;
 }
 
+/// A debugger would not step through a function without lines.
+static void addLines(Function &Forwarder, const Function &Model,
+                     bool KeepsName) {
+  if (!Model.getSubprogram())
+    return;
+  TempDISubprogram Own = Model.getSubprogram()->clone();
+  Own->replaceRetainedNodes(nullptr);
+  if (!KeepsName) {
+    Own->replaceDeclaration(nullptr);
+    Own->replaceLinkageName(nullptr);
+    constexpr unsigned NameOperand = 2;
+    Own->replaceOperandWith(
+        NameOperand, MDString::get(Model.getContext(), Forwarder.getName()));
+  }
+  Forwarder.setSubprogram(MDNode::replaceWithDistinct(std::move(Own)));
+}
+
 Function &splitOffSymbol(Function &F) {
   Function &Test = createForwarder(F);
   Test.takeName(&F);
   Test.copyMetadata(&F, 0);
   Test.setSubprogram(nullptr);
+  addLines(Test, F, /*KeepsName=*/true);
   F.replaceUsesWithIf(&Test,
                       [](Use &U) { return !isa<BlockAddress>(U.getUser()); });
   if (F.isUsedByMetadata())
@@ -75,14 +96,17 @@ namespace {
 class Forwarder : public IRBuilder<> {
 public:
   explicit Forwarder(Function &F)
-      : IRBuilder<>(BasicBlock::Create(F.getContext(), "", &F)), F(F) {}
-
-  SmallVector<Value *> keyWords(const Function &Marked);
+      : IRBuilder<>(BasicBlock::Create(F.getContext(), "", &F)), F(F),
+        Arguments(make_pointer_range(F.args())) {
+    if (DISubprogram *Own = F.getSubprogram())
+      SetCurrentDebugLocation(
+          DILocation::get(F.getContext(), Own->getScopeLine(), 0, Own));
+  }
   /// On x86 a volatile load keeps its order as an acquiring one does, and only
   /// it becomes the operand of another instruction.
-  Value *read(Type *Ty, Value *Words, unsigned Index) {
+  Value *read(Type *Ty, Value *Words, int64_t Index) {
     return CreateAlignedLoad(
-        Ty, CreateConstInBoundsGEP1_64(getInt64Ty(), Words, Index), Align(8),
+        Ty, CreateInBoundsGEP(getInt64Ty(), Words, getInt64(Index)), Align(8),
         /*isVolatile=*/true);
   }
   Value *readWord(Value *Words, unsigned Index) {
@@ -100,32 +124,14 @@ public:
   }
   CallInst *jumpTo(Value *Code, const Function &Model);
 
-private:
   Function &F;
+  const SmallVector<Value *> Arguments;
 };
 
 } // namespace
 
-SmallVector<Value *> Forwarder::keyWords(const Function &Marked) {
-  SmallVector<Value *> Words;
-  for (const Argument &Formal :
-       make_filter_range(Marked.args(), marks::isKey)) {
-    // The padding of a struct has no value.
-    Value *Actual = CreateFreeze(F.getArg(Formal.getArgNo()));
-    Value *Bits = CreateBitOrPointerCast(
-        Actual,
-        getIntNTy(F.getDataLayout().getTypeSizeInBits(Actual->getType())));
-    for (uint64_t Index : seq(wordsFor(Formal)))
-      Words.push_back(CreateZExtOrTrunc(
-          Index == 0 ? Bits : CreateLShr(Bits, 64 * Index), getInt64Ty()));
-  }
-  return Words;
-}
-
 CallInst *Forwarder::jumpTo(Value *Code, const Function &Model) {
-  CallInst *Call =
-      createCall(*this, {F.getFunctionType(), Code},
-                 SmallVector<Value *>(make_pointer_range(F.args())));
+  CallInst *Call = createCall(*this, {F.getFunctionType(), Code}, Arguments);
   Call->setCallingConv(F.getCallingConv());
   Call->setAttributes(Model.getAttributes().removeFnAttributes(F.getContext()));
   Call->addFnAttr(Attribute::NoInline);
@@ -142,12 +148,9 @@ CallInst *Forwarder::jumpTo(Value *Code, const Function &Model) {
 
 static void buildMiss(Function &Miss, Function &Test, GlobalVariable &Site) {
   Forwarder Builder(Miss);
-  SmallVector<Value *> Words = Builder.keyWords(Test);
-  Value *Key =
-      Builder.CreateAlloca(ArrayType::get(Builder.getInt64Ty(), Words.size()));
-  for (auto [Index, Word] : enumerate(Words))
-    Builder.CreateStore(Word, Builder.CreateConstInBoundsGEP1_64(
-                                  Builder.getInt64Ty(), Key, Index));
+  Value *Key = Builder.CreateAlloca(
+      ArrayType::get(Builder.getInt64Ty(), describeKey(Test).size()));
+  storeKey(Builder, Test, Builder.Arguments, *Key);
   Type *Pointer = Builder.getPtrTy();
   CallInst *Code = createCall(Builder,
                               Miss.getParent()->getOrInsertFunction(
@@ -157,54 +160,89 @@ static void buildMiss(Function &Miss, Function &Test, GlobalVariable &Site) {
   Builder.jumpTo(Code, Miss);
 }
 
-void buildEntryTest(Function &Test, Function &General, const Extract &Carried,
-                    const MaybeRefusal &Why) {
+/// The words that an entry must have, the hash first.
+static SmallVector<Value *> wordsToCompare(Forwarder &Builder, Value *Table) {
+  SmallVector<Value *> Words =
+      keyWordsOf(Builder, Builder.F, Builder.Arguments);
+  for (auto [Word, Info] : zip_equal(Words, describeKey(Builder.F)))
+    if (Info.Is == jit::KeyWord::FieldPointer) {
+      Value *Offset =
+          Builder.CreateSub(Word, Builder.readWord(Table, jit::FrozenBegin));
+      Word = Builder.CreateSelect(
+          Builder.CreateIsNull(Builder.CreateLShr(Offset, jit::FrozenBits)),
+          Word, Builder.getInt64(0));
+    }
+  for (Value *Word : drop_begin(Words))
+    Words[0] = Builder.CreateAdd(
+        Builder.CreateMul(Words[0], Builder.getInt64(jit::WordMixer)), Word);
+  return Words;
+}
+
+/// Jumps to the code of \p Entry if that has the key, and else gives the next.
+static Value *tryEntry(Forwarder &Builder, Value *Entry,
+                       ArrayRef<Value *> Words, Function &Miss) {
+  BasicBlock *Other = Builder.newBlock();
+  for (auto [Index, Word] : enumerate(Words))
+    Builder.require(Builder.CreateICmpEQ(
+                        Builder.readWord(Entry, jit::EntryHash + Index), Word),
+                    Other, /*IsLikely=*/true);
+  Builder.jumpTo(Builder.read(Builder.getPtrTy(), Entry, jit::EntryCode), Miss);
+  Builder.SetInsertPoint(Other);
+  return Builder.read(Builder.getPtrTy(), Entry, jit::EntryNext);
+}
+
+GlobalVariable &buildEntryTest(Function &Test, Function &General,
+                               Function *ForLink, const Extract &Carried,
+                               const MaybeRefusal &Why) {
   Function &Miss = createForwarder(General);
   Miss.setName(Test.getName() + CopySuffix + ".miss");
+  addLines(Miss, General, /*KeepsName=*/false);
   for_each(Miss.args(), dropDemand);
-  GlobalVariable &Site = createSite(Test, General, Miss, Carried, Why);
+  GlobalVariable &Site = createSite(Test, Test, &General, &Miss, Carried, Why);
   buildMiss(Miss, Test, Site);
 
   Forwarder Builder(Test);
   Type *Pointer = Builder.getPtrTy();
-  SmallVector<Value *> Words = Builder.keyWords(Test), Compared = Words;
-  for (Value *Word : drop_begin(Words))
-    Compared[0] = Builder.CreateAdd(
-        Builder.CreateMul(Compared[0], Builder.getInt64(jit::WordMixer)), Word);
   Value *Table = Builder.read(Pointer, &Site, 0);
+  SmallVector<Value *> Words = wordsToCompare(Builder, Table);
   Value *Slot = Builder.CreateLShr(
-      Builder.CreateMul(Builder.readWord(Table, jit::Multiplier), Compared[0]),
+      Builder.CreateMul(Builder.readWord(Table, jit::Multiplier), Words[0]),
       64 - jit::SlotBits);
-  Value *Entry = Builder.read(
-      Pointer, Builder.CreateInBoundsGEP(Pointer, Table, Slot), jit::FirstSlot);
-  BasicBlock *Missed = Builder.newBlock(), *Plain = Builder.newBlock();
-  for (auto [Index, Word] : enumerate(Compared))
-    Builder.require(Builder.CreateICmpEQ(
-                        Builder.readWord(Entry, jit::EntryHash + Index), Word),
-                    Missed, /*IsLikely=*/true);
-  Builder.jumpTo(Builder.read(Pointer, Entry, jit::EntryCode), Miss);
+  // The first entry stands apart, so that a hit there pays for no loop.
+  Value *Second = tryEntry(
+      Builder,
+      Builder.read(Pointer, Builder.CreateInBoundsGEP(Pointer, Table, Slot),
+                   jit::FirstSlot),
+      Words, Miss);
+  BasicBlock *First = Builder.GetInsertBlock(), *Chain = Builder.newBlock(),
+             *Missed = Builder.newBlock(), *Plain = Builder.newBlock();
+  Builder.CreateBr(Chain);
+  Builder.SetInsertPoint(Chain);
+  PHINode *Entry = Builder.CreatePHI(Pointer, 2);
+  Entry->addIncoming(Second, First);
+  Builder.require(Builder.CreateIsNotNull(Entry), Missed, /*IsLikely=*/false);
+  Value *Next = tryEntry(Builder, Entry, Words, Miss);
+  Entry->addIncoming(Next, Builder.GetInsertBlock());
+  Builder.CreateBr(Chain);
 
   Builder.SetInsertPoint(Missed);
-  for (Argument &Arg :
-       make_filter_range(Test.args(), marks::countsByFrozenData)) {
-    Value *Address = Builder.CreatePtrToInt(Builder.CreateFreeze(&Arg),
-                                            Builder.getInt64Ty());
-    Value *Offset =
-        Builder.CreateSub(Address, Builder.readWord(Table, jit::FrozenBegin));
-    Builder.require(
-        Builder.CreateICmpULT(Offset, Builder.readWord(Table, jit::FrozenSize)),
-        Plain, /*IsLikely=*/false);
-  }
-  if (none_of(Test.args(), marks::countsByFrozenData))
-    Builder.require(
-        Builder.CreateIsNotNull(Builder.readWord(Table, jit::FrozenSize)),
-        Plain, /*IsLikely=*/false);
+  Value *Cost = Builder.readWord(Table, jit::MissCost);
+  Builder.require(countDown(Builder, *Cost), Plain, /*IsLikely=*/false);
   Builder.jumpTo(&Miss, Miss);
 
   Builder.SetInsertPoint(Plain);
-  Builder.jumpTo(&General, Miss)
-      ->addFnAttr(Attribute::get(Test.getContext(), marks::GeneralBody));
+  if (ForLink) { // A site that has stopped asking has nothing to count either.
+    BasicBlock *Counting = Builder.newBlock();
+    Builder.require(Builder.CreateIsNull(Cost), Counting, /*IsLikely=*/false);
+    Builder.jumpTo(ForLink, Miss)
+        ->addFnAttr(Attribute::get(Test.getContext(), marks::GeneralBody));
+    Builder.SetInsertPoint(Counting);
+  }
+  CallInst *Last = Builder.jumpTo(&General, Miss);
+  if (!ForLink)
+    Last->addFnAttr(Attribute::get(Test.getContext(), marks::GeneralBody));
   Test.addFnAttr(marks::EntryTest);
+  return Site;
 }
 
 Function *generalBodyBehind(const Function &F) {

@@ -1,9 +1,9 @@
 // EntryTest.h: puts the look-up of a run-time copy in front of a function.
 //
 //   f(x, by) { ... }   =>   f(x, by) {
-//                             entry = site.table[hash(by)];
-//                             if (entry.key == by) goto entry.code;
-//                             if (the library may have a copy) goto f.miss;
+//                             for (entry in site.table[hash(by)])
+//                               if (entry.key == by) goto entry.code;
+//                             if ((countdown -= cost) < 0) goto f.miss;
 //                             goto f.general;
 //                           }
 //
@@ -22,9 +22,13 @@ bool canBeJumpedTo(const llvm::Function &F);
 /// Gives the symbol of \p F to a new function that has no body yet.
 llvm::Function &splitOffSymbol(llvm::Function &F);
 
-/// See createSite for the last two.
-void buildEntryTest(llvm::Function &Test, llvm::Function &General,
-                    const Extract &Carried, const MaybeRefusal &Why);
+/// Returns its site. See createSite for the last two. Calls run \p General,
+/// unless a link has constants for them: those run a copy of \p ForLink.
+llvm::GlobalVariable &buildEntryTest(llvm::Function &Test,
+                                     llvm::Function &General,
+                                     llvm::Function *ForLink,
+                                     const Extract &Carried,
+                                     const MaybeRefusal &Why);
 
 /// The general body behind \p F, if that is such a test.
 llvm::Function *generalBodyBehind(const llvm::Function &F);

@@ -115,7 +115,14 @@ Extractor::Extractor(Module &M, ArrayRef<Reach> All, unsigned SpeedLevel) {
   dropModuleProperties(*Shared);
   Shared->addModuleFlag(Module::Max, jit::LevelFlag, SpeedLevel);
   for_each(Shared->global_objects(), dropObjectProperties);
-  stripNonLineTableDebugInfo(*Shared);
+  // Debuggers find the rest in the program's own units.
+  for (DICompileUnit *Unit : Shared->debug_compile_units()) {
+    Unit->replaceEnumTypes(nullptr);
+    Unit->replaceRetainedTypes(nullptr);
+    Unit->replaceGlobalVariables(nullptr);
+    Unit->replaceImportedEntities(nullptr);
+    Unit->replaceMacros(nullptr);
+  }
 }
 
 /// Only the program's linker knows where its thread-local variables are.

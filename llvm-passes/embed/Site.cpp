@@ -3,6 +3,7 @@
 #include "common/Compat.h"
 #include "common/IRMarks.h"
 #include "common/JitSite.h"
+#include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/support/Remarks.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -14,30 +15,6 @@ using namespace llvm;
 namespace calltailor {
 
 constexpr StringLiteral AddressesName = "calltailor.addresses";
-
-static uint64_t bitsOf(const Argument &Arg) {
-  return Arg.getParent()->getDataLayout().getTypeSizeInBits(Arg.getType());
-}
-
-unsigned wordsFor(const Argument &Arg) {
-  Type *Ty = Arg.getType();
-  bool IsValue = Ty->isPointerTy()
-                     ? Ty->getPointerAddressSpace() == 0 &&
-                           !Arg.hasPointeeInMemoryValueAttr()
-                     : Ty->isIntOrIntVectorTy() || Ty->isFPOrFPVectorTy();
-  return IsValue ? divideCeil(bitsOf(Arg), 64) : 0;
-}
-
-static jit::KeyWord::Kind kindOf(const Argument &Arg) {
-  Type *Ty = Arg.getType();
-  if (Ty->isPointerTy())
-    return marks::countsByFrozenData(Arg) ? jit::KeyWord::DataPointer
-                                          : jit::KeyWord::FunctionPointer;
-  if (Ty->isFloatTy() || Ty->isDoubleTy())
-    return jit::KeyWord::Real;
-  return Ty->isIntegerTy() && wordsFor(Arg) == 1 ? jit::KeyWord::Integer
-                                                 : jit::KeyWord::Bytes;
-}
 
 namespace {
 
@@ -65,7 +42,7 @@ public:
   Constant *word(uint64_t Number) { return Values.getInt64(Number); }
   Constant *null() { return ConstantPointerNull::get(Values.getPtrTy()); }
 
-  SmallVector<Constant *> keyWords();
+  SmallVector<Constant *> keyWords(const Function &Marked);
   GlobalVariable *addresses(const Extract &Carried);
 
 private:
@@ -78,13 +55,15 @@ private:
 
 } // namespace
 
-SmallVector<Constant *> SiteWriter::keyWords() {
+SmallVector<Constant *> SiteWriter::keyWords(const Function &Marked) {
   SmallVector<Constant *> Words;
-  for (Argument &Arg : make_filter_range(Test.args(), marks::isKey))
-    Words.append(wordsFor(Arg),
-                 ConstantStruct::getAnon({text(marks::parameterName(Arg)),
-                                          Values.getInt32(kindOf(Arg)),
-                                          Values.getInt32(bitsOf(Arg))}));
+  DenseMap<const Argument *, Constant *> Names;
+  for (auto [Of, Is, Bits] : describeKey(Marked)) {
+    Constant *&Name = Names[Of];
+    Name = Name ? Name : text(marks::parameterName(*Of));
+    Words.push_back(ConstantStruct::getAnon(
+        {Name, Values.getInt32(Is), Values.getInt32(Bits)}));
+  }
   return Words;
 }
 
@@ -139,22 +118,25 @@ GlobalVariable *SiteWriter::addresses(const Extract &Carried) {
   return List;
 }
 
-GlobalVariable &createSite(Function &Test, Function &General, Function &Miss,
+GlobalVariable &createSite(Function &Test, const Function &Marked,
+                           Function *General, Function *Miss,
                            const Extract &Carried, const MaybeRefusal &Why) {
   SiteWriter Out(Test);
-  SmallVector<Constant *> Key = Out.keyWords();
+  SmallVector<Constant *> Key = Out.keyWords(Marked);
 
   // A key that happens to equal this one only goes the slow way.
-  SmallVector<Constant *> NoEntry(jit::EntryHash + Key.size(),
-                                  Out.word(jit::KeyMixer));
-  NoEntry[jit::EntryCode] = &Miss;
+  SmallVector<Constant *> NoEntry{Out.null(), Miss ? Miss : Out.null()};
+  NoEntry.append(Key.size(), Out.word(jit::KeyMixer));
   SmallVector<Constant *> Table(jit::FirstSlot + 1, Out.word(0));
-  Table[jit::FrozenSize] = Out.word(UINT64_MAX);
-  Table[jit::FirstSlot] = Out.record(NoEntry, "calltailor.no-entry");
+  Table[jit::MissCost] = Out.word(jit::AlwaysAsk);
+  Table[jit::FirstSlot] = ConstantExpr::getInBoundsGetElementPtr(
+      Out.word(0)->getType(), Out.record(NoEntry, "calltailor.no-entry"),
+      Out.word(-jit::EntryNext));
   return *Out.record(
       {Out.record(Table, "calltailor.table", /*IsConstant=*/false),
-       Out.word(jit::SiteFormat), &General, Out.text(displayName(Test)),
-       Out.word(Key.size()), Out.record(Key, "calltailor.key"),
+       Out.word(jit::SiteFormat), General ? General : Out.null(),
+       Out.text(displayName(Test)), Out.word(Key.size()),
+       Out.record(Key, "calltailor.key"),
        Why ? Out.text(Why->text()) : Out.null(), Out.word(LLVM_VERSION_MAJOR),
        Out.text(Carried.Bitcode), Out.word(Carried.Bitcode.size()),
        Out.addresses(Carried)},

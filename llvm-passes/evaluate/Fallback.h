@@ -31,9 +31,6 @@ struct GuardPlace {
   Guard Kind;
 };
 
-/// Whether the rest of a run of \p F could be left to another function.
-bool mayHaveFallback(llvm::Function &F);
-
 /// Puts the guards into \p F, and returns the function that they lead to. That
 /// is null if no place will do.
 llvm::Function *outlineFallback(llvm::Function &F,

@@ -4,6 +4,7 @@
 #include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/evaluate/OutlineHandlers.h"
+#include "llvm-passes/evaluate/Remainder.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
 #include "llvm-passes/support/Gate.h"
@@ -164,7 +165,7 @@ Align Preparer::prepare(Function &Root, ArrayRef<unsigned> Positions,
         (SharesAll || callsLeadingTo(*F, Flows) > limits::InLineCalls) &&
         !whyNot(Transformation::Share, *F))
       Shared = CursorMoves(*F, Cursors);
-    if ((!Places.empty() || !Shared.Dispatches.empty()) && mayHaveFallback(*F))
+    if ((!Places.empty() || !Shared.Dispatches.empty()) && mayHaveRemainder(*F))
       makeBody(*F, Places, Shared);
   }
   return Entry->second = alignmentTestedIn(Flows);

@@ -281,8 +281,16 @@ SmallVector<Function *> removeUnreached(const SizeChoice &Choice) {
     Changed.insert(Block->getParent());
     changeToUnreachable(&*Block->getFirstNonPHIOrDbgOrAlloca());
   }
-  for (Function *F : Changed)
+  for (Function *F : Changed) {
     removeUnreachableBlocks(*F);
+    // Without code it would have the address of the next function, and LLD
+    // would give that one its empty record for unwinding.
+    if (none_of(instructions(*F), IsaPred<ReturnInst, ResumeInst>))
+      for (BasicBlock &Block : *F)
+        if (isa<UnreachableInst>(Block.getTerminator()))
+          IRBuilder<>(Block.getTerminator())
+              .CreateIntrinsic(Intrinsic::trap, {}, ArrayRef<Value *>());
+  }
   return SmallVector<Function *>(Changed.getArrayRef());
 }
 

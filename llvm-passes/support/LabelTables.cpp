@@ -232,6 +232,18 @@ bool jumpsOnlyByTables(const Function &Original) {
   });
 }
 
+SmallVector<Instruction *> labelValuesOf(Function &F) {
+  Numbering Numbers(F, nullptr);
+  for (BasicBlock &Block : F)
+    if (auto *Jump = dyn_cast<IndirectBrInst>(Block.getTerminator()))
+      Numbers.numberOf(*Jump->getAddress(), {});
+  SmallVector<Instruction *> Found;
+  for (Instruction &I : instructions(F))
+    if (Numbers.Addresses.contains(&I) || Numbers.Pointers.contains(&I))
+      Found.push_back(&I);
+  return Found;
+}
+
 /// Each destination is reached through a block of its own, so that its phis
 /// keep one entry however many cases lead there.
 static void replaceBySwitch(IndirectBrInst &Jump, Value &Number,

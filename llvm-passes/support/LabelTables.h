@@ -15,6 +15,9 @@ namespace calltailor {
 /// table, and does nothing else with those that it names.
 bool jumpsOnlyByTables(const llvm::Function &F);
 
+/// The instructions of such a function that compute a label, or point to one.
+llvm::SmallVector<llvm::Instruction *> labelValuesOf(llvm::Function &F);
+
 /// \p Copy is a clone of such a function, and \p Map leads to its blocks.
 void replaceIndirectBranches(llvm::Function &Copy,
                              llvm::ValueToValueMapTy &Map);

@@ -42,21 +42,24 @@ static void dropSignatureProperties(Function &Copy) {
   Copy.eraseMetadata(LLVMContext::MD_callback);
 }
 
+void setLinkageName(DISubprogram &Subprogram, StringRef Text) {
+  MDString *Name = MDString::get(Subprogram.getContext(), Text);
+  Subprogram.replaceLinkageName(Name);
+  if (DISubprogram *Declaration = Subprogram.getDeclaration()) {
+    TempDISubprogram Renamed = Declaration->clone();
+    Renamed->replaceLinkageName(Name);
+    Subprogram.replaceDeclaration(
+        MDNode::replaceWithUniqued(std::move(Renamed)));
+  }
+}
+
 static void separateDebugInfo(Function &Copy, bool SignatureChanged) {
   DISubprogram *Subprogram = Copy.getSubprogram();
   if (!Subprogram)
     return;
   // A C function has no linkage name, and debuggers would show one as its name.
-  if (!Subprogram->getLinkageName().empty()) {
-    MDString *Name = MDString::get(Copy.getContext(), Copy.getName());
-    Subprogram->replaceLinkageName(Name);
-    if (DISubprogram *Declaration = Subprogram->getDeclaration()) {
-      TempDISubprogram Renamed = Declaration->clone();
-      Renamed->replaceLinkageName(Name);
-      Subprogram->replaceDeclaration(
-          MDNode::replaceWithUniqued(std::move(Renamed)));
-    }
-  }
+  if (!Subprogram->getLinkageName().empty())
+    setLinkageName(*Subprogram, Copy.getName());
   if (SignatureChanged && Subprogram->getType())
     Subprogram->replaceType(MDNode::replaceWithPermanent(
         Subprogram->getType()->cloneWithCC(dwarf::DW_CC_nocall)));

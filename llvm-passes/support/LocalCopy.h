@@ -20,6 +20,9 @@ llvm::Function *makeLocalCopy(llvm::Function &F, const llvm::Twine &Name);
 /// A copy that stands in for \p F at its direct calls, named after it.
 llvm::Function *makeInternalCopy(llvm::Function &F);
 
+/// The name by which debuggers show a copy.
+void setLinkageName(llvm::DISubprogram &Subprogram, llvm::StringRef Text);
+
 /// Whether a pass has made \p F.
 bool isMadeByPass(const llvm::Function &F);
 

@@ -1,33 +1,27 @@
 // Compile.cpp: the engine's entry. It takes a site's bitcode through the steps
-// to running code, each time in a context of its own.
-// Invariant: whatever LLVM has to say becomes a message, and never ends the
-// process or reaches its standard error.
-#include "common/Limits.h"
-#include "runtime/engine/Loader.h"
+// to code in the program, each time in a context of its own.
+// Invariant: whatever LLVM has to say becomes a message for the program's log.
+#include "runtime/engine/CountCalls.h"
+#include "runtime/engine/Files.h"
+#include "runtime/engine/Linker.h"
 #include "runtime/engine/Retarget.h"
 #include "runtime/engine/RoundingMode.h"
 #include "runtime/engine/Specialize.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/TargetSelect.h"
 
+#include <chrono>
+
 using namespace llvm;
 
 namespace calltailor::jit {
 namespace {
-
-/// It is never destroyed, since copies may run until the process has ended.
-struct Session {
-  Error start();
-
-  TargetMachine *Target = nullptr;
-  Loader *Linker = nullptr;
-  uint64_t Compiles = 0;
-};
 
 struct Messages final : DiagnosticHandler {
   Messages(std::string &FirstError, std::string &Note)
@@ -51,113 +45,130 @@ struct Messages final : DiagnosticHandler {
 
 } // namespace
 
-Error Session::start() {
-  if (Linker)
-    return Error::success();
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
-  InitializeNativeTargetAsmParser();
-  // The functions' attributes choose the processor.
-  orc::JITTargetMachineBuilder Choice(Triple{HostTriple});
-  Choice.setCPU("x86-64")
-      .setRelocationModel(Reloc::PIC_)
-      .setCodeModel(CodeModel::Small);
-  Expected<std::unique_ptr<TargetMachine>> Made = Choice.createTargetMachine();
-  if (!Made)
-    return Made.takeError();
-  Target = Made->release();
-  return Loader::create(Choice).moveInto(Linker);
+static TargetMachine &hostMachine() {
+  static std::unique_ptr<TargetMachine> Only = [] {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+    InitializeNativeTargetAsmParser();
+    // The functions' attributes choose the processor.
+    return cantFail(orc::JITTargetMachineBuilder(Triple{HostTriple})
+                        .setCPU("x86-64")
+                        .setRelocationModel(Reloc::PIC_)
+                        .setCodeModel(CodeModel::Small)
+                        .createTargetMachine());
+  }();
+  return *Only;
 }
 
-static Expected<std::unique_ptr<LoadedCopy>> compile(Request &Asked,
-                                                     std::string &Note) {
-  static Session State;
-  if (Error Failure = State.start())
-    return Failure;
+static Error checkFresh(const Program &Running) {
+  return Running.IsStale ? createStringError("its data is gone")
+                         : Error::success();
+}
+
+static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
+                                    bool &CountsCalls) {
+  const Request &Asked = Running.Asked;
   LLVMContext Context;
   std::string FirstError;
   Context.setDiagnosticHandler(std::make_unique<Messages>(FirstError, Note));
   Context.setDiscardValueNames(true);
 
   std::unique_ptr<Module> M;
-  if (Error Failure =
-          parseBitcodeFile({{Asked.At->Bitcode, Asked.At->BitcodeSize}, ""},
-                           Context)
-              .moveInto(M))
+  std::string Bitcode = Running.read(Asked.Bitcode);
+  if (Error Failure = parseBitcodeFile({Bitcode, ""}, Context).moveInto(M))
     return Failure;
 
-  Symbols Program(*M, *Asked.At);
+  Symbols Names(*M, Running);
+  if (Error Failure = checkFresh(Running))
+    return Failure;
   StringRef Original =
-      GlobalValue::dropLLVMManglingEscape(Program.marked().getName());
+      GlobalValue::dropLLVMManglingEscape(Names.marked().getName());
   Original.consume_back(LocalSuffix);
-  std::string Name = (Original + ".jit." + Twine(++State.Compiles)).str();
+  std::string Name = (Original + ".jit." + Twine(Asked.Number)).str();
   bool Rounds = dependsOnMode(*M);
   keepMathCalls(*M);
   retargetToHost(*M);
   fenceRounding(*M);
-  Snapshot Taken = takeSnapshot(Asked, Program);
+  Snapshot Taken = takeSnapshot(Running, Names);
+  if (Error Failure = checkFresh(Running))
+    return Failure;
+  if (Taken.Known.facts().empty())
+    return createStringError("none of its pointers is frozen");
   if (Taken.IsPartial)
     Note = "so much frozen data is reached that some is read at run time";
+  if (*Asked.DumpFolder)
+    if (Error Failure =
+            dumpRequest(Names.marked(), Taken.Known, Asked.DumpFolder, Name))
+      Note = "the request cannot be dumped: " + toString(std::move(Failure));
   if (Error Failure =
-          specializeMarked(Program, Taken.Known, Name, *State.Target,
+          specializeMarked(Running, Names, Taken.Known, Name, hostMachine(),
                            Asked.Explains ? &Note : nullptr))
     return Failure;
 
-  if (Rounds)
-    requireNearest(*M->getFunction("\1" + Name), Asked.At->General);
+  Function &Entry = *M->getFunction("\1" + Name);
+  bool Counts = Asked.Counters != 0 && canCountCalls(Entry);
+  // For the rest of a call, the library has looked at the mode.
+  if (Rounds && Asked.General != 0)
+    requireNearest(Entry, Asked.General);
+  if ((CountsCalls = Counts))
+    countCalls(Entry, Asked.Counters);
 
   raw_string_ostream Faults(FirstError);
   if (verifyModule(*M, &Faults))
     return createStringError(
         "its copy is invalid, which is a bug in calltailor: " + FirstError);
   std::unique_ptr<MemoryBuffer> Object;
-  if (Error Failure = orc::SimpleCompiler(*State.Target)(*M).moveInto(Object))
+  if (Error Failure = orc::SimpleCompiler(hostMachine())(*M).moveInto(Object))
     return Failure;
   if (!FirstError.empty())
     return createStringError("its copy does not compile: " + FirstError);
-  return State.Linker->load(*Object, Name, Program);
+  return linkInto(Running, *Object, Name, Names);
 }
 
-/// LLVM has one handler for the process, whose other threads may use it too.
-static thread_local Request *Running;
-
-static void leave(void *, const char *Why, bool) {
-  if (!Running) {
-    errs() << "LLVM ERROR: " << Why << '\n';
+/// LLVM cannot go on after these, so the next request gets a new worker.
+static void reportFatalErrorsTo(Channel &With) {
+  static Channel *Current = nullptr;
+  if (std::exchange(Current, &With))
     return;
-  }
-  remove_fatal_error_handler();
-  remove_bad_alloc_error_handler();
-  Running->abandon(Why);
+  install_fatal_error_handler([](void *, const char *Why, bool) {
+    Current->refuse(Message::Refused, Why);
+    _exit(1);
+  });
+  install_bad_alloc_error_handler([](void *, const char *, bool) {
+    char Why[100];
+    std::snprintf(Why, sizeof Why,
+                  "the compile has run out of memory; raise max-megabytes=%u",
+                  Current->Asked.MaxMegabytes);
+    Current->refuse(Message::Refused, Why);
+    _exit(1);
+  });
+  install_out_of_memory_new_handler();
 }
 
-static void compileCopy(Request &Asked, Compiled &Result) {
-  Running = &Asked;
-  ScopedFatalErrorHandler Fatal(leave);
-  install_bad_alloc_error_handler(leave);
-  std::string Message;
-  std::unique_ptr<LoadedCopy> Copy;
-  if (Error Failure = compile(Asked, Message).moveInto(Copy)) {
-    Message = toString(std::move(Failure));
-  } else {
-    if (Asked.WritesPerfMap)
-      Copy->Visible->writePerfMap();
-    Result.Code = Copy->Code;
-    Result.Bytes = Copy->Bytes;
-    Result.Handle = Copy.release();
-  }
-  copy(StringRef(Message).split('\n').first.take_front(sizeof Result.Message -
-                                                       1),
-       Result.Message);
-  remove_bad_alloc_error_handler();
-  Running = nullptr;
+static void compileCopy(Channel &With, uint64_t LoadingMicroseconds) {
+  auto Start = std::chrono::steady_clock::now();
+  reportFatalErrorsTo(With);
+  Program Running(With);
+  Result Made{0, 0, LoadingMicroseconds, false, ""};
+  std::string Note;
+  Expected<LinkedCopy> Copy = compile(Running, Note, Made.CountsCalls);
+  if (!Copy)
+    return With.refuse(
+        Message::Refused,
+        StringRef(toString(Copy.takeError())).split('\n').first.str().c_str());
+  if (Running.Asked.PerfProcess != 0)
+    writePerfMap(Copy->Image, Running.Asked.PerfProcess);
+  Made.EntryOffset = Copy->EntryOffset;
+  Made.Microseconds = std::chrono::duration_cast<std::chrono::microseconds>(
+                          std::chrono::steady_clock::now() - Start)
+                          .count();
+  copy(StringRef(Note).split('\n').first.take_front(sizeof Made.Note - 1),
+       Made.Note);
+  Running.finish(Made, Copy->Frames);
 }
-
-static void freeCopy(void *Handle) { delete static_cast<LoadedCopy *>(Handle); }
 
 } // namespace calltailor::jit
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" const calltailor::jit::EngineInterface calltailor_jit_engine = {
-    CALLTAILOR_VERSION, calltailor::jit::compileCopy,
-    calltailor::jit::freeCopy};
+    CALLTAILOR_VERSION, calltailor::jit::compileCopy};

@@ -4,29 +4,27 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/PatternMatch.h"
 
-#include <link.h>
-
 using namespace llvm;
 
 namespace calltailor::jit {
 
-ReadOnlyMemory::ReadOnlyMemory(const Symbols &Program, const DataLayout &Layout)
-    : Program(Program), Layout(Layout) {
-  dl_iterate_phdr(
-      [](dl_phdr_info *File, size_t, void *Self) {
-        for (const auto &Header : ArrayRef(File->dlpi_phdr, File->dlpi_phnum))
-          if (Header.p_type == PT_GNU_RELRO ||
-              (Header.p_type == PT_LOAD &&
-               (Header.p_flags & (PF_R | PF_W)) == PF_R))
-            static_cast<ReadOnlyMemory *>(Self)->Segments.emplace_back(
-                File->dlpi_addr + Header.p_vaddr,
-                File->dlpi_addr + Header.p_vaddr + Header.p_memsz);
-        return 0;
-      },
-      this);
+/// As many as were sent together with that one. Empty if it is not read-only.
+StringRef ReadOnlyMemory::bytesFrom(uint64_t Address) {
+  for (bool MayAsk : {true, false}) {
+    if (auto After = Seen.upper_bound(Address); After != Seen.begin())
+      if (auto &[Begin, Bytes] = *std::prev(After);
+          Address - Begin < Bytes.size())
+        return StringRef(Bytes).substr(Address - Begin);
+    if (!MayAsk || Declined.contains(Address / PageSize))
+      break;
+    if (auto Part = Running.constantsAround(Address); !Part.second.empty())
+      Seen.insert_or_assign(Part.first, std::move(Part.second));
+  }
+  Declined.insert(Address / PageSize);
+  return "";
 }
 
-Constant *ReadOnlyMemory::read(Constant &Address, Type &Ty) const {
+Constant *ReadOnlyMemory::read(Constant &Address, Type &Ty) {
   using namespace PatternMatch;
   if (!Ty.isIntOrPtrTy() && !Ty.isFloatingPointTy())
     return nullptr;
@@ -35,19 +33,16 @@ Constant *ReadOnlyMemory::read(Constant &Address, Type &Ty) const {
   uint64_t Begin = 0;
   if (auto *Data = dyn_cast<GlobalVariable>(Base);
       Data && Data->isConstant() && Data->isDeclaration())
-    Begin = Program.listed(Data->getName());
+    Begin = Known.listed(Data->getName());
   else if (!match(Base, m_IntToPtr(m_ConstantInt(Begin))))
     return nullptr;
   uint64_t First = Begin + Offset.getZExtValue(),
            Size = Layout.getTypeStoreSize(&Ty);
-  if (Address.getType()->getPointerAddressSpace() != 0 ||
-      none_of(Segments, [&](std::pair<uint64_t, uint64_t> One) {
-        return One.first <= First && First < One.second &&
-               Size <= One.second - First;
-      }))
+  StringRef Bytes = Address.getType()->getPointerAddressSpace() == 0
+                        ? bytesFrom(First).take_front(Size)
+                        : "";
+  if (Bytes.size() < Size)
     return nullptr;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  StringRef Bytes(reinterpret_cast<const char *>(First), Size);
   return ConstantFoldLoadFromConst(
       ConstantDataArray::getString(Ty.getContext(), Bytes, /*AddNull=*/false),
       &Ty, Layout);

@@ -4,20 +4,29 @@
 
 #include "runtime/engine/Symbols.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 namespace calltailor::jit {
 
 class ReadOnlyMemory {
 public:
-  ReadOnlyMemory(const Symbols &Program, const llvm::DataLayout &Layout);
+  ReadOnlyMemory(Program &Running, const Symbols &Known,
+                 const llvm::DataLayout &Layout)
+      : Running(Running), Known(Known), Layout(Layout) {}
 
   /// What a load of \p Ty from \p Address finds, or null.
-  llvm::Constant *read(llvm::Constant &Address, llvm::Type &Ty) const;
+  llvm::Constant *read(llvm::Constant &Address, llvm::Type &Ty);
 
 private:
-  const Symbols &Program;
+  llvm::StringRef bytesFrom(uint64_t Address);
+
+  Program &Running;
+  const Symbols &Known;
   const llvm::DataLayout &Layout;
-  /// Each from its first byte to the one past its last.
-  llvm::SmallVector<std::pair<uint64_t, uint64_t>, 0> Segments;
+  /// What the program has sent, by its start.
+  std::map<uint64_t, std::string> Seen;
+  /// The pages of which it has declined a byte.
+  llvm::DenseSet<uint64_t> Declined;
 };
 
 } // namespace calltailor::jit

@@ -43,7 +43,7 @@ static bool mayChangeMode(const Instruction &I) {
   return !Callee || Callee->isDeclaration();
 }
 
-void requireNearest(Function &Copy, void *General) {
+void requireNearest(Function &Copy, uint64_t General) {
   constexpr unsigned RoundingControl = 0x6000;
   BasicBlock &Start = Copy.getEntryBlock();
   for (Instruction &I : make_early_inc_range(drop_begin(Start)))
@@ -62,9 +62,7 @@ void requireNearest(Function &Copy, void *General) {
   Builder.SetInsertPoint(End);
   CallInst *Call = Builder.CreateCall(
       Copy.getFunctionType(),
-      Builder.CreateIntToPtr(
-          Builder.getInt64(reinterpret_cast<uintptr_t>(General)),
-          Builder.getPtrTy()),
+      Builder.CreateIntToPtr(Builder.getInt64(General), Builder.getPtrTy()),
       SmallVector<Value *>(make_pointer_range(Copy.args())));
   Call->setCallingConv(Copy.getCallingConv());
   Call->setAttributes(

@@ -19,7 +19,7 @@ bool dependsOnMode(llvm::Module &M);
 void fenceRounding(llvm::Module &M);
 
 /// After \p Copy is optimized.
-void requireNearest(llvm::Function &Copy, void *General);
+void requireNearest(llvm::Function &Copy, uint64_t General);
 
 /// Folds the fenced operations that are exact. Returns whether there were any.
 bool foldExactOperations(llvm::Function &F);

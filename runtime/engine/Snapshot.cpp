@@ -2,12 +2,12 @@
 
 #include "common/IRMarks.h"
 #include "common/Limits.h"
+#include "llvm-passes/analysis/PointerAccesses.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/Endian.h"
-#include "llvm/Support/Process.h"
 
 #include <deque>
 
@@ -18,8 +18,8 @@ namespace {
 
 class Reader {
 public:
-  Reader(Request &Asked, Symbols &Program)
-      : Asked(Asked), Program(Program), M(*Program.marked().getParent()),
+  Reader(Program &Running, Symbols &Names)
+      : Running(Running), Names(Names), M(*Names.marked().getParent()),
         Values(M.getContext()) {}
 
   Snapshot run();
@@ -29,13 +29,15 @@ private:
   struct Part {
     Block Bytes;
     Object *Whole;
+    /// Empty unless its object has contents.
+    StringRef Text;
     /// Where its addresses are. Unless a pointer leads here, none is looked
     /// for.
     SmallVector<size_t, 0> Addresses{};
 
-    uint64_t begin() const { return reinterpret_cast<uintptr_t>(Bytes.Begin); }
+    uint64_t begin() const { return Bytes.Begin; }
     uint64_t wordAt(size_t Offset) const {
-      return support::endian::read64le(Bytes.Begin + Offset);
+      return support::endian::read64le(Text.data() + Offset);
     }
   };
   /// An arena, with the gaps between its blocks.
@@ -55,12 +57,18 @@ private:
                        function_ref<Constant *(uint64_t)> Pointer);
   void declare(Object &One);
   Constant *pointerTo(uint64_t Address);
+  std::optional<ArgumentFact> factAbout(Argument &Arg,
+                                        const marks::StructKey &Struct,
+                                        const uint64_t *&Words);
 
-  Request &Asked;
-  Symbols &Program;
+  Program &Running;
+  Symbols &Names;
   Module &M;
   IRBuilder<> Values;
   std::deque<Object> Objects;
+  std::deque<std::string> Texts;
+  /// Addresses that were asked about in vain.
+  DenseSet<uint64_t> Unfrozen;
   std::map<uint64_t, Part> ByBegin;
   /// Those that a pointer leads to, in that order.
   SetVector<Part *> Reached;
@@ -77,25 +85,35 @@ Reader::Part *Reader::knownPartAt(uint64_t Address) {
                                                                    : nullptr;
 }
 
+/// Only the runs that a pointer leads to are searched, so a program costs
+/// little more for what shares its arena.
 void Reader::add(ArrayRef<Block> Arena) {
   Object &New = Objects.emplace_back();
   uint64_t Size = 0;
-  for (Block One : Arena) {
-    Part Next{One, &New};
-    New.Parts.push_back(&ByBegin.emplace(Next.begin(), Next).first->second);
+  for (Block One : Arena)
     Size += One.Size;
-  }
   New.HasContents = Size <= Room;
   Room -= New.HasContents ? Size : 0;
+  for (Block One : Arena) {
+    StringRef Text =
+        Texts.emplace_back(New.HasContents ? Running.read(One) : "");
+    for (Block Run :
+         New.HasContents ? Running.runsOf(One) : SmallVector<Block, 0>{One})
+      New.Parts.push_back(
+          &ByBegin
+               .emplace(Run.Begin,
+                        Part{Run, &New,
+                             Text.substr(Run.Begin - One.Begin, Run.Size)})
+               .first->second);
+  }
 }
 
 Reader::Part *Reader::partAt(uint64_t Address) {
-  if (Address - reinterpret_cast<uintptr_t>(Asked.Reserved.Begin) >=
-      Asked.Reserved.Size)
+  if (!Running.mayBeFrozen(Address))
     return nullptr;
-  if (!IsComplete && !knownPartAt(Address))
-    if (Blocks Arena = Asked.frozenAt(Address); Arena.Count > 0)
-      add({Arena.First, Arena.Count});
+  if (!IsComplete && !knownPartAt(Address) && Unfrozen.insert(Address).second)
+    if (SmallVector<Block, 0> Arena = Running.frozenAt(Address); !Arena.empty())
+      add(Arena);
   Part *Found = knownPartAt(Address);
   if (Found && Found->Whole->HasContents)
     Reached.insert(Found);
@@ -106,7 +124,7 @@ Reader::Part *Reader::partAt(uint64_t Address) {
 void Reader::findAddressesIn(Part &One) {
   for (size_t Offset = 0; Offset + 8 <= One.Bytes.Size; ++Offset)
     if (uint64_t Word = One.wordAt(Offset);
-        partAt(Word) || Program.identify(Word)) {
+        partAt(Word) || Names.identify(Word)) {
       One.Addresses.push_back(Offset);
       Offset += 7;
     }
@@ -124,7 +142,7 @@ Constant *Reader::contentsOf(const Object &Whole,
     auto AddBytesUpTo = [&](size_t End) {
       if (size_t Begin = Done - One->begin(); End > Begin)
         Fields.push_back(ConstantDataArray::getString(
-            M.getContext(), {One->Bytes.Begin + Begin, End - Begin}, false));
+            M.getContext(), One->Text.slice(Begin, End), false));
       Done = One->begin() + End;
     };
     for (size_t Offset : One->Addresses) {
@@ -153,8 +171,8 @@ void Reader::declare(Object &One) {
   One.Symbol = new GlobalVariable(M, Ty, /*isConstant=*/true,
                                   GlobalValue::ExternalLinkage, nullptr,
                                   "calltailor.frozen");
-  One.Symbol->setAlignment(Align(sys::Process::getPageSizeEstimate()));
-  Program.add(One.Symbol->getName(), One.begin());
+  One.Symbol->setAlignment(commonAlignment(Align(PageSize), One.begin()));
+  Names.add(One.Symbol->getName(), One.begin());
 }
 
 Constant *Reader::pointerTo(uint64_t Address) {
@@ -162,18 +180,52 @@ Constant *Reader::pointerTo(uint64_t Address) {
     return cast<Constant>(Values.CreateConstInBoundsGEP1_64(
         Values.getInt8Ty(), Target->Whole->Symbol,
         Address - Target->Whole->begin()));
-  Constant *Known = Program.identify(Address);
+  Constant *Known = Names.identify(Address);
   return Known ? Known
                : ConstantExpr::getIntToPtr(Values.getInt64(Address),
                                            Values.getPtrTy());
 }
 
+/// Takes the words of \p Arg. Nothing if none of them says anything.
+std::optional<ArgumentFact> Reader::factAbout(Argument &Arg,
+                                              const marks::StructKey &Struct,
+                                              const uint64_t *&Words) {
+  KnownBytes Bytes(Struct.Size, M.getDataLayout(), M.getContext());
+  for (const marks::KeyField &One : Struct.Fields) {
+    uint64_t Word = *Words++;
+    if (One.Is == marks::KeyField::Code ||
+        (One.Is == marks::KeyField::Data && partAt(Word)))
+      Bytes.write(One.Offset, *pointerTo(Word));
+    // The rest of a byte with a bit-field is padding, or is never read.
+    for (unsigned Index : seq(One.Is == marks::KeyField::Number ? 8U : 0U))
+      if ((One.Mask >> 8 * Index & 0xFF) != 0)
+        Bytes.write(One.Offset + Index,
+                    *Values.getInt8(Word >> 8 * Index & 0xFF));
+  }
+  if (!Bytes.hasValues())
+    return std::nullopt;
+  if (!Struct.IsInMemory) {
+    Constant *Whole = Bytes.read(0, Arg.getType());
+    return Whole ? ArgumentFact::value(Arg.getArgNo(), *Whole)
+                 : ArgumentFact::fields(Arg.getArgNo(), *Bytes.toConstant());
+  }
+  PointerAccessCache Accesses;
+  bool Stays = (Arg.hasByValAttr() || Arg.hasNoAliasAttr()) &&
+               Accesses.of(Arg).onlyReads();
+  if (Stays)
+    Accesses.relyOnAnswers();
+  else if (Arg.hasByValAttr() && Bytes.size() <= limits::OwnObjectSize)
+    return ArgumentFact::ownContents(Arg.getArgNo(), *Bytes.toConstant());
+  return ArgumentFact::pointee(
+      Arg.getArgNo(), {Bytes.toConstant(),
+                       {Arg.getParamAlign().valueOrOne()},
+                       Stays ? Lasting::Throughout : Lasting::UntilAnyWrite});
+}
+
 Snapshot Reader::run() {
   Snapshot Result;
-  for (uint64_t Index = 0; Index < Asked.At->KeyLength; ++Index)
-    if (KeyWord::Kind Is = Asked.At->Key[Index].Is;
-        Is == KeyWord::DataPointer || Is == KeyWord::FunctionPointer)
-      partAt(Asked.Key[Index]);
+  for (uint64_t Word : Running.Key)
+    partAt(Word);
   for (size_t Next = 0, Left = limits::SearchedBytes; Next < Reached.size();
        ++Next) {
     Result.IsPartial |= Reached[Next]->Bytes.Size > Left;
@@ -192,9 +244,13 @@ Snapshot Reader::run() {
     else
       Result.IsPartial = true;
 
-  const uint64_t *Words = Asked.Key;
-  for (Argument &Arg :
-       make_filter_range(Program.marked().args(), marks::isKey)) {
+  const uint64_t *Words = Running.Key.data();
+  for (Argument &Arg : make_filter_range(Names.marked().args(), marks::isKey)) {
+    if (std::optional<marks::StructKey> Struct = marks::structKeyOf(Arg)) {
+      if (std::optional<ArgumentFact> Fact = factAbout(Arg, *Struct, Words))
+        Result.Known.add(*Fact);
+      continue;
+    }
     Type *Ty = Arg.getType();
     unsigned Bits = M.getDataLayout().getTypeSizeInBits(Ty);
     APInt Value(Bits, ArrayRef(Words, divideCeil(Bits, 64)));
@@ -209,8 +265,8 @@ Snapshot Reader::run() {
   return Result;
 }
 
-Snapshot takeSnapshot(Request &Asked, Symbols &Program) {
-  return Reader(Asked, Program).run();
+Snapshot takeSnapshot(Program &Running, Symbols &Names) {
+  return Reader(Running, Names).run();
 }
 
 } // namespace calltailor::jit

@@ -1,12 +1,11 @@
 // Snapshot.h: turns the words of a call's key into the engine's key.
 //
-// Each arena that the key reaches becomes a constant, and each
+// Each frozen object that the key reaches becomes a constant, and each
 // address in it that means something to the module becomes a symbol plus an
 // offset. Invariant: those symbols are bound to the real addresses, so a number
 // that only looks like an address keeps its value.
 #pragma once
 
-#include "common/JitEngine.h"
 #include "llvm-passes/specialize/Key.h"
 #include "runtime/engine/Symbols.h"
 
@@ -18,6 +17,6 @@ struct Snapshot {
   bool IsPartial = false;
 };
 
-Snapshot takeSnapshot(Request &Asked, Symbols &Program);
+Snapshot takeSnapshot(Program &Running, Symbols &Names);
 
 } // namespace calltailor::jit

@@ -3,6 +3,7 @@
 #include "common/IRMarks.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/TailCycles.h"
+#include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/PassContext.h"
 #include "runtime/engine/ReadOnlyMemory.h"
@@ -18,8 +19,8 @@ namespace {
 
 class RunTimeHost final : public Host {
 public:
-  RunTimeHost(const PassContext &Ctx, const Symbols &Program)
-      : Ctx(Ctx), Constants(Program, Ctx.M.getDataLayout()) {}
+  RunTimeHost(const PassContext &Ctx, Program &Running, const Symbols &Names)
+      : Ctx(Ctx), Constants(Running, Names, Ctx.M.getDataLayout()) {}
 
   OptimizationLevel level() const override { return Ctx.Level; }
   FunctionAnalysisManager &analyses() override {
@@ -40,7 +41,7 @@ public:
 
 private:
   const PassContext &Ctx;
-  const ReadOnlyMemory Constants;
+  ReadOnlyMemory Constants;
 };
 
 } // namespace
@@ -66,11 +67,12 @@ static Error checkSize(Module &M) {
 
 /// The program's compile has inlined the small helpers already, so the engine
 /// sees the constants that a first round of inlining would reveal.
-static Error makeCopies(const PassContext &Ctx, const Symbols &Program,
-                        Key Known, StringRef Name, std::string *Note) {
-  RunTimeHost Client(Ctx, Program);
+static Error makeCopies(const PassContext &Ctx, Program &Running,
+                        const Symbols &Names, Key Known, StringRef Name,
+                        std::string *Note) {
+  RunTimeHost Client(Ctx, Running, Names);
   Engine Copies(Client, Options::of(Ctx.M));
-  Function &Marked = Program.marked();
+  Function &Marked = Names.marked();
   for (Function *F : SmallVector<Function *>(make_pointer_range(Ctx.M)))
     if (F != &Marked && hasGuards(*F))
       Copies.Evaluation.Prepared.adopt(*F);
@@ -86,13 +88,15 @@ static Error makeCopies(const PassContext &Ctx, const Symbols &Program,
     *Note = (Said.Outcome + ": " + Said.Detail).str();
   Entry.setLinkage(GlobalValue::ExternalLinkage);
   Entry.setName("\1" + Name); // A calling convention would add a suffix.
+  if (DISubprogram *Own = Entry.getSubprogram())
+    setLinkageName(*Own, Name);
   if (Ctx.inlines())
     mergeTailCycles(Ctx.M, Copies.Table, Client);
   Copies.secureFacts(Ctx.M);
   return Error::success();
 }
 
-static void optimize(const PassContext &Ctx, const Symbols &Program) {
+static void optimize(const PassContext &Ctx, const Symbols &Names) {
   // A call that is left has a run-time key. Inlining would bypass its test.
   for (Function &F : Ctx.M)
     if (F.hasAvailableExternallyLinkage() && any_of(F.args(), marks::isKey))
@@ -108,7 +112,7 @@ static void optimize(const PassContext &Ctx, const Symbols &Program) {
   // LLVM would drop the initializers before it unrolls. A section keeps it from
   // raising the alignment.
   for (GlobalVariable &Data : Ctx.M.globals())
-    if (Data.hasInitializer() && Program.lists(Data)) {
+    if (Data.hasInitializer() && Names.lists(Data)) {
       Data.setAlignment(Data.getPointerAlignment(Ctx.M.getDataLayout()));
       Data.setLinkage(GlobalValue::ExternalLinkage);
       Data.setSection("program");
@@ -123,9 +127,9 @@ static void optimize(const PassContext &Ctx, const Symbols &Program) {
       Ctx.Level, ThinOrFullLTOPhase::None));
 }
 
-static void leaveOnlyCopies(Module &M, const Symbols &Program) {
+static void leaveOnlyCopies(Module &M, const Symbols &Names) {
   for (GlobalVariable &Data : M.globals())
-    if (Program.lists(Data) || Data.hasAvailableExternallyLinkage()) {
+    if (Names.lists(Data) || Data.hasAvailableExternallyLinkage()) {
       Data.setInitializer(nullptr);
       Data.setSection("");
       if (!Data.hasExternalWeakLinkage())
@@ -133,9 +137,10 @@ static void leaveOnlyCopies(Module &M, const Symbols &Program) {
     }
 }
 
-Error specializeMarked(const Symbols &Program, const Key &Known, StringRef Name,
-                       TargetMachine &Target, std::string *Note) {
-  Module &M = *Program.marked().getParent();
+Error specializeMarked(Program &Running, const Symbols &Names, const Key &Known,
+                       StringRef Name, TargetMachine &Target,
+                       std::string *Note) {
+  Module &M = *Names.marked().getParent();
   uint64_t Speed =
       mdconst::extract<ConstantInt>(M.getModuleFlag(LevelFlag))->getZExtValue();
   PipelineContext Where{Speed == 0   ? OptimizationLevel::O0
@@ -151,7 +156,7 @@ Error specializeMarked(const Symbols &Program, const Key &Known, StringRef Name,
   M.setDataLayout(Layout + "-Fn8");
   std::optional<Error> Failure;
   withOwnAnalyses(M, Builder, Where, [&](const PassContext &Ctx) {
-    Failure = makeCopies(Ctx, Program, Known, Name, Note);
+    Failure = makeCopies(Ctx, Running, Names, Known, Name, Note);
     if (*Failure)
       return;
     Ctx.invalidate();
@@ -159,8 +164,8 @@ Error specializeMarked(const Symbols &Program, const Key &Known, StringRef Name,
     Failure = checkSize(M);
     if (*Failure)
       return;
-    optimize(Ctx, Program);
-    leaveOnlyCopies(M, Program);
+    optimize(Ctx, Names);
+    leaveOnlyCopies(M, Names);
   });
   M.setDataLayout(Layout);
   return std::move(*Failure);

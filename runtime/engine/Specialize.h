@@ -1,4 +1,4 @@
-// Specialize.h: the run-time library as a client of the engine. It makes the
+// Specialize.h: the run-time compiler as a client of the engine. It makes the
 // copy for one key, and optimizes it.
 // Invariant: afterwards the module defines that copy and what is local to it,
 // and only declares what the program has.
@@ -13,8 +13,8 @@ namespace calltailor::jit {
 
 /// The copy gets the name \p Name. \p Note, if given, gets the first thing that
 /// the copy is still left to do at run time.
-llvm::Error specializeMarked(const Symbols &Program, const Key &Known,
-                             llvm::StringRef Name, llvm::TargetMachine &Target,
-                             std::string *Note);
+llvm::Error specializeMarked(Program &Running, const Symbols &Names,
+                             const Key &Known, llvm::StringRef Name,
+                             llvm::TargetMachine &Target, std::string *Note);
 
 } // namespace calltailor::jit

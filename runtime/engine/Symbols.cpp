@@ -3,12 +3,7 @@
 #include "common/Compat.h"
 #include "common/IRMarks.h"
 
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/LTO/LTO.h"
-
-#include <dlfcn.h>
-#include <link.h>
 
 using namespace llvm;
 
@@ -37,39 +32,16 @@ static void useBareAddress(GlobalObject &Symbol, uint64_t Address) {
       });
 }
 
-using Range = std::pair<uint64_t, uint64_t>;
-
-/// The addresses of the program or library that holds \p At.
-static Range libraryAround(const Site &At) {
-  Range Found{reinterpret_cast<uintptr_t>(&At), 0};
-  dl_iterate_phdr(
-      [](dl_phdr_info *Library, size_t, void *Result) {
-        Range All{UINT64_MAX, 0}, &Wanted = *static_cast<Range *>(Result);
-        for (const auto &Part :
-             ArrayRef(Library->dlpi_phdr, Library->dlpi_phnum))
-          if (uint64_t Begin = Library->dlpi_addr + Part.p_vaddr;
-              Part.p_type == PT_LOAD)
-            All = {std::min(All.first, Begin),
-                   std::max(All.second, Begin + Part.p_memsz)};
-        if (Wanted.first < All.first || Wanted.first >= All.second)
-          return 0;
-        Wanted = All;
-        return 1;
-      },
-      &Found);
-  return Found;
-}
-
 /// Whether the name of \p Symbol leads to another library's definition, which
 /// may do or hold something else.
-static bool isOverridden(GlobalObject &Symbol, uint64_t Address, Range Own) {
+static bool isOverridden(GlobalObject &Symbol, uint64_t Address, Block Own) {
   auto *F = dyn_cast<Function>(&Symbol);
   Attribute Origin =
       F ? F->getFnAttribute(marks::Origin)
         : cast<GlobalVariable>(Symbol).getAttribute(marks::Origin);
   return !Symbol.isDeclaration() &&
          Origin.getValueAsString() != marks::SameSource &&
-         (Address < Own.first || Address >= Own.second);
+         !Own.contains(Address);
 }
 
 /// Leaves all uses of \p Symbol to a name of which nothing is known.
@@ -90,12 +62,18 @@ static GlobalObject *forgetDefinition(GlobalObject &Symbol) {
   return Unknown;
 }
 
-Symbols::Symbols(Module &M, const Site &At) {
-  Range Own = libraryAround(At);
-  for (auto [Index, Operand] :
-       enumerate(M.getNamedMetadata(SymbolsNode)->getOperand(0)->operands())) {
+Symbols::Symbols(Module &M, Program &Running) : Helpers(Running.Helpers) {
+  Block Own = Running.Asked.Library;
+  MDNode &Names = *M.getNamedMetadata(SymbolsNode)->getOperand(0);
+  auto Listed = Running.readArray<jit::Address>(Running.Asked.Addresses,
+                                                Names.getNumOperands());
+  for (auto [Index, Operand] : enumerate(Names.operands())) {
     StringRef Name = cast<MDString>(Operand)->getString();
-    uint64_t Address = At.Addresses[Index].value();
+    uint64_t Address = Listed[Index].Relative == 0
+                           ? Listed[Index].Absolute
+                           : Running.Asked.Addresses +
+                                 Index * sizeof(jit::Address) +
+                                 Listed[Index].Relative;
     auto *Symbol = cast_or_null<GlobalObject>(M.getNamedValue(Name));
     if (Index == 0)
       Marked = cast<Function>(Symbol);
@@ -136,18 +114,8 @@ bool Symbols::lists(const GlobalValue &Symbol) const {
 std::optional<uint64_t> Symbols::resolve(StringRef Name) const {
   if (auto Found = ByName.find(Name); Found != ByName.end())
     return Found->second;
-  // Another name comes from assembly, and may mean one that the program hides.
-  static const auto *const Library =
-      new TargetLibraryInfoImpl(Triple(HostTriple));
-  LibFunc Known = NotLibFunc;
-  if (!Name.starts_with("__") && Name != "mcount" && Name != "abort" &&
-      !is_contained(lto::LTO::getRuntimeLibcallSymbols(Triple(HostTriple)),
-                    Name) &&
-      !TargetLibraryInfo(*Library).getLibFunc(Name, Known))
-    return std::nullopt;
-  void *Address = dlsym(RTLD_DEFAULT, Name.str().c_str());
-  return Address ? std::optional(reinterpret_cast<uintptr_t>(Address))
-                 : std::nullopt;
+  auto Helper = Helpers.find(Name);
+  return Helper != Helpers.end() ? std::optional(Helper->second) : std::nullopt;
 }
 
 Constant *Symbols::identify(uint64_t Address) const {

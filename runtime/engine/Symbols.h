@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/JitSite.h"
+#include "runtime/engine/Program.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Module.h"
@@ -14,8 +15,8 @@ constexpr const char *HostTriple = "x86_64-unknown-linux-gnu";
 
 class Symbols {
 public:
-  /// \p M is the bitcode of \p At.
-  Symbols(llvm::Module &M, const Site &At);
+  /// \p M is the bitcode of the request.
+  Symbols(llvm::Module &M, Program &Running);
 
   llvm::Function &marked() const { return *Marked; }
   void add(llvm::StringRef Name, uint64_t Address) { ByName[Name] = Address; }
@@ -30,6 +31,7 @@ public:
   llvm::Constant *identify(uint64_t Address) const;
 
 private:
+  const llvm::StringMap<uint64_t> &Helpers;
   llvm::Function *Marked = nullptr;
   llvm::StringMap<uint64_t> ByName;
   /// Null where the linker has given two symbols one address.

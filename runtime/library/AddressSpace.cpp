@@ -1,97 +1,97 @@
 #include "runtime/library/AddressSpace.h"
 
-#include "common/Limits.h"
+#include "common/JitSite.h"
+#include "runtime/library/Heap.h"
 
 #include <algorithm>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 namespace calltailor::jit {
 
-void *mapPages(void *FixedAt, size_t Bytes, int Protection) {
-  void *Pages = mmap(FixedAt, Bytes, Protection,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
-                         (FixedAt ? MAP_FIXED : 0),
-                     -1, 0);
-  return Pages == MAP_FAILED ? nullptr : Pages;
+constexpr unsigned PageClass = 12;
+constexpr size_t FirstRegion = 1 << 20;
+
+/// To reserve room would use up a limit that the program may yet set. So this
+/// is a place that other mappings are unlikely to reach.
+static uint64_t quietPlace() {
+  constexpr uint64_t Away = uint64_t(1) << 39;
+  uint64_t Own = addressOf(reinterpret_cast<void *>(quietPlace)) & -PageSize;
+  return Own > 2 * Away ? Own - Away : Own + Away / 16;
 }
 
-AddressSpace::AddressSpace() : PageSize(sysconf(_SC_PAGESIZE)) {
-  rlimit Limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &Limit);
-  size_t Pages = std::min<uint64_t>({limits::FrozenBytes, SIZE_MAX / 16,
-                                     Limit.rlim_cur / limits::FrozenShare}) /
-                 PageSize;
-  for (; Pages > 0; Pages /= 2)
-    if ((Begin = static_cast<char *>(
-             mapPages(nullptr, Pages * PageSize, PROT_NONE))))
-      break;
-  ReadOnly = static_cast<std::atomic<bool> *>(
-      mapPages(nullptr, Pages, PROT_READ | PROT_WRITE));
-  if (!ReadOnly)
-    return;
-  Size = Pages * PageSize;
-  addGap(Begin, Size);
-}
-
-void AddressSpace::addGap(char *Pages, size_t Bytes) {
-  Gaps.emplace(Pages, Bytes);
-  GapsBySize.emplace(Bytes, Pages);
-}
-
-/// Returns its size, which is 0 if no gap starts there.
-size_t AddressSpace::takeGap(char *Pages) {
-  auto Gap = Gaps.extract(Pages);
-  if (!Gap)
-    return 0;
-  GapsBySize.erase({Gap.mapped(), Pages});
-  return Gap.mapped();
-}
-
-char *AddressSpace::allocate(size_t Bytes) {
-  auto Smallest = GapsBySize.lower_bound({Bytes, nullptr});
-  if (Smallest == GapsBySize.end())
-    return nullptr;
-  char *Pages = Smallest->second;
-  if (mprotect(Pages, Bytes, PROT_READ | PROT_WRITE) != 0)
-    return nullptr;
-  if (size_t Rest = takeGap(Pages) - Bytes)
-    addGap(Pages + Bytes, Rest);
-  return Pages;
-}
-
-void AddressSpace::free(char *Pages, size_t Bytes) {
-  setReadOnly(Pages, Bytes, false);
-  if (!mapPages(Pages, Bytes, PROT_NONE))
-    return; // The process has too many mappings, so these pages are lost.
-  Bytes += takeGap(Pages + Bytes);
-  if (auto Before = Gaps.lower_bound(Pages); Before != Gaps.begin()) {
-    --Before;
-    if (Before->first + Before->second == Pages) {
-      Pages = Before->first;
-      Bytes += takeGap(Pages);
-    }
-  }
-  addGap(Pages, Bytes);
-}
-
-bool AddressSpace::makeReadOnly(char *Pages, size_t Bytes) {
-  if (mprotect(Pages, Bytes, PROT_READ) != 0)
+bool AddressSpace::grow(size_t Least) {
+  if (Count == MaxRegions)
     return false;
-  setReadOnly(Pages, Bytes, true);
-  return true;
+  Block Last = Count > 0 ? Regions[Count - 1].Bytes : Block{quietPlace(), 0};
+  for (size_t Size = std::max({Least, FirstRegion, 2 * Last.Size});
+       Size >= Least; Size /= 2) {
+    size_t Records = Size / PageSize * sizeof(Page);
+    void *Pages = mapPages(nullptr, Records, PROT_READ | PROT_WRITE);
+    void *Begin =
+        Pages ? mapPages(pointerTo(Last.Begin + Last.Size), Size, PROT_READ)
+              : nullptr;
+    if (Begin) {
+      Rest = {addressOf(Begin), Size};
+      Regions[Count] = {Rest, static_cast<Page *>(Pages)};
+      ++Count;
+      return true;
+    }
+    if (Pages)
+      munmap(Pages, Records);
+  }
+  return false;
 }
 
-void AddressSpace::setReadOnly(const char *Pages, size_t Bytes, bool To) {
-  for (size_t At = Pages - Begin, End = At + Bytes; At < End; At += PageSize)
-    ReadOnly[At / PageSize].store(To, std::memory_order_relaxed);
+Span *AddressSpace::take(size_t Bytes) {
+  unsigned Class = classOf(Bytes, PageClass);
+  if (Span *Old = Free[Class]) {
+    Free[Class] = Old->Next;
+    return Old;
+  }
+  size_t Size = size_t(1) << Class;
+  Span *New = Size <= Rest.Size || grow(Size) ? create<Span>() : nullptr;
+  if (!New)
+    return nullptr;
+  New->Begin = pointerTo(Rest.Begin);
+  New->Class = Class;
+  Page *First = pageAt(Rest.Begin);
+  for (size_t Index = 0; Index < Size / PageSize; ++Index)
+    First[Index].Owner.store(New, std::memory_order_release);
+  Rest = {Rest.Begin + Size, Rest.Size - Size};
+  return New;
 }
 
-bool AddressSpace::isReadOnly(uint64_t Address) const {
-  uint64_t Offset = Address - reinterpret_cast<uintptr_t>(Begin);
-  return Offset < Size &&
-         ReadOnly[Offset / PageSize].load(std::memory_order_relaxed);
+void AddressSpace::giveBack(Span &Unused) {
+  Page *First = pageAt(addressOf(Unused.Begin));
+  for (size_t Index = 0; Index * PageSize < Unused.Used; ++Index)
+    First[Index].FirstAllocation = 0;
+  Unused.Serial = 0;
+  Unused.Owner = nullptr;
+  Unused.Used = 0;
+  if (!mapPages(Unused.Begin, Unused.size(), PROT_READ, MAP_FIXED))
+    return; // The process has too many mappings, so these pages are lost.
+  Unused.Next = Free[Unused.Class];
+  Free[Unused.Class] = &Unused;
+}
+
+AddressSpace::Page *AddressSpace::pageAt(uint64_t Address) const {
+  for (size_t Index = Count.load(std::memory_order_acquire); Index-- > 0;)
+    if (const Region &One = Regions[Index]; One.Bytes.contains(Address))
+      return One.Pages + (Address - One.Bytes.Begin) / PageSize;
+  return nullptr;
+}
+
+uint64_t AddressSpace::begin() {
+  return Count > 0 || grow(PageSize) ? Regions[0].Bytes.Begin : 0;
+}
+
+bool AddressSpace::isNear(uint64_t Address) const {
+  return Count > 0 && (Address - Regions[0].Bytes.Begin) >> FrozenBits == 0;
+}
+
+void AddressSpace::listRegions(Block (&Into)[MaxRegions]) const {
+  for (size_t Index = 0; Index < MaxRegions; ++Index)
+    Into[Index] = Regions[Index].Bytes;
 }
 
 } // namespace calltailor::jit

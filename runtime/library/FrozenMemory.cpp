@@ -1,105 +1,204 @@
 #include "runtime/library/FrozenMemory.h"
 
+#include "common/Limits.h"
+#include "runtime/library/Heap.h"
+
 #include <algorithm>
 #include <cstring>
+#include <sys/mman.h>
 #include <utility>
 
 namespace calltailor::jit {
 
-/// Bytes that stay free at the end of a chunk. A pointer to the end of one
-/// block, or just before the next, must not be taken for one into the other.
-constexpr size_t Slack = 64;
+constexpr size_t SlabSize = 1 << 16;
 
-static size_t roundUp(size_t Size, size_t Unit) {
-  return (Size + Unit - 1) / Unit * Unit;
+/// Bytes that stay free after an object. A pointer to its end, or to one
+/// element before the next, must not be taken for one into the other.
+static size_t slackFor(size_t Size) { return std::clamp<size_t>(Size, 32, 64); }
+
+Span *FrozenMemory::spanAt(uint64_t Address) const {
+  AddressSpace::Page *Found = Space.pageAt(Address);
+  return Found ? Found->Owner.load(std::memory_order_acquire) : nullptr;
 }
 
-Arena::~Arena() try {
-  for (const Chunk &One : Chunks)
-    Space.free(One.Begin, One.Reserved);
-} catch (const std::bad_alloc &) {
-  return; // The pages cannot be listed as free, so they are lost.
-}
-
-Arena *FrozenMemory::find(const Registry &In, const void *Key) {
-  auto Found = In.find(Key);
-  return Found == In.end() ? nullptr : Found->second.get();
+/// Null unless \p In is a slab.
+static FrozenObject *slotAt(const Span &In, uint64_t Address) {
+  FrozenObject *Slots = In.Slots.load(std::memory_order_acquire);
+  return Slots ? Slots + ((Address - addressOf(In.Begin)) >> In.SlotClass)
+               : nullptr;
 }
 
 Arena *FrozenMemory::createArena() {
-  auto New = std::make_shared<Arena>(Space);
-  Arenas.emplace(New.get(), New);
-  return New.get();
+  auto *New = create<Arena>();
+  if (New)
+    New->Self = New;
+  return New;
+}
+
+Arena *FrozenMemory::arenaAt(void *Handle) {
+  auto *Found = static_cast<Arena *>(Handle);
+  return Found && Found->Self == Found ? Found : nullptr;
 }
 
 void *FrozenMemory::allocate(Arena &In, size_t Size) {
-  if (In.IsFrozen || Size > Space.range().Size)
+  if (In.IsClosed || Size > limits::FrozenBytes)
     return nullptr;
   Size = std::max<size_t>(Size, 1);
-  Arena::Chunk Last = In.Chunks.empty() ? Arena::Chunk{} : In.Chunks.back();
-  size_t Start = roundUp(Last.Used, alignof(std::max_align_t));
-  if (Start + Size + Slack > Last.Reserved) {
+  size_t Needed = Size + slackFor(SIZE_MAX);
+  Span *Last = In.Chunks;
+  constexpr size_t Alignment = alignof(std::max_align_t);
+  size_t Start = Last ? (Last->Used + Alignment - 1) & -Alignment : 0;
+  if (!Last || Start + Needed > Last->size()) {
     constexpr size_t LargestStep = 1 << 20;
-    size_t Reserved = std::max(roundUp(Size + Slack, Space.PageSize),
-                               std::min(2 * Last.Reserved, LargestStep));
-    char *Pages = Space.allocate(Reserved);
-    if (!Pages)
+    Last = Space.take(
+        std::max(Needed, Last ? std::min(2 * Last->size(), LargestStep) : 0));
+    if (!Last)
       return nullptr;
-    In.Chunks.push_back({Pages, 0, Reserved});
+    if (mprotect(Last->Begin, Last->size(), PROT_READ | PROT_WRITE) != 0)
+      return Space.giveBack(*Last), nullptr;
+    Last->Owner = &In;
+    Last->Next = std::exchange(In.Chunks, Last);
     Start = 0;
   }
-  In.Chunks.back().Used = Start + Size;
-  return In.Chunks.back().Begin + Start;
+  Last->Used = Start + Size;
+  uint16_t &First =
+      Space.pageAt(addressOf(Last->Begin) + Start)->FirstAllocation;
+  if (First == 0)
+    First = 1 + Start % PageSize;
+  return Last->Begin + Start;
 }
 
 void FrozenMemory::freeze(Arena &Whole) {
-  if (std::exchange(Whole.IsFrozen, true))
+  if (std::exchange(Whole.IsClosed, true))
     return;
-  std::vector<Block> All;
-  for (const Arena::Chunk &One : Whole.Chunks)
-    if (Space.makeReadOnly(One.Begin, One.Reserved))
-      All.push_back({One.Begin, One.Used});
-  if (All.size() < Whole.Chunks.size()) // The system has left one writable.
-    return;
-  std::sort(All.begin(), All.end(),
-            [](Block A, Block B) { return A.Begin < B.Begin; });
-  Whole.Frozen = std::move(All);
-  for (Block One : Whole.Frozen)
-    Frozen[reinterpret_cast<uintptr_t>(One.Begin)] = {One, Arenas.at(&Whole)};
-}
-
-const void *FrozenMemory::freezeCopy(const void *Data, size_t Size) {
-  if (!Data && Size > 0)
-    return nullptr;
-  Arena &New = *createArena();
-  void *Copy = allocate(New, Size);
-  if (Copy && Data)
-    std::memcpy(Copy, Data, Size);
-  freeze(New);
-  if (!Space.isReadOnly(reinterpret_cast<uintptr_t>(Copy))) {
-    release(New);
-    return nullptr;
-  }
-  auto Entry = Arenas.extract(&New);
-  Entry.key() = Copy;
-  Copies.insert(std::move(Entry));
-  return Copy;
+  for (Span *One = Whole.Chunks; One; One = One->Next)
+    if (mprotect(One->Begin, One->size(), PROT_READ) != 0)
+      return; // The system has left it writable, so none of the arena counts.
+  Whole.Whole.Serial = newSerial();
+  for (Span *One = Whole.Chunks; One; One = One->Next)
+    One->Serial = Serials;
 }
 
 void FrozenMemory::release(Arena &Whole) {
-  Whole.IsReleased = true;
-  for (const Arena::Chunk &One : Whole.Chunks)
-    Frozen.erase(reinterpret_cast<uintptr_t>(One.Begin));
-  if (Arenas.erase(&Whole) == 0)
-    Copies.erase(static_cast<const void *>(Whole.Chunks.front().Begin));
+  while (Span *One = Whole.Chunks) {
+    Whole.Chunks = One->Next;
+    Space.giveBack(*One);
+  }
+  Whole.Self = nullptr;
+  deallocate(&Whole, sizeof Whole);
 }
 
-FrozenMemory::Place FrozenMemory::frozenAt(uint64_t Address) const {
-  auto After = Frozen.upper_bound(Address);
-  if (After == Frozen.begin())
-    return {};
-  const auto &[Begin, Found] = *std::prev(After);
-  return Address - Begin <= Found.Bytes.Size ? Found : Place{};
+bool FrozenMemory::addSlab(unsigned Class) {
+  size_t Count = SlabSize >> Class;
+  auto *Slots =
+      static_cast<FrozenObject *>(jit::allocate(Count * sizeof(FrozenObject)));
+  Span *New = Slots ? Space.take(SlabSize) : nullptr;
+  if (!New)
+    return deallocate(Slots, Count * sizeof(FrozenObject)), false;
+  for (size_t Index = Count; Index-- > 0;)
+    Slots[Index].NextFreeSlot =
+        std::exchange(Free[Class].First, New->Begin + (Index << Class));
+  Free[Class].Count += Count;
+  New->SlotClass = Class;
+  New->Slots = Slots;
+  return true;
+}
+
+const void *FrozenMemory::freezeSmall(const void *Data, size_t Size,
+                                      unsigned Class) {
+  if (!Free[Class].First && !addSlab(Class))
+    return nullptr;
+  char *Copy = Free[Class].First,
+       *Page = pointerTo(addressOf(Copy) & -PageSize);
+  if (mprotect(Page, PageSize, PROT_READ | PROT_WRITE) != 0)
+    return nullptr;
+  std::memset(Copy, 0, size_t(1) << Class);
+  if (Data)
+    std::memcpy(Copy, Data, Size);
+  // That joins what the first call has split, so it needs no more mappings.
+  mprotect(Page, PageSize, PROT_READ);
+  Span &Slab = *spanAt(addressOf(Copy));
+  FrozenObject &New = *slotAt(Slab, addressOf(Copy));
+  Free[Class] = {New.NextFreeSlot, Free[Class].Count - 1};
+  ++Slab.Used;
+  New.Users = nullptr;
+  New.Size = Size;
+  New.Serial = newSerial();
+  return Copy;
+}
+
+const void *FrozenMemory::freezeCopy(const void *Data, size_t Size) {
+  if ((!Data && Size > 0) || Size > limits::FrozenBytes)
+    return nullptr;
+  if (unsigned Class = classOf(Size + slackFor(Size), 6); Class <= LargestSlot)
+    return freezeSmall(Data, Size, Class);
+  Arena *New = createArena();
+  if (!New)
+    return nullptr;
+  New->IsCopy = true;
+  void *Copy = allocate(*New, Size);
+  if (Copy)
+    std::memcpy(Copy, Data, Size);
+  freeze(*New);
+  if (serialAt(addressOf(Copy)) != 0)
+    return Copy;
+  release(*New);
+  return nullptr;
+}
+
+FrozenObject *FrozenMemory::copyAt(const void *Data) const {
+  FrozenObject *Found = objectAt(addressOf(Data));
+  const Span *In = Found ? spanAt(addressOf(Data)) : nullptr;
+  bool IsStart =
+      In && (In->Owner ? In->Owner->IsCopy && In->Begin == Data
+                       : addressOf(Data) % (size_t(1) << In->SlotClass) == 0);
+  return IsStart ? Found : nullptr;
+}
+
+void FrozenMemory::releaseCopy(const void *Data) {
+  Span &In = *spanAt(addressOf(Data));
+  if (In.Owner)
+    return release(*In.Owner);
+  FreeSlots &Same = Free[In.SlotClass];
+  FrozenObject &Old = *slotAt(In, addressOf(Data));
+  Old.Serial = 0;
+  Old.NextFreeSlot = std::exchange(Same.First, pointerTo(addressOf(Data)));
+  ++Same.Count;
+  if (--In.Used == 0 && Same.Count > 2 * (SlabSize >> In.SlotClass))
+    madvise(In.Begin, SlabSize, MADV_DONTNEED);
+}
+
+FrozenObject *FrozenMemory::objectAt(uint64_t Address) const {
+  if (serialAt(Address) == 0)
+    return nullptr;
+  const Span &In = *spanAt(Address);
+  if (FrozenObject *Slot = slotAt(In, Address))
+    return Address % (size_t(1) << In.SlotClass) <= Slot->Size ? Slot : nullptr;
+  return Address - addressOf(In.Begin) <= In.Used ? &In.Owner->Whole : nullptr;
+}
+
+size_t FrozenMemory::blocksAt(uint64_t Address, Block *Into,
+                              size_t Room) const {
+  const Span &In = *spanAt(Address);
+  if (FrozenObject *Slot = slotAt(In, Address)) {
+    *Into = {Address & -(size_t(1) << In.SlotClass), Slot->Size};
+    return 1;
+  }
+  size_t Count = 0;
+  for (const Span *One = In.Owner->Chunks; One; One = One->Next) {
+    if (Count == Room)
+      return 0;
+    Into[Count++] = {addressOf(One->Begin), One->Used};
+  }
+  return Count;
+}
+
+uint32_t FrozenMemory::serialAt(uint64_t Address) const {
+  const Span *In = spanAt(Address);
+  if (!In)
+    return 0;
+  FrozenObject *Slot = slotAt(*In, Address);
+  return (Slot ? Slot->Serial : In->Serial).load(std::memory_order_relaxed);
 }
 
 } // namespace calltailor::jit

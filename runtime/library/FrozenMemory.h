@@ -1,66 +1,74 @@
-// FrozenMemory.h: arenas. What calltailor_freeze gives is one too, with a
-// single allocation. The caller holds the library's lock.
+// FrozenMemory.h: frozen objects. Small ones share pages. An arena has spans of
+// its own, and so has a large object, which is an arena with one allocation.
+// The caller holds the library's lock, unless a function says otherwise.
+// Invariant: a pointer to the end of one object belongs to no other.
 #pragma once
 
 #include "runtime/library/AddressSpace.h"
 
-#include <memory>
-#include <vector>
-
 namespace calltailor::jit {
 
-class Arena {
-public:
-  explicit Arena(AddressSpace &Space) : Space(Space) {}
-  Arena(const Arena &) = delete;
-  /// The pages stay until here, since a compile may still be reading them.
-  ~Arena();
+struct Use;
 
-  bool IsFrozen = false, IsReleased = false;
-  /// By address. Empty unless all of the arena is read-only.
-  std::vector<Block> Frozen;
-
-private:
-  friend class FrozenMemory;
-  struct Chunk {
-    char *Begin;
-    size_t Used, Reserved;
+struct FrozenObject {
+  /// It tells this object from those that had its address. 0 in a free slot.
+  std::atomic<uint32_t> Serial;
+  /// Only in a slot.
+  uint32_t Size;
+  union {
+    /// The copies that were made from it.
+    Use *Users;
+    char *NextFreeSlot;
   };
+};
 
-  AddressSpace &Space;
-  std::vector<Chunk> Chunks;
+struct Arena {
+  /// The arena itself, until it is released.
+  const Arena *Self;
+  FrozenObject Whole;
+  /// The newest first.
+  Span *Chunks;
+  bool IsClosed, IsCopy;
 };
 
 class FrozenMemory {
 public:
   Arena *createArena();
-  /// The arena for which createArena gave \p Handle, or null.
-  Arena *arenaAt(const void *Handle) const { return find(Arenas, Handle); }
+  /// Null once \p Handle, which createArena gave, has been released.
+  static Arena *arenaAt(void *Handle);
   void *allocate(Arena &In, size_t Size);
   void freeze(Arena &Whole);
-
-  const void *freezeCopy(const void *Data, size_t Size);
-  /// The arena for which freezeCopy gave \p Data, or null.
-  Arena *copyAt(const void *Data) const { return find(Copies, Data); }
-
   void release(Arena &Whole);
 
-  struct Place {
-    Block Bytes;
-    std::shared_ptr<Arena> Owner;
-  };
-  /// Empty unless \p Address points into frozen bytes, or to their end.
-  Place frozenAt(uint64_t Address) const;
+  const void *freezeCopy(const void *Data, size_t Size);
+  /// The object for which freezeCopy gave \p Data, or null.
+  FrozenObject *copyAt(const void *Data) const;
+  void releaseCopy(const void *Data);
+
+  /// Null unless \p Address points into frozen bytes, or to their end.
+  FrozenObject *objectAt(uint64_t Address) const;
+  /// Lists the bytes of that object. Returns how many blocks there are, or 0 if
+  /// they are more than \p Room.
+  size_t blocksAt(uint64_t Address, Block *Into, size_t Room) const;
+  /// 0 if \p Address is sure not to be frozen. It needs no lock.
+  uint32_t serialAt(uint64_t Address) const;
 
   AddressSpace Space;
 
 private:
-  using Registry = std::map<const void *, std::shared_ptr<Arena>>;
-  static Arena *find(const Registry &In, const void *Key);
+  static constexpr unsigned LargestSlot = 11;
 
-  Registry Arenas, Copies;
-  /// The chunks that are read-only, by their start.
-  std::map<uint64_t, Place> Frozen;
+  Span *spanAt(uint64_t Address) const;
+  uint32_t newSerial() { return ++Serials == 0 ? ++Serials : Serials; }
+  bool addSlab(unsigned Class);
+  const void *freezeSmall(const void *Data, size_t Size, unsigned Class);
+
+  struct FreeSlots {
+    char *First = nullptr;
+    size_t Count = 0;
+  };
+  FreeSlots Free[LargestSlot + 1] = {};
+  uint32_t Serials = 0;
 };
 
 } // namespace calltailor::jit

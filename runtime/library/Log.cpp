@@ -1,74 +1,83 @@
 #include "runtime/library/Log.h"
 
-#include <charconv>
-#include <cstdlib>
+#include <algorithm>
+#include <cinttypes>
+#include <cstdarg>
+#include <cstdio>
 #include <cstring>
-#include <sstream>
-#include <tuple>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace calltailor::jit {
 
-/// stdio would take a buffer from the stack, which may be small.
-static void writeLine(const std::string &Text) {
-  std::string Line = "calltailor: " + Text + "\n";
-  std::ignore = write(STDERR_FILENO, Line.data(), Line.size());
+/// The caller's stack may be small.
+static char Line[4096];
+static size_t LineLength;
+
+[[gnu::format(printf, 1, 0)]] static void addList(const char *Format,
+                                                  va_list Values) {
+  LineLength += std::vsnprintf(Line + LineLength, sizeof Line - LineLength,
+                               Format, Values);
+  LineLength = std::min(LineLength, sizeof Line - 1);
 }
 
-Settings::Settings() {
-  const char *Value = secure_getenv("CALLTAILOR_JIT");
-  if (!Value)
-    return;
-  std::istringstream Words(Value);
-  for (std::string One; std::getline(Words, One, ',');)
-    if (One == "off")
-      IsOff = true;
-    else if (One == "log")
-      Logs = true;
-    else if (One == "perf")
-      WritesPerfMap = true;
-    else if (One != "eager") // Each new key waits for its copy anyway.
-      writeLine("CALLTAILOR_JIT has '" + One +
-                "'; its words are off, eager, log and perf");
+[[gnu::format(printf, 1, 2)]] static void add(const char *Format, ...) {
+  va_list Values;
+  va_start(Values, Format);
+  addList(Format, Values);
+  va_end(Values);
 }
 
-template <class... Arguments> static std::string toText(Arguments... Given) {
-  char Text[32];
-  return {Text, std::to_chars(Text, std::end(Text), Given...).ptr};
+static void endLine() {
+  Line[LineLength] = '\n';
+  // write would be a point at which the thread can be cancelled.
+  syscall(SYS_write, STDERR_FILENO, Line, LineLength + 1);
+  LineLength = 0;
 }
 
-template <class Real> static Real asReal(uint64_t Bits) {
+template <class Real> static double asReal(uint64_t Bits) {
   Real Value = 0;
   std::memcpy(&Value, &Bits, sizeof Value);
   return Value;
 }
 
-static std::string describe(const KeyWord &Part, uint64_t Value) {
+static void addValue(const KeyWord &Part, uint64_t Value) {
   unsigned Unused = 64 - Part.Bits;
-  if (Part.Is == KeyWord::Real)
-    return Part.Bits == 32 ? toText(asReal<float>(Value))
-                           : toText(asReal<double>(Value));
-  if (Part.Is != KeyWord::Integer)
-    return "0x" + toText(Value, 16);
-  if (Part.Bits == 1)
-    return Value != 0 ? "true" : "false";
-  return toText(static_cast<int64_t>(Value << Unused) >> Unused);
+  if (Part.Is == KeyWord::Real && Part.Bits == 32)
+    add("%.7g", asReal<float>(Value));
+  else if (Part.Is == KeyWord::Real)
+    add("%.15g", asReal<double>(Value));
+  else if (Part.Is != KeyWord::Integer)
+    add("0x%" PRIx64, Value);
+  else if (Part.Bits == 1)
+    add("%s", Value != 0 ? "true" : "false");
+  else
+    add("%" PRId64, static_cast<int64_t>(Value << Unused) >> Unused);
 }
 
-void Settings::log(const std::string &Text) const {
-  if (Logs)
-    writeLine(Text);
+void writeLine(const char *Format, ...) {
+  add("calltailor: ");
+  va_list Values;
+  va_start(Values, Format);
+  addList(Format, Values);
+  va_end(Values);
+  endLine();
 }
 
-void Settings::log(const Site &At, const uint64_t *Key,
-                   const std::string &Text) const {
-  if (!Logs)
-    return;
-  std::string Line = std::string("'") + At.Name + "' with ";
-  for (uint64_t Index = 0; Index < At.KeyLength; ++Index)
-    Line += std::string(Index > 0 ? ", " : "") + At.Key[Index].Name + " = " +
-            describe(At.Key[Index], Key[Index]);
-  writeLine(Line + " " + Text);
+void writeLine(const Site &At, const uint64_t *Key, const char *Format, ...) {
+  constexpr uint64_t Shown = 12;
+  add("calltailor: %s'%.1000s' with ", At.General ? "" : "a running call of ",
+      At.Name);
+  for (uint64_t Index = 0; Index < std::min(At.KeyLength, Shown); ++Index) {
+    add("%s%s = ", Index > 0 ? ", " : "", At.Key[Index].Name);
+    addValue(At.Key[Index], Key[Index]);
+  }
+  add("%s ", At.KeyLength > Shown ? ", ..." : "");
+  va_list Values;
+  va_start(Values, Format);
+  addList(Format, Values);
+  va_end(Values);
+  endLine();
 }
 
 } // namespace calltailor::jit

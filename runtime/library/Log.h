@@ -1,21 +1,14 @@
-// Log.h: what CALLTAILOR_JIT asks for, and the lines of its log.
+// Log.h: lines on standard error, written without stdio's locks and buffers.
+// The caller holds the library's lock.
 #pragma once
 
 #include "common/JitSite.h"
 
-#include <string>
-
 namespace calltailor::jit {
 
-struct Settings {
-  /// Reads the environment.
-  Settings();
-
-  /// Each writes one line, if there is a log.
-  void log(const std::string &Text) const;
-  void log(const Site &At, const uint64_t *Key, const std::string &Text) const;
-
-  bool IsOff = false, Logs = false, WritesPerfMap = false;
-};
+[[gnu::format(printf, 1, 2)]] void writeLine(const char *Format, ...);
+/// The line starts with the function and the values of \p Key.
+[[gnu::format(printf, 3, 4)]] void
+writeLine(const Site &At, const uint64_t *Key, const char *Format, ...);
 
 } // namespace calltailor::jit

@@ -1,34 +1,32 @@
-// Runtime.h: the library's state, and what it does for a call that has missed.
-// Invariant: whatever fails, the call gets its general body.
+// Runtime.h: what the library does for a call that has found no copy. Each of
+// these takes the lock itself, if it needs it.
+// Invariant: unless the settings say eager, a call never waits, allocates or
+// asks the dynamic linker, and errno and the signal mask stay as they are.
 #pragma once
 
-#include "runtime/library/Compiler.h"
+#include "runtime/library/Scheduler.h"
 
 namespace calltailor::jit {
 
-class Runtime {
+class Runtime : public Scheduler {
 public:
-  explicit Runtime(void (*AtExit)()) : Turns(AtExit, Asked) {}
+  /// See LookUpSymbol and PollSymbol.
+  void *lookUp(Site &At, uint64_t *Key);
+  void *poll(Site &At, uint64_t *Key, Site *Rest, uint64_t *RestKey,
+             Progress &Call);
 
-  /// The code that a call with \p Key is to run. It takes the lock itself.
-  void *lookUp(Site &At, const uint64_t *Key);
-  void release(Lock &Held, Arena &Whole);
-
-  const Settings Asked;
-  /// It guards all that follows.
-  std::mutex Mutex;
-  FrozenMemory Memory;
-  Compiler Turns;
+  /// Returns once no key waits.
+  void wait();
 
 private:
-  void *refuse(const Site &At, const uint64_t *Key, const std::string &Why);
-  void *refuseForGood(Site &At, const uint64_t *Key, const std::string &Why);
-  void *compile(Lock &Held, Site &At, const uint64_t *Key,
-                const std::set<const Arena *> &InKey);
-  CopyCache &cacheOf(Site &At);
-  void dropUnloadedSites();
-
-  std::map<const Site *, CopyCache> Caches;
+  bool admits(Site &At, const uint64_t *Key);
+  uint64_t identify(Site &At, uint64_t *Key);
+  uint32_t thresholdOf(const Site &At) const;
+  void count(Site &At, uint64_t *Key, uint64_t Weight);
+  void *compileNow(Site &At, uint64_t *Key);
+  Copy *enqueue(Site &At, const uint64_t *Key, uint64_t Hash);
+  void complainOnce(Site &At, const uint64_t *Key, Complaint Which,
+                    const char *Why, const char *Subject = nullptr);
 };
 
 } // namespace calltailor::jit

@@ -5,7 +5,7 @@
   differential.py real --plugin LIB [--only NAME,...]
   differential.py torture --plugin LIB --tests DIR [--first NUMBER] [--count N] [--only NAME,...] [--at-run-time]
   differential.py generated --plugin LIB [--first SEED] [--count N] [--kind K] [--keep DIR]
-                            [--target TRIPLE | --at-run-time]
+                            [--target TRIPLE | --at-run-time [--moving]]
 
 In csmith's programs, the real ones and GCC's torture tests, every parameter is marked. The generated ones have marks of
 their own, and what csmith does not write: see generators/.
@@ -96,6 +96,19 @@ def real_programs():
     return programs
 
 
+def use_run_time(args, scratch):
+    """Sets the linker's flags, the library's settings, and how its log shows a copy."""
+    plugin = Path(args.plugin)
+    args.runtime = [str(plugin.with_name("libcalltailor-rt.so")), f"-rpath={plugin.parent}"]
+    args.settings, args.compiled = "CALLTAILOR_JIT=log,eager", "compiled in"
+    if args.moving:
+        wrapper = scratch / "move-at-once.o"
+        subprocess.run([f"clang-{args.llvm}", "-c", "-fPIC", HERE.parent / "support/move-at-once.c", "-o", wrapper],
+                       check=True)
+        args.runtime += [str(wrapper), "--wrap=calltailor_jit_poll"]
+        args.settings, args.compiled = "CALLTAILOR_JIT=log,hot=1", "a running call .* compiled in"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("suite", choices=["csmith", "real", "torture", "generated"])
@@ -111,9 +124,13 @@ def main():
     parser.add_argument("--target", choices=TARGETS, help="cross-compile generated programs, and run them under qemu")
     parser.add_argument("--at-run-time", action="store_true",
                         help="mark generated programs or torture tests with jit_specialize")
+    parser.add_argument("--moving", action="store_true",
+                        help="with --at-run-time, move each call that has a loop into a copy while it runs")
     parser.add_argument("--keep", metavar="DIR", help="save the sources and commands of generated programs that fail")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
+    scratch = tempfile.TemporaryDirectory()
+    use_run_time(args, Path(scratch.name))
     if args.suite == "torture":
         if not args.tests:
             parser.error("the suite torture needs --tests")

@@ -99,6 +99,8 @@ class Case:
                   SECONDS_TO_BUILD)
         result = self.step("to run", self.launch(), self.seconds_to_run)
         self.log = result.stderr if self.args.at_run_time else ""
+        if bug := re.search(r"^calltailor:.*(a bug in calltailor|the compiler has).*", self.log, re.MULTILINE):
+            raise Failure(f"to compile at run time: {bug[0]}")
         return result.stdout
 
     def launch(self, stack=None):
@@ -107,7 +109,7 @@ class Case:
         limit = ["prlimit", f"--stack={stack}"] if stack else []
         if any(flag.startswith("-fsanitize") for flag in self.program.link_flags):
             return [*limit, "env", "-u", "LD_PRELOAD", *SANITIZER_OPTIONS, "./program"]
-        return [*limit, *(["env", "CALLTAILOR_JIT=log"] if self.args.at_run_time else []), "./program"]
+        return [*limit, *(["env", self.args.settings] if self.args.at_run_time else []), "./program"]
 
     def trial(self, name):
         """What the last build does in a trial, or None if that binds no other build.
@@ -132,7 +134,7 @@ class Case:
         passes = plugin.with_name(plugin.name.replace("calltailor-", "calltailor-passes-"))
         link_flags = [f"--load-pass-plugin={passes}"] if self.program.passes_at_link else []
         if self.args.at_run_time:
-            link_flags += [str(plugin.with_name("libcalltailor-rt.so")), f"-rpath={plugin.parent}"]
+            link_flags += self.args.runtime
         return self.output([f"-fplugin={plugin}", *self.program.options, *self.args.options,
                             "-fverify-intermediate-code", "-Rpass=calltailor-specialize",
                             "-Rpass-missed=calltailor-specialize", "-fno-caret-diagnostics"],
@@ -192,7 +194,7 @@ def generated_case(args, seed):
                                 ignore=shutil.ignore_patterns("*.o", "program"))
             return f"FAILED seed {seed}, {kind} [{describe(program)}]: {failure}"
     if args.at_run_time:
-        return "copies" if "compiled in" in case.log else "no copies"
+        return "copies" if re.search(args.compiled, case.log) else "no copies"
     if re.search("has a loop evaluated|is evaluated in part", case.remarks):
         return "evaluated"
     return "copies" if re.search("' specialized:|only copied", case.remarks) else "no copies"

@@ -54,9 +54,9 @@ def torture_case(args, path):
     marks = HERE / ("everything-at-run-time.marks" if args.at_run_time else "everything.marks")
     marked = [f"-fplugin={plugin}", f"-fplugin-arg-calltailor-marks={marks}", *args.options,
               "-fverify-intermediate-code", "-Rpass=calltailor-specialize", "-fno-caret-diagnostics"]
-    launch = ["prlimit", "--core=0", "env", *["CALLTAILOR_JIT=log,eager"] * args.at_run_time, "./program"]
+    launch = ["prlimit", "--core=0", "env", *[args.settings] * args.at_run_time, "./program"]
     if args.at_run_time:
-        marked += [plugin.with_name("libcalltailor-rt.so"), f"-Wl,-rpath,{plugin.parent}"]
+        marked += [f"-Wl,{flag}" for flag in args.runtime]
     with tempfile.TemporaryDirectory() as scratch:
         try:
             step("to build", build, SECONDS_TO_BUILD, scratch)
@@ -69,9 +69,9 @@ def torture_case(args, path):
             if result.stdout != expected:
                 raise Failure("with another output")
             # The general body hides a failed compile.
-            if bug := re.search(r"^calltailor:.*a bug in calltailor.*", result.stderr, re.MULTILINE):
+            if bug := re.search(r"^calltailor:.*(a bug in calltailor|the compiler has).*", result.stderr, re.MULTILINE):
                 raise Failure(f"to compile at run time: {bug[0]}")
         except Failure as failure:
             return f"FAILED {path.stem} [{' '.join(flags)}]: {failure}"
-    has_copies = "compiled in" in result.stderr if args.at_run_time else "remark:" in remarks
+    has_copies = re.search(args.compiled, result.stderr) if args.at_run_time else "remark:" in remarks
     return "copies" if has_copies else "no copies"

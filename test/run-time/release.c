@@ -13,7 +13,7 @@ int main(void) {
   calltailor_release(inner);
   EXPECT(freeze(2) == *outer && reached(outer) == 2); // The same address has other data.
 
-  for (int round = 1; round <= 300; ++round) { // More than the budget of one function.
+  for (int round = 1; round <= 1100; ++round) { // More than the budget of one function.
     const int *frozen = freeze(round);
     EXPECT(first(frozen) == round);
     calltailor_release(frozen);

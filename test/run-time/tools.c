@@ -1,7 +1,7 @@
 // gdb shows a copy by its name and line, and perf gets the name when asked for.
 // RUN: %cc -O2 -g %s %jit -o %t
 // RUN: gdb -batch -nx -ex run -ex backtrace --args %t stop 2>&1 | FileCheck %s --check-prefix=GDB
-// RUN: map=$(env CALLTAILOR_JIT=perf %t) && mv $map %t.map && FileCheck %s --check-prefix=PERF < %t.map
+// RUN: map=$(env CALLTAILOR_JIT=perf,eager %t) && mv $map %t.map && FileCheck %s --check-prefix=PERF < %t.map
 // RUN: test ! -e $(%t)
 // PERF: {{^[0-9a-f]+ [0-9a-f]+}} hot.jit.1
 #include "expect.h"
