@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 from measure import HERE, ROOT, Command, Tools, heading, race, row, usage_of
 from real import debian_source, instructions_of_work, programs
@@ -16,8 +17,8 @@ CALLS = {"bpf": 20 * 1024, "lua-match": 1000, "lua-vm": 1, "kissfft": 105}
 
 def compile_times(tools: Tools, program: Path) -> list[float]:
     """In seconds, in the order of the compiles. Loading the engine is not included."""
-    logs = (subprocess.run([program], env=os.environ | {"CALLTAILOR_JIT": "log"}, capture_output=True, text=True,
-                           check=True).stderr for _ in range(tools.rounds))
+    logs = (subprocess.run([program], env=os.environ | {"CALLTAILOR_JIT": "log,eager"}, capture_output=True,
+                           text=True, check=True).stderr for _ in range(tools.rounds))
     runs = [[float(time) / 1000 for time in re.findall(r"compiled in ([\d.]+) ms", log)] for log in logs]
     return [min(times) for times in zip(*runs)]
 
@@ -67,15 +68,18 @@ def gains(tools: Tools) -> None:
 
 def look_ups(tools: Tools) -> None:
     heading("call", "instructions more than a direct one")
-    calls = {"a number": "number(which)", "two numbers": "numbers(which, which)",
-             "a frozen pointer": "pointer(texts[which])", "a pointer that is not frozen": "pointer((char *)&which)",
-             "a new number, past the budget": "number(opaque(call))"}
+    calls = {"a number": ("number(which)", "eager"), "two numbers": ("numbers(which, which)", "eager"),
+             "a frozen pointer": ("pointer(texts[which])", "eager"),
+             "a miss: a cold number": ("number(opaque(call))", ""),
+             "a miss: a cold frozen pointer": ("pointer(texts[which])", ""),
+             "a miss: a pointer that is not frozen": ("pointer((char *)&which)", "")}
     program = tools.scratch / "look-up"
-    for name, call in calls.items():
+    for name, (call, settings) in calls.items():
         counts = []
         for flags in (tools.cc, [*tools.cc, tools.load]):
             usage_of([*flags, f"-DCALL={call}", JIT / "look-up.c", *tools.runtime, "-o", program])
-            counts.append(instructions_of_work(program))
+            with patch.dict(os.environ, CALLTAILOR_JIT=settings):
+                counts.append(instructions_of_work(program))
         row([name, f"{(counts[1] - counts[0]) / 100000:.0f}"])
 
 
@@ -88,6 +92,7 @@ def memory(tools: Tools) -> None:
 
 def jit(tools: Tools) -> None:
     subprocess.run([ROOT / "scripts/install-packages", "benchmark", tools.llvm], check=True)
-    gains(tools)
-    look_ups(tools)
-    memory(tools)
+    with patch.dict(os.environ, CALLTAILOR_JIT="eager"):
+        gains(tools)
+        look_ups(tools)
+        memory(tools)

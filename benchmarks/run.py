@@ -10,13 +10,14 @@ import device
 import formats
 import jit
 import real
+import server
 import speed
 import suggest
 from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, real.lz4, suggest.suggest, jit.jit,
-    builds.files, builds.firmware, formats.formats,
+    server.server, builds.files, builds.firmware, formats.formats,
     device.gpu, device.launches, cost.scaling, cost.overhead, cost.internalize]}
 
 
