@@ -3,6 +3,7 @@ import os
 import statistics
 import subprocess
 import time
+from pathlib import Path
 
 from jit import JIT
 from measure import ROOT, Command, Tools, heading, row, usage_of
@@ -20,14 +21,15 @@ def requests(tools: Tools) -> None:
     usage_of([*build, tools.load, "-DWAITS", "-Wl,--wrap=calltailor_jit_look_up,--wrap=calltailor_jit_poll",
               "-o", timed])
     heading("hot programs", "unmarked s", "`off` s", "default s", "longest wait ms, median / most")
-    for title, arguments in (("8", ["hot"]), ("none", [])):
-        ways = [(plain, ""), (marked, "off"), (marked, ""), (timed, "")]
-        rounds = [[output_of([program, *arguments], settings) for program, settings in ways]
+    for title, word in (("8", "hot"), ("none", "")):
+        ways: list[tuple[Path, str]] = [(plain, ""), (marked, "off"), (marked, ""), (timed, "")]
+        rounds = [[output_of([program, *word.split()], settings) for program, settings in ways]
                   for _ in range(tools.rounds)]
         if len({checksum for results in rounds for checksum, _ in results}) != 1:
             raise SystemExit(f"the results differ: {rounds}")
         *totals, waits = ([float(seconds) for _, seconds in results] for results in zip(*rounds))
-        row([title, *map(min, totals), f"{statistics.median(waits) * 1000:.2f} / {max(waits) * 1000:.2f}"])
+        row([title, *(min(times) for times in totals),
+             f"{statistics.median(waits) * 1000:.2f} / {max(waits) * 1000:.2f}"])
 
 
 def growth(tools: Tools) -> None:
@@ -42,7 +44,6 @@ def growth(tools: Tools) -> None:
 def start(tools: Tools) -> None:
     source, plain, marked = (tools.scratch / name for name in ("start.c", "plain", "marked"))
     source.write_text("#include <calltailor/jit.h>\n"
-                      
                       "int half(CALLTAILOR_JIT_SPECIALIZE int n) { return n / 2; }\n"
                       "int main(int count, char **arguments) { return half(count); }\n")
     usage_of([*tools.cc, source, "-o", plain])
@@ -53,8 +54,8 @@ def start(tools: Tools) -> None:
             begin = time.perf_counter()
             usage_of([program])
             own.append((time.perf_counter() - begin) * 1000)
-    print("A program that compiles nothing runs in {:.2f} ms unmarked, and {:.2f} ms marked.".format(
-        *map(statistics.median, times)))
+    before, after = (statistics.median(own) for own in times)
+    print(f"A program that compiles nothing runs in {before:.2f} ms unmarked, and {after:.2f} ms marked.")
 
 
 def server(tools: Tools) -> None:

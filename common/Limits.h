@@ -182,6 +182,8 @@ constexpr unsigned UniformSearch = 256;
 constexpr uint64_t EmbeddedSize = 30000, EmbeddedConstant = 1 << 18;
 /// The words of a struct that count for a key. The rest stay run-time values.
 constexpr unsigned KeyWords = 1024;
+/// The callees of a marked function in which its turns are counted.
+constexpr unsigned CountedCallees = 32;
 /// The places in one function at which a running call may move to a copy.
 constexpr unsigned PollPlaces = 64;
 /// The frozen bytes that one compile takes in, and those of them that it

@@ -1,9 +1,11 @@
 #include "llvm-passes/embed/CountTurns.h"
 
 #include "common/Compat.h"
+#include "common/IRMarks.h"
 #include "llvm-passes/embed/Countdown.h"
 #include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -30,7 +32,7 @@ public:
 
   /// Returns the places after which an outermost loop is counted ahead.
   SmallVector<Instruction *> countInCycles();
-  void finish();
+  void finish(const SetVector<Function *> &Callees);
 
   AllocaInst *Left;
 
@@ -54,7 +56,7 @@ bool TurnCounter::countAhead(Loop &L) {
   auto &Evolution = Client.analyses().getResult<ScalarEvolutionAnalysis>(F);
   auto Expander =
       compat::makeExpander<SCEVExpander>(Evolution, F.getDataLayout());
-  const SCEV *Turns = Evolution.getBackedgeTakenCount(&L);
+  const SCEV *Turns = likelyTurnsOf(L, Evolution);
   Instruction *Before = L.getLoopPredecessor()->getTerminator();
   if (!Expander.isSafeToExpandAt(Turns, Before))
     return false;
@@ -103,7 +105,21 @@ SmallVector<Instruction *> TurnCounter::countInCycles() {
   return Ahead;
 }
 
-void TurnCounter::finish() {
+void TurnCounter::finish(const SetVector<Function *> &Callees) {
+  for (Function *Callee : Callees)
+    for (CallBase *Call : directCallsOf(*Callee)) {
+      if (Call->getFunction() != &F)
+        continue;
+      IRBuilder<> Builder(Call);
+      writeCountdown(Builder, *Builder.CreateLoad(Builder.getInt64Ty(), Left));
+      if (Call->isMustTailCall())
+        continue;
+      auto *Invoke = dyn_cast<InvokeInst>(Call);
+      Builder.SetInsertPoint(
+          Invoke ? Invoke->getNormalDest()->getFirstInsertionPt()
+                 : std::next(Call->getIterator()));
+      Builder.CreateStore(readCountdown(Builder), Left);
+    }
   IRBuilder<> Builder(Left->getNextNode());
   Builder.CreateStore(readCountdown(Builder), Left);
   DominatorTree Dominators(F);
@@ -113,10 +129,15 @@ void TurnCounter::finish() {
   Client.invalidate(F);
 }
 
-void countTurns(Function &Callee, Host &Client) {
-  TurnCounter Counter(Callee, Client);
-  Counter.countInCycles();
-  Counter.finish();
+void countTurns(const SetVector<Function *> &Callees, Host &Client) {
+  constexpr StringLiteral Counts = "calltailor-counts-turns";
+  for (Function *One : Callees)
+    if (hasCycle(*One) && !One->hasFnAttribute(Counts)) {
+      One->addFnAttr(Counts);
+      TurnCounter Counter(*One, Client);
+      Counter.countInCycles();
+      Counter.finish(Callees);
+    }
 }
 
 /// Ends the builder's block with a call of \p Code for the rest.
@@ -130,7 +151,7 @@ static void moveTo(Value &Code, Function &Rest, ArrayRef<Value *> Arguments,
 
 void countAndPoll(Function &F, const Polls &Where, const Function &Marked,
                   GlobalVariable &Site, GlobalVariable *RestSite,
-                  Host &Client) {
+                  const SetVector<Function *> &Callees, Host &Client) {
   TurnCounter Counter(F, Client);
   SmallVector<Instruction *> Places = Counter.countInCycles();
   append_range(Places, Where.Places);
@@ -153,6 +174,13 @@ void countAndPoll(Function &F, const Polls &Where, const Function &Marked,
   FunctionCallee Poll = F.getParent()->getOrInsertFunction(
       jit::PollSymbol, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer);
   SmallVector<Value *> Own(make_pointer_range(F.args()));
+  bool MayChangeKey = any_of(Marked.args(), [](const Argument &Arg) {
+    std::optional<marks::StructKey> Struct = marks::structKeyOf(Arg);
+    return Struct && Struct->IsInMemory && !Arg.onlyReadsMemory();
+  });
+  Builder.SetInsertPoint(Counter.Left->getNextNode());
+  if (MayChangeKey)
+    storeKey(Builder, Marked, Own, *Key);
 
   for (Instruction *Place : Places) {
     const auto *Way =
@@ -167,7 +195,8 @@ void countAndPoll(Function &F, const Polls &Where, const Function &Marked,
         MDBuilder(F.getContext()).createUnlikelyBranchWeights());
     Builder.SetInsertPoint(Back);
     writeCountdown(Builder, *Left);
-    storeKey(Builder, Marked, Own, *Key);
+    if (!MayChangeKey)
+      storeKey(Builder, Marked, Own, *Key);
     if (Moves)
       storeKey(Builder, *Rest, Way->Arguments, *RestKey);
     CallInst *Code =
@@ -189,7 +218,7 @@ void countAndPoll(Function &F, const Polls &Where, const Function &Marked,
   for (Attribute::AttrKind Kind :
        {Attribute::Memory, Attribute::NoSync, Attribute::Speculatable})
     F.removeFnAttr(Kind);
-  Counter.finish();
+  Counter.finish(Callees);
 }
 
 } // namespace calltailor

@@ -15,13 +15,15 @@
 
 namespace calltailor {
 
-/// For a general body. \p Marked has its key, and \p RestSite may be null.
+/// For a general body. \p Marked has its key, and \p RestSite may be null. \p
+/// Callees count too.
 void countAndPoll(llvm::Function &General, const Polls &Where,
                   const llvm::Function &Marked, llvm::GlobalVariable &Site,
-                  llvm::GlobalVariable *RestSite, Host &Client);
+                  llvm::GlobalVariable *RestSite,
+                  const llvm::SetVector<llvm::Function *> &Callees,
+                  Host &Client);
 
-/// For a callee that has the interpreter's loop. Its turns go to the next call
-/// that misses.
-void countTurns(llvm::Function &Callee, Host &Client);
+/// These have no polls. Their turns go to the next poll, or call that misses.
+void countTurns(const llvm::SetVector<llvm::Function *> &Callees, Host &Client);
 
 } // namespace calltailor

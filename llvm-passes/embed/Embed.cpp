@@ -12,6 +12,7 @@
 #include "common/JitSite.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/embed/CountTurns.h"
+#include "llvm-passes/embed/CountedCallees.h"
 #include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/embed/Site.h"
@@ -155,6 +156,7 @@ struct Subject {
   MaybeRefusal Why;
   Reach Found{};
   Extract Carried{};
+  SetVector<Function *> Counted{};
 };
 
 } // namespace
@@ -200,22 +202,47 @@ static void extractAll(MutableArrayRef<Subject> All, const PassContext &Ctx,
     }
 }
 
-/// A link may still find constants, and its copies must not count turns.
-static Function *bodyForLink(Function &General, const Twine &Name) {
+static Function *copyFor(Function &General, Function &F, const Twine &Name) {
   ValueToValueMapTy Map;
-  Function *Plain = makeLocalCopy(General, Name, Map);
-  replaceIndirectBranches(*Plain, Map);
-  Plain->setComdat(General.getComdat());
-  return Plain;
+  Function *Copy = makeLocalCopy(F, Name, Map);
+  replaceIndirectBranches(*Copy, Map);
+  Copy->setComdat(General.getComdat());
+  return Copy;
+}
+
+/// Other callers are not to count, so a callee that has any is copied.
+static SetVector<Function *> ownCallees(const Subject &Own,
+                                        const PassContext &Ctx) {
+  SetVector<Function *> Bodies;
+  for (Function *One : Own.Counted) {
+    bool IsOwn = !Ctx.isPreLink() && One->hasLocalLinkage() &&
+                 all_of(directCallsOf(*One), [&](CallBase *Call) {
+                   Function *Caller = Call->getFunction();
+                   return Caller == Own.Body || Own.Counted.contains(Caller) ||
+                          isMadeByPass(*Caller);
+                 });
+    Bodies.insert(IsOwn ? One
+                        : copyFor(*Own.Body, *One,
+                                  One->getName() + CopySuffix + ".counting"));
+  }
+  for (auto [Original, Body] : zip_equal(Own.Counted, Bodies))
+    for (CallBase *Call : directCallsOf(*Original))
+      if (Body != Original && (Call->getFunction() == Own.Body ||
+                               Bodies.contains(Call->getFunction())))
+        retarget(*Call, *Body);
+  return Bodies;
 }
 
 static void addSites(Subject &Own, Function &Test, const Polls *Where,
                      Subject *Rest, const PassContext &Ctx, Host &Client) {
   Function &General = *Own.Body;
+  // A link may still find constants, and its copies must not count turns.
   Function *ForLink =
-      Ctx.isPreLink() && Where
-          ? bodyForLink(General, Test.getName() + CopySuffix + ".plain")
+      Ctx.isPreLink() && (Where || !Own.Counted.empty())
+          ? copyFor(General, General, Test.getName() + CopySuffix + ".plain")
           : nullptr;
+  SetVector<Function *> Callees = ownCallees(Own, Ctx);
+  countTurns(Callees, Client);
   GlobalVariable &Site =
       buildEntryTest(Test, General, ForLink, Own.Carried, Own.Why);
   for_each(General.args(), [&](Argument &Arg) {
@@ -233,7 +260,7 @@ static void addSites(Subject &Own, Function &Test, const Polls *Where,
       Rest && !Rest->Why
           ? &createSite(Test, *Rest->Body, nullptr, nullptr, Rest->Carried, {})
           : nullptr;
-  countAndPoll(General, *Where, Test, Site, RestSite, Client);
+  countAndPoll(General, *Where, Test, Site, RestSite, Callees, Client);
   if (!Rest)
     return;
   // Only its address is needed, to stand first among the symbols.
@@ -265,18 +292,16 @@ void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
   Preparer Bodies(Client);
   findReaches(All, Ctx, MayEmbed, Bodies);
   extractAll(All, Ctx, BindingsOf);
+  for (Subject &One : All)
+    if (!One.Why && One.Body == One.Marked && Ctx.optimizes())
+      One.Counted = calleesToCount(*One.Body, One.Found);
   DenseMap<Constant *, Function *> Tests;
   for (Function *F : Chosen)
     Tests[F] = &splitOffSymbol(*F);
-  SetVector<Function *> Interpreters;
-  for (Subject &One : All) {
+  for (Subject &One : All)
     for (Constant *&Symbol : One.Carried.Symbols)
       if (Function *Test = Tests.lookup(Symbol))
         Symbol = Test;
-    for (Function *Callee : make_first_range(One.Found.Prepared))
-      if (Callee != One.Body && !Tests.contains(Callee) && !Ctx.isPreLink())
-        Interpreters.insert(Callee);
-  }
   for (Subject *One = All.begin(); One != All.end(); ++One)
     if (auto Where = Polled.find(One->Body); One->Body == One->Marked)
       addSites(*One, *Tests[One->Body],
@@ -284,8 +309,6 @@ void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
                Where != Polled.end() && Where->second.Rest.Body ? One + 1
                                                                 : nullptr,
                Ctx, Client);
-  for (Function *Callee : Interpreters)
-    countTurns(*Callee, Client);
   Bodies.finish();
 }
 

@@ -1,6 +1,7 @@
 #include "llvm-passes/embed/Polls.h"
 
 #include "common/IRMarks.h"
+#include "llvm-passes/analysis/KnownBytes.h"
 #include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/evaluate/CursorAnalysis.h"
 #include "llvm-passes/evaluate/Liveness.h"
@@ -12,12 +13,18 @@
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetOperations.h"
-#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
 namespace calltailor {
+
+const SCEV *likelyTurnsOf(const Loop &L, ScalarEvolution &Evolution) {
+  SmallVector<const SCEVPredicate *, 4> Assumed;
+  return Evolution.getPredicatedBackedgeTakenCount(&L, Assumed);
+}
 
 bool isCountedAhead(const Loop &L, FunctionAnalysisManager &Analyses) {
   auto &Evolution =
@@ -31,7 +38,7 @@ bool isCountedAhead(const Loop &L, FunctionAnalysisManager &Analyses) {
   });
   return L.isInnermost() && !IsSlow && L.getLoopPredecessor() &&
          isa<BranchInst, SwitchInst>(L.getLoopPredecessor()->getTerminator()) &&
-         Evolution.hasLoopInvariantBackedgeTakenCount(&L);
+         !isa<SCEVCouldNotCompute>(likelyTurnsOf(L, Evolution));
 }
 
 namespace {
@@ -54,6 +61,8 @@ public:
 private:
   void addJumps(PHINode &Cursor, const Cycle &Around,
                 SetVector<BasicBlock *> &Into);
+  bool isRead(Instruction &Pointer) const;
+  bool mayStray(Instruction &Pointer) const;
 
   Function &F;
   const CursorAnalysis &Cursors;
@@ -124,7 +133,50 @@ void Placer::findPlaces() {
   Blocks.remove_if([](BasicBlock *One) { return One->isEHPad(); });
 }
 
-/// Any choice is right, since a copy runs only for the very values of its key.
+/// Whether \p Pointer lies among bytes that are read before it or right
+/// after it, or at their end.
+bool Placer::isRead(Instruction &Pointer) const {
+  const DataLayout &Layout = F.getDataLayout();
+  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
+  auto IsCertain = [&](LoadInst &Load) {
+    return Dominators.dominates(&Load, &Pointer) ||
+           (Load.getParent() == Pointer.getParent() &&
+            isGuaranteedToTransferExecutionToSuccessor(Pointer.getIterator(),
+                                                       Load.getIterator()));
+  };
+  auto ReadsUpTo = [&](Value &Base, int64_t Offset) {
+    return !isa<Constant>(Base) && Offset >= 0 &&
+           any_of(Base.users(), [&](User *One) {
+             auto *Load = dyn_cast<LoadInst>(One);
+             return Load && Offset <= storeSize(Load->getType(), Layout) &&
+                    IsCertain(*Load);
+           });
+  };
+  auto [Base, Offset] = splitOffset(Pointer, Layout);
+  return ReadsUpTo(Pointer, 0) || ReadsUpTo(*Base, Offset);
+}
+
+/// The optimizer may compute a part of an address early, and that may lie in
+/// another object. The engine would take it for a pointer into that one.
+bool Placer::mayStray(Instruction &Pointer) const {
+  SmallSetVector<Instruction *, 8> Sources;
+  Sources.insert(&Pointer);
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    Instruction &One = *Sources[Next];
+    auto *Step = dyn_cast<GetElementPtrInst>(&One);
+    if (isa<LoadInst>(One) || (Step && Step->isInBounds()) || isRead(One))
+      continue;
+    if (!isa<PHINode, SelectInst, FreezeInst>(One) && !isRealCall(One))
+      return true;
+    for (Value *From : One.operand_values())
+      if (isa<Instruction>(From) && From->getType()->isPointerTy())
+        Sources.insert(cast<Instruction>(From));
+  }
+  return false;
+}
+
+/// A copy runs only for the very values of its key. So any choice is right, if
+/// each pointer lies within its own object.
 void Placer::findKeyValues() {
   for (Argument &Arg : make_filter_range(F.args(), marks::isKey)) {
     std::optional<marks::StructKey> Struct = marks::structKeyOf(Arg);
@@ -146,14 +198,14 @@ void Placer::findKeyValues() {
         auto *Object = dyn_cast<Argument>(
             splitOffset(*Load->getPointerOperand(), F.getDataLayout()).first);
         IsDerived =
-            Object && marks::isKey(*Object) && !KeyValues.contains(Object)
-                ? !I.getType()->isPointerTy()
-                : KeyValues.contains(Load->getPointerOperand()) &&
-                      !Cycles.getCycle(Block);
+            (Object && marks::isKey(*Object) && !KeyValues.contains(Object)) ||
+            (KeyValues.contains(Load->getPointerOperand()) &&
+             !Cycles.getCycle(Block));
       } else if (!I.mayReadOrWriteMemory() && !isa<PHINode, AllocaInst>(I)) {
         IsDerived = all_of(I.operand_values(), IsKey);
       }
-      if (IsCursor || IsDerived)
+      if ((IsCursor || IsDerived) &&
+          !(I.getType()->isPointerTy() && mayStray(I)))
         KeyValues.insert(&I);
     }
 }
@@ -187,13 +239,28 @@ static void markKey(Remainder &Rest,
   }
 }
 
+/// Only the kind of each field matters, so \p F stands for any address.
+static Premises premisesOf(Function &F) {
+  Premises Given;
+  for (Argument &Arg : make_filter_range(F.args(), marks::isKey)) {
+    std::optional<marks::StructKey> Struct = marks::structKeyOf(Arg);
+    if (!Struct || !Struct->IsInMemory) {
+      if (Arg.getType()->isPointerTy())
+        Given.Data.insert(&Arg);
+      continue;
+    }
+    KnownBytes Bytes(Struct->Size, F.getDataLayout(), F.getContext());
+    for (const marks::KeyField &One : Struct->Fields)
+      if (One.Is == marks::KeyField::Data)
+        Bytes.write(One.Offset, F);
+    Given.Arguments[&Arg].Bytes = Bytes.toConstant();
+  }
+  return Given;
+}
+
 Polls placePolls(Function &F, Host &Client) {
   Client.invalidate(F);
-  Premises Given;
-  for (Argument &Arg : make_filter_range(F.args(), marks::isKey))
-    if (std::optional<marks::StructKey> Struct = marks::structKeyOf(Arg);
-        Arg.getType()->isPointerTy() && !(Struct && Struct->IsInMemory))
-      Given.Data.insert(&Arg);
+  Premises Given = premisesOf(F);
   auto Itself = [](Function &Callee) -> Function & { return Callee; };
   DataFlow Flows(F, Given, Client, Itself, /*AllConstantsAreData=*/false);
   CursorAnalysis Cursors(Flows);
@@ -220,6 +287,9 @@ Polls placePolls(Function &F, Host &Client) {
     All.Rest = outlineRemainder(F, Movable, F.getName() + CopySuffix + ".rest");
   if (All.Rest.Body)
     markKey(All.Rest, Found.KeyValues);
+  // A copy that knew only the place would gain nothing.
+  if (All.Rest.Body && count_if(All.Rest.Body->args(), marks::isKey) < 2)
+    std::exchange(All.Rest, {}).Body->eraseFromParent();
   Client.invalidate(F);
   return All;
 }

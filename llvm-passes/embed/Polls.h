@@ -6,6 +6,7 @@
 #include "llvm-passes/support/Host.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 
 namespace calltailor {
 
@@ -20,6 +21,10 @@ struct Polls {
 
 /// \p F goes on doing what it did.
 Polls placePolls(llvm::Function &F, Host &Client);
+
+/// It assumes, as the vectorizer may, that no counter wraps around.
+const llvm::SCEV *likelyTurnsOf(const llvm::Loop &L,
+                                llvm::ScalarEvolution &Evolution);
 
 /// Whether the turns of \p L can be counted before it starts. It is then left
 /// as it is, for the vectorizer.

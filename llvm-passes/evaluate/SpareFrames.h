@@ -1,5 +1,5 @@
 // SpareFrames.h: the bodies of frames that are not in use. Hundreds of copies
-// may enter one prepared body, and inlining it is a quarter of the work on each.
+// may enter one prepared body, and inlining it is a quarter of their work.
 // Invariant: a spare body does what the one that inlining would give does.
 #pragma once
 

@@ -66,6 +66,22 @@ static void ignoreArgument(Argument &Arg, Constant &Replacement) {
     Arg.removeAttr(Kind);
 }
 
+/// What the copy does not know of a struct still counts at run time.
+static void keepKeyOfRest(Argument &Arg, marks::StructKey Struct,
+                          const ArgumentFact &Fact) {
+  KnownBytes Bytes(*Fact.C, Arg.getParent()->getDataLayout());
+  for (marks::KeyField &One : Struct.Fields)
+    for (uint64_t Index : seq(8))
+      if (Bytes.knows(One.Offset + Index, 1))
+        One.Mask &= One.Is == marks::KeyField::Number
+                        ? ~(uint64_t(0xFF) << 8 * Index)
+                        : 0;
+  erase_if(Struct.Fields,
+           [](const marks::KeyField &One) { return One.Mask == 0; });
+  if (!Struct.Fields.empty())
+    marks::setStructKey(Arg, Struct);
+}
+
 Function &instantiate(Function &Source, const Key &Known, const Twine &Name,
                       const ConstantFolder &Folder) {
   Module &M = *Source.getParent();
@@ -87,7 +103,10 @@ Function &instantiate(Function &Source, const Key &Known, const Twine &Name,
     auto *Arg = dyn_cast<Argument>(Map[Formal]);
     if (!Arg || !Fact.C)
       continue;
+    std::optional<marks::StructKey> Struct = marks::structKeyOf(*Arg);
     dropDemand(*Arg);
+    if (Struct && !Fact.replacesArgument())
+      keepKeyOfRest(*Arg, *Struct, Fact);
     if (Fact.replacesArgument())
       ignoreArgument(*Arg, *replacementFor(M, Fact));
     else if (Fact.Is == ArgumentFact::Kind::Fields)

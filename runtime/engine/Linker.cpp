@@ -31,9 +31,8 @@ public:
   }
   uint8_t *allocateDataSection(uintptr_t Bytes, unsigned Alignment, unsigned ID,
                                StringRef Name, bool IsReadOnly) override {
-    // Only the link writes to these.
-    if (!IsReadOnly && Name != ".got" && !Name.starts_with(".data.rel.ro") &&
-        !Name.starts_with(".data.DW.ref."))
+    // A copy defines no variable, so only the link writes to these.
+    if (!IsReadOnly && Name != ".got" && !Name.starts_with(".data"))
       Unfit = Name;
     return allocateCodeSection(Bytes, Alignment, ID, Name);
   }

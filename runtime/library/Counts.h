@@ -8,8 +8,8 @@
 
 extern "C" {
 // NOLINTNEXTLINE(readability-identifier-naming)
-[[gnu::tls_model(
-    "initial-exec")]] extern __thread int64_t calltailor_jit_countdown;
+extern __thread int64_t calltailor_jit_countdown
+    [[gnu::tls_model("initial-exec")]];
 }
 
 namespace calltailor::jit {

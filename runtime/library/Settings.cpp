@@ -9,8 +9,9 @@ namespace calltailor::jit {
 
 /// Removes and returns what comes before \p Separator, which goes too.
 static std::string_view takeUpTo(std::string_view &Text, char Separator) {
-  std::string_view Front(Text.data(),
-                         std::min(Text.find(Separator), Text.size()));
+  std::string_view Front = Text;
+  Front.remove_suffix(Text.size() -
+                      std::min(Text.find(Separator), Text.size()));
   Text.remove_prefix(std::min(Front.size() + 1, Text.size()));
   return Front;
 }
@@ -25,9 +26,9 @@ bool Settings::setDumpFolder(std::string_view Path) {
 bool Settings::applyWord(std::string_view Word, bool &TurnsOff) {
   std::string_view Value = Word, Name = takeUpTo(Value, '=');
   uint32_t Number = 0;
-  const char *End = Value.data() + Value.size();
-  bool IsNumber = std::from_chars(Value.data(), End, Number).ptr == End &&
-                  Number > 0 && Number <= INT_MAX;
+  bool IsNumber =
+      std::from_chars(Value.begin(), Value.end(), Number).ptr == Value.end() &&
+      Number > 0 && Number <= INT_MAX;
   if (Word == "off") {
     TurnsOff = true;
   } else if (Word == "eager") {

@@ -7,9 +7,7 @@
 // RUN: env CALLTAILOR_JIT=off gdb -nx -batch -ex 'break main' -ex run -ex step -ex bt %t 2>&1 | FileCheck %s
 // RUN: env CALLTAILOR_JIT=off gdb -nx -batch -ex 'break scaled' -ex run -ex bt %t 2>&1 | FileCheck %s
 // CHECK: #0 {{.*}}scaled{{.*}} at {{.*}}debug-step.c:
-static int scaled(int x, [[jit_specialize]] int by) {
-  return x / by;
-}
+static int scaled(int x, [[jit_specialize]] int by) { return x / by; }
 int main(int count, char **) {
   int result = scaled(20, count + 3);
   return result != 5;

@@ -5,7 +5,9 @@
 // CHECK-NOT: 'small(
 // CHECK-COUNT-3: 'large({{.*}} compiled in
 // CHECK-NOT: 'large(
-// CHECK: forAll{{.*}} compiled in
+// CHECK-COUNT-2: forAll{{.*}} compiled in
+// CHECK: 'small({{.*}} compiled in
+// CHECK: 'large({{.*}} compiled in
 // CHECK-NOT: calltailor
 #include "expect.h"
 #include <calltailor/jit.h>
@@ -64,4 +66,11 @@ int main() {
     forAll(OPAQUE(1), [=](int i) { data[i] = FOLDED(by) ? data[i] / by : -1; });
     EXPECT(*data == 10);
   }
+  // What is constant at compile time leaves the rest a key.
+  int by = OPAQUE(7), more = 1;
+  forAll(OPAQUE(1), [=](int) { EXPECT(FOLDED(by) && by + more == 8); });
+  EXPECT(small({'/', 3, by}, OPAQUE(14)) == 5);
+  Large with{1, {}, frozen, out};
+  with.weights[19] = by;
+  EXPECT(large(with) && *out == 13);
 }

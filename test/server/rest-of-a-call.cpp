@@ -27,7 +27,43 @@ NOINLINE static std::string untilCompiled([[jit_specialize]] long step, bool thr
   return std::string(40, char('a' + step));
 }
 
+// The optimizer computes table + offset ahead, which lies in a neighbour.
+NOINLINE static long besideTable([[jit_specialize]] const char *table, [[jit_specialize]] long offset, const char *text,
+                                 long by) {
+  long sum = 0, late = 0;
+  for (turns = 0; late < 100 || turns % 4 != 0; late += FOLDED(offset), turns = turns + 1)
+    sum += table[text[turns & 3] + offset] / by;
+  return sum;
+}
+
+struct Machine {
+  const char *code;
+  long first, second;
+};
+NOINLINE static long inMemory([[jit_specialize]] Machine machine) {
+  const char *code = machine.code;
+  long sum = 0;
+  bool compiled = false;
+  for (int pc = 0;;) {
+    bool known = FOLDED(code[pc]);
+    switch (code[pc]) {
+    case 0: sum += code[pc + 1], pc += 2, turns = turns + 1; break;
+    case 1: compiled = known, ++pc; break;
+    case 2: pc = compiled ? pc + 2 : code[pc + 1]; break;
+    default: return sum;
+    }
+  }
+}
+
+static const char *freeze(const char (&bytes)[32]) { return static_cast<const char *>(calltailor_freeze(bytes, 32)); }
+
 int main() {
+  freeze({});
+  const long total = besideTable(freeze({1, 2, 3, 4}), OPAQUE(-'0'), OPAQUE(+"0123"), OPAQUE(1));
+  EXPECT(total == turns / 4 * 10);
+  turns = 0;
+  const long sum = inMemory({freeze({0, 5, 1, 2, 0, 3}), OPAQUE(1), OPAQUE(2)});
+  EXPECT(sum == 5 * turns);
   EXPECT(untilCompiled(OPAQUE(3), OPAQUE(false)) == std::string(40, 'd') && destroyed == 1);
   try {
     untilCompiled(OPAQUE(4), OPAQUE(true));
