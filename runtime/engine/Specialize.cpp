@@ -10,6 +10,7 @@
 #include "runtime/engine/RoundingMode.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Coroutines/CoroCleanup.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 
 using namespace llvm;
@@ -107,6 +108,8 @@ static void optimize(const PassContext &Ctx, const Symbols &Names) {
   for (Function &F : Ctx.M)
     if (F.hasAvailableExternallyLinkage())
       F.deleteBody();
+  // A compile for ThinLTO leaves that to the link.
+  Ctx.run(CoroCleanupPass());
   if (!Ctx.inlines())
     return Ctx.run(GlobalDCEPass());
   // LLVM would drop the initializers before it unrolls. A section keeps it from

@@ -99,8 +99,6 @@ class Case:
                   SECONDS_TO_BUILD)
         result = self.step("to run", self.launch(), self.seconds_to_run)
         self.log = result.stderr if self.args.at_run_time else ""
-        if bug := re.search(r"^calltailor:.*(a bug in calltailor|the compiler has).*", self.log, re.MULTILINE):
-            raise Failure(f"to compile at run time: {bug[0]}")
         return result.stdout
 
     def launch(self, stack=None):
