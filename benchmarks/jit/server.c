@@ -1,10 +1,12 @@
 // A server with 100,000 small programs and two threads. With an argument, nine in ten requests go to eight programs.
 // Prints a checksum and the time of all, compiles included. With -DWAITS the time is that of the longest visit to the
-// library.
+// library in which the kernel did not give the core to another thread.
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include "../libraries/driver.h"
 
 #include <calltailor/jit.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
 enum { PROGRAMS = 100000, STEPS = 24, THREADS = 2, REQUESTS = 6000000 };
 struct Step {
@@ -15,14 +17,21 @@ static int some_are_hot;
 static double longest;
 
 #ifdef WAITS
+static long preemptions(void) {
+  struct rusage own;
+  getrusage(RUSAGE_THREAD, &own);
+  return own.ru_nivcsw;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define TIMED(name)                                                                                                    \
   void *__real_##name(void *, void *, void *, void *, void *);                                                         \
   void *__wrap_##name(void *a, void *b, void *c, void *d, void *e) {                                                   \
+    long before = preemptions();                                                                                       \
     double start = seconds_now();                                                                                      \
     void *code = __real_##name(a, b, c, d, e);                                                                         \
     double took = seconds_now() - start;                                                                               \
-    if (took > longest)                                                                                                \
+    if (took > longest && preemptions() == before)                                                                     \
       longest = took;                                                                                                  \
     return code;                                                                                                       \
   }
@@ -42,9 +51,10 @@ __attribute__((noinline)) static unsigned run(CALLTAILOR_JIT_SPECIALIZE const st
     }
 }
 
+// Cold requests miss the cache, so a third as many take as long.
 static void *serve(void *result) {
   uint64_t sum = *(uint64_t *)result, choice = sum;
-  for (unsigned request = 0; request < REQUESTS; ++request) {
+  for (unsigned request = 0; request < REQUESTS / (some_are_hot ? 1 : 3); ++request) {
     choice = mix(choice, request);
     unsigned r[4] = {request, request + 1, request * 3, 7};
     sum += run(programs[(choice >> 20) % (some_are_hot && choice % 10 ? 8 : PROGRAMS)], r);
