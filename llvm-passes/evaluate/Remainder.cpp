@@ -1,8 +1,10 @@
 #include "llvm-passes/evaluate/Remainder.h"
 
 #include "common/Compat.h"
+#include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/evaluate/Liveness.h"
+#include "llvm-passes/evaluate/Slots.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LabelTables.h"
