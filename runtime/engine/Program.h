@@ -47,7 +47,8 @@ private:
   template <class T>
   static llvm::SmallVector<T, 0> arrayOf(llvm::StringRef Bytes) {
     llvm::SmallVector<T, 0> All(Bytes.size() / sizeof(T));
-    llvm::copy(Bytes, reinterpret_cast<char *>(All.data()));
+    std::copy_n(Bytes.data(), All.size() * sizeof(T),
+                reinterpret_cast<char *>(All.data()));
     return All;
   }
 
