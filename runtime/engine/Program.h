@@ -47,7 +47,7 @@ private:
   template <class T>
   static llvm::SmallVector<T, 0> arrayOf(llvm::StringRef Bytes) {
     llvm::SmallVector<T, 0> All(Bytes.size() / sizeof(T));
-    std::copy_n(Bytes.data(), All.size() * sizeof(T),
+    std::copy_n(Bytes.begin(), All.size() * sizeof(T),
                 reinterpret_cast<char *>(All.data()));
     return All;
   }
