@@ -84,6 +84,11 @@ static std::string hostFeatures() {
 }
 
 void retargetToHost(Module &M) {
+  // The program is far away, and a stub would add a jump to each call of it.
+  M.setRtLibUseGOT();
+  for (Function &F : M)
+    if (!F.isIntrinsic())
+      F.addFnAttr(Attribute::NonLazyBind);
   for_each(make_filter_range(M, canFuse), requireFusing);
   // A copy may take in any of the functions, so all change or none.
   if (any_of(M, [](Function &F) {

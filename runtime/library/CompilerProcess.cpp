@@ -5,19 +5,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <sched.h>
-#include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
-
-// Sanitizers take the clone without underscores for a fork.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" int __clone(int (*)(void *), void *Stack, int Flags, void *, ...);
 
 namespace calltailor::jit {
 
@@ -40,52 +31,6 @@ void CompilerProcess::locate() {
                   Folders);
 }
 
-namespace {
-/// Two processes run on the program's memory, while its thread stands still.
-/// The first starts the second and ends, so that is no child of the program.
-/// The first sends no signal, and wait does not see it.
-struct Launch {
-  static constexpr size_t StackSize = 1 << 16;
-
-  const char *Arguments[3], *Environment[2];
-  int Descriptor;
-  char *Stacks;
-  /// Shared memory, since valgrind and qemu fork after all.
-  int *Error;
-
-  static int runCompiler(void *Self) {
-    const Launch &Given = *static_cast<Launch *>(Self);
-    syscall(SYS_setsid);
-    syscall(SYS_dup2, Given.Descriptor, ChannelDescriptor);
-    syscall(SYS_fcntl, ChannelDescriptor, F_SETFD, 0);
-    syscall(SYS_close_range, 0, ChannelDescriptor - 1, 0);
-    syscall(SYS_close_range, ChannelDescriptor + 1, ~0U, 0);
-    syscall(SYS_execve, Given.Arguments[0], Given.Arguments, Given.Environment);
-    *Given.Error = errno;
-    return 0;
-  }
-  static int detach(void *Self) {
-    const Launch &Given = *static_cast<Launch *>(Self);
-    if (__clone(runCompiler, Given.Stacks + StackSize,
-                CLONE_VM | CLONE_VFORK | SIGCHLD, Self) < 0)
-      *Given.Error = errno;
-    return 0;
-  }
-
-  void run() {
-    Stacks = static_cast<char *>(allocate(2 * StackSize));
-    int Between = Stacks ? __clone(detach, Stacks + 2 * StackSize,
-                                   CLONE_VM | CLONE_VFORK, this)
-                         : -1;
-    if (Between < 0)
-      *Error = errno;
-    else
-      syscall(SYS_wait4, Between, nullptr, __WCLONE, nullptr);
-    deallocate(Stacks, 2 * StackSize);
-  }
-};
-} // namespace
-
 const char *CompilerProcess::fail(const char *What, int Error) {
   std::snprintf(Reason, sizeof Reason, "the compiler cannot be started: %s: %s",
                 What, strerrordesc_np(Error));
@@ -94,53 +39,28 @@ const char *CompilerProcess::fail(const char *What, int Error) {
   return Reason;
 }
 
-/// Returns its descriptor, or -1.
-int CompilerProcess::mapChannel() {
+void CompilerProcess::beginStart() {
   if (!Own) {
     void *Page = mapPages(nullptr, PageSize, PROT_READ | PROT_WRITE);
     if (!Page || madvise(Page, PageSize, MADV_WIPEONFORK) != 0)
-      return -1;
+      return;
     Own = static_cast<Connection *>(Page);
   }
-  int File = memfd_create("calltailor", MFD_CLOEXEC);
-  // The lock lasts as long as the mapping does, and the compiler waits for it.
-  void *Shared =
-      File >= 0 && ftruncate(File, sizeof(Channel)) == 0 &&
-              flock(File, LOCK_EX) == 0
-          ? mmap(Own->Shared, sizeof(Channel), PROT_READ | PROT_WRITE,
-                 MAP_SHARED | (Own->Shared ? MAP_FIXED : 0), File, 0)
-          : MAP_FAILED;
-  if (Shared != MAP_FAILED) {
-    Own->Shared = static_cast<Channel *>(Shared);
-    return File;
+  if (!Own->Shared) {
+    new (&Start) Launch{};
+    Own->Shared =
+        static_cast<Channel *>(mapPages(nullptr, sizeof(Channel), PROT_READ));
   }
-  int Error = errno;
-  syscall(SYS_close, File);
-  errno = Error;
-  return -1;
+  if (Own->Shared && !Start.hasBegun())
+    Start.begin(Path, *LibraryPath ? LibraryPath : nullptr, *Own->Shared);
 }
 
-const char *CompilerProcess::start() {
-  int File = mapChannel();
-  if (File < 0)
+const char *CompilerProcess::endStart() {
+  if (!Own || !Own->Shared)
     return fail("its channel", errno);
-  Channel &Shared = *Own->Shared;
-  auto *Error = reinterpret_cast<int *>(Shared.Data);
-  Launch{{Path, CALLTAILOR_VERSION},
-         {*LibraryPath ? LibraryPath : nullptr},
-         File,
-         nullptr,
-         Error}
-      .run();
-  syscall(SYS_close, File);
-  // A child may have fewer rights than this process, which runs what it is
-  // sent.
-  if (*Error == 0 && madvise(&Shared, sizeof Shared, MADV_DONTFORK) != 0)
-    *Error = errno;
-  if (*Error != 0) {
-    fail(Path, *Error);
+  if (auto [What, Error] = Start.end(); Error != 0) {
     disconnect();
-    return Reason;
+    return fail(What, Error);
   }
   Own->IsConnected = true;
   Silence = 0;

@@ -1,11 +1,11 @@
 // CompilerProcess.h: starts the compiler, and tells whether it still works.
 // The caller holds the library's lock and has blocked signals, unless a
-// function says otherwise. Invariant: the program has no thread, child or
-// descriptor for it, only the channel. No other process gets that, and the
-// compiler ends when it is gone.
+// function says otherwise. Invariant: once it runs, the program has no thread,
+// child or descriptor for it, only the channel. No other process gets that, and
+// the compiler ends when it is gone.
 #pragma once
 
-#include "common/JitChannel.h"
+#include "runtime/library/Launch.h"
 
 namespace calltailor::jit {
 
@@ -18,8 +18,15 @@ public:
   /// environment.
   void locate();
 
-  /// Returns why it cannot be started, or null.
-  const char *start();
+  /// It does nothing while a start is under way.
+  void beginStart();
+  bool isStarting() const { return Own && Own->Shared && Start.isRunning(); }
+  void awaitStart() const {
+    if (isStarting())
+      Start.wait();
+  }
+  /// Waits for the start. Returns why it has failed, or null.
+  const char *endStart();
   /// Whether another try would fail as the last has.
   bool cannotRun() const { return CannotRun; }
   /// Why it will not answer, or null. It is then let go.
@@ -41,10 +48,12 @@ private:
   };
 
   const char *fail(const char *What, int Error);
-  int mapChannel();
+
   void disconnect();
 
   Connection *Own = nullptr;
+  /// It is that of the parent, for as long as there is no place for a channel.
+  Launch Start{};
   char Path[PATH_MAX] = "", LibraryPath[PATH_MAX] = "";
   char Reason[PATH_MAX + 100] = "";
   bool CannotRun = false;

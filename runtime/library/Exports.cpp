@@ -32,7 +32,7 @@ static bool applySettings(std::string_view Text, const char *From, bool Warns) {
     std::snprintf(Environment, sizeof Environment, "%s", Given);
   applySettings(Environment, "CALLTAILOR_JIT", /*Warns=*/true);
   State->Process.locate();
-  Lock::guardForks();
+  Lock::guardForks([] { State->Process.awaitStart(); });
 }
 
 /// Runs \p Work with the arena behind \p Handle, if there is one.

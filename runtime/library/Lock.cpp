@@ -40,11 +40,14 @@ Lock::~Lock() {
   errno = Error;
 }
 
+static void (*SettleForFork)();
+
 static void beforeFork() {
   if (IsInside)
     return;
   IsInside = IsForking = true;
   pthread_mutex_lock(&Mutex);
+  SettleForFork();
 }
 
 static void afterFork() {
@@ -54,6 +57,9 @@ static void afterFork() {
   IsInside = IsForking = false;
 }
 
-void Lock::guardForks() { pthread_atfork(beforeFork, afterFork, afterFork); }
+void Lock::guardForks(void (*Settle)()) {
+  SettleForFork = Settle;
+  pthread_atfork(beforeFork, afterFork, afterFork);
+}
 
 } // namespace calltailor::jit

@@ -25,8 +25,9 @@ public:
   /// False if it was only tried, or if this thread was in the library already.
   explicit operator bool() const { return IsHeld; }
 
-  /// Lets a fork wait for the lock, so that its child gets a consistent state.
-  static void guardForks();
+  /// Lets a fork wait for the lock, and then for \p Settle, so that its child
+  /// gets a consistent state.
+  static void guardForks(void (*Settle)());
 
 private:
   int Error;

@@ -41,7 +41,8 @@ void Scheduler::rest(const char *Why, bool ForGood) {
   RestsUntil = ForGood ? UINT64_MAX : milliseconds() + limits::RestMilliseconds;
 }
 
-bool Scheduler::ensureCompiler() {
+/// Unless it \p MayWait, this also gives false while the compiler starts.
+bool Scheduler::ensureCompiler(bool MayWait) {
   if (Process.channel())
     return true;
   if (isResting())
@@ -52,7 +53,9 @@ bool Scheduler::ensureCompiler() {
          /*ForGood=*/true);
   else if (const char *Unusable = Store.Code.whyUnusable())
     rest(Unusable, /*ForGood=*/true);
-  else if (const char *Why = Process.start())
+  else if (Process.beginStart(); Process.isStarting() && !MayWait)
+    return false;
+  else if (const char *Why = Process.endStart())
     rest(Why, Process.cannotRun());
   else
     RestsUntil = 0, Failure = nullptr;
@@ -66,7 +69,7 @@ const char *Scheduler::startForGood() {
     step(nullptr);
   MayStart = true;
   RestsUntil = 0;
-  bool HasStarted = ensureCompiler();
+  bool HasStarted = ensureCompiler(/*MayWait=*/true);
   MayStart = false;
   if (!HasStarted) {
     rest(Failure, /*ForGood=*/true);
@@ -164,7 +167,9 @@ void Scheduler::beginNext(const SiteRecord *Caller) {
                    : "it has reached its budget of copies, and all are in use");
       return drop(*One);
     }
-    if (isResting() || !ensureCompiler()) {
+    if (isResting() || !ensureCompiler(/*MayWait=*/!Caller)) {
+      if (!isResting())
+        return;
       complain(*One->Owner, One->key(), Complaint::NoCompiler, Failure);
       drop(*One);
       continue;

@@ -18,7 +18,7 @@ enum class Complaint : uint8_t { Refused, NotFrozen, NoCompiler, NoRoom };
 class Scheduler {
 public:
   /// Does what is due. It reads only sites of the library of \p Caller, which
-  /// is sure to be loaded. With null, all are.
+  /// is sure to be loaded. With null, all are, and it may wait.
   void step(const SiteRecord *Caller);
   /// Starts the compiler now, and never again. Returns why it cannot, or null.
   const char *startForGood();
@@ -47,7 +47,7 @@ private:
   void finish(Channel &With);
   void refuseSite(SiteRecord &For, const char *Why);
   void beginNext(const SiteRecord *Caller);
-  bool ensureCompiler();
+  bool ensureCompiler(bool MayWait);
   void rest(const char *Why, bool ForGood);
   void drop(Copy &Unwanted);
 
