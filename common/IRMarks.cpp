@@ -27,6 +27,10 @@ bool countsByFrozenData(const Argument &Arg) {
          attributeOf(Arg, Jit).getValueAsString().empty();
 }
 
+bool countsIfFrozen(const Argument &Arg) {
+  return attributeOf(Arg, Jit).getValueAsString() == IfFrozen;
+}
+
 // The text is "struct SIZE IS-IN-MEMORY", and "OFFSET MASK KIND" for each
 // field.
 void setStructKey(Argument &Arg, const StructKey &Key) {

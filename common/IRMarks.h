@@ -17,12 +17,17 @@ constexpr llvm::StringLiteral Specialize = "alwaysspecialize";
 constexpr llvm::StringLiteral Must = "calltailor-must";
 /// Parameter attribute, beside Specialize: each value gets a copy at run time.
 /// A pointer counts if it is frozen, or always if the attribute has ByAddress.
-/// For a struct it has what setStructKey writes.
-constexpr llvm::StringLiteral Jit = "calltailor-jit", ByAddress = "address";
+/// With IfFrozen, any other is left out of the key. For a struct it has what
+/// setStructKey writes.
+constexpr llvm::StringLiteral Jit = "calltailor-jit", ByAddress = "address",
+                              IfFrozen = "if-frozen";
 /// Attributes in bitcode for a link: the function only looks for a run-time
 /// copy, and this one of its calls goes to the general body.
 constexpr llvm::StringLiteral EntryTest = "calltailor-entry-test",
                               GeneralBody = "calltailor-general-body";
+/// Parameter attribute, beside Jit: the function is a machine, and this may be
+/// its state. It has a value if the machine is large.
+constexpr llvm::StringLiteral State = "calltailor-state";
 /// Parameter attribute: the source name, for messages.
 constexpr llvm::StringLiteral SourceName = "calltailor-name";
 /// Parameter attribute: the argument packs fields of a struct, each of which
@@ -90,6 +95,7 @@ bool hasMarkedParameter(const llvm::Function &F);
 bool isKey(const llvm::Argument &Arg);
 /// Whether it is, and counts only if it points into frozen memory.
 bool countsByFrozenData(const llvm::Argument &Arg);
+bool countsIfFrozen(const llvm::Argument &Arg);
 /// Up to 8 bytes of a struct that count for a key.
 struct KeyField {
   enum Kind : uint8_t { Number, Data, Code };

@@ -45,6 +45,12 @@ struct Request {
   Block Regions[MaxRegions];
   /// Where the copy is to count its running calls, or 0.
   uint64_t Counters;
+  /// Those of the Machine that has this site, or 0.
+  uint64_t Slots, Miss;
+  /// Its records, if the copy is to hold the paths that have run.
+  Block Records;
+  /// A byte that is cleared before the copy's frozen objects are released.
+  uint64_t MayGuess;
   uint32_t MaxSeconds, MaxMegabytes;
   /// The process whose map for perf is to list the copy, or 0.
   int32_t PerfProcess;
@@ -73,6 +79,8 @@ enum class Message : uint8_t {
   WriteCode,
   /// The same, of the object file of Size bytes that debuggers read.
   WriteImage,
+  /// The data has a Record::Use for each of the request's records.
+  WriteUses,
 
   // These end a request.
   /// The data is a Result, and then its Frames.

@@ -32,7 +32,14 @@ struct KeyWord {
     /// A field of a struct. It is taken for 0 unless it lies within
     /// 1 << FrozenBits of FrozenBegin.
     FieldPointer,
+    /// A DataPointer of a machine, which may as well be its writable state.
+    StatePointer,
+    /// The same, if its copies are to hold only the paths that have run.
+    LargeMachine,
   };
+
+  bool mustBeFrozen() const { return Is == DataPointer || Is >= StatePointer; }
+  bool isData() const { return mustBeFrozen() || Is == FieldPointer; }
 
   const char *Name;
   Kind Is;
@@ -90,6 +97,55 @@ struct Progress {
   uint64_t Turns, TurnsWhenAsked;
 };
 
+/// The loop of a virtual machine. Each of its functions takes the number of an
+/// entrance, a cursor and the live values, and may jump to any other with them.
+struct Machine {
+  /// What a station that finds no copy takes off its thread's countdown.
+  Word Cost;
+  /// Its key is the entrance, the cursor and the other pointers. The dispatch
+  /// is entrance 0, and has no cursor.
+  Site *Loop;
+  /// The last counts, and picks one of the others or a copy.
+  void *General, *Recorder, *Miss;
+  /// A cursor's slot has a copy that may have an entry for it, or 0.
+  Word *Slots;
+};
+constexpr unsigned MachineSlotBits = 14;
+constexpr uint32_t machineSlotOf(uint64_t Cursor) {
+  return static_cast<uint32_t>(Cursor * WordMixer) >> (32 - MachineSlotBits);
+}
+
+/// A context is the last pin that a machine has passed, and its cursor there.
+constexpr unsigned CursorBits = 48;
+constexpr uint64_t contextOf(uint64_t Pin, uint64_t Cursor) {
+  return Pin << CursorBits | Cursor;
+}
+constexpr uint64_t pinOf(uint64_t Context) { return Context >> CursorBits; }
+constexpr uint64_t cursorOf(uint64_t Context) {
+  return Context & ((uint64_t(1) << CursorBits) - 1);
+}
+
+/// Something that a machine's recorder has seen.
+struct Record {
+  /// An event is the number of a block that has run, or one of these plus the
+  /// number of a pin or of a companion, or the index of a step. Only those have
+  /// a value. Start says that the recorder was entered in this context.
+  static constexpr uint32_t Start = 1U << 28, Index = 1U << 29, Pin = 1U << 30,
+                            Companion = 1U << 31;
+  /// What a copy has made of it.
+  enum Use : uint8_t { Unused, Held, Entered };
+
+  /// A pointer is 0 unless it is frozen.
+  uint64_t Context, Value;
+  uint32_t Event;
+  /// In the last sample.
+  uint16_t Hits;
+  /// In the copies so far, and in the one that is being compiled.
+  Use Is, WillBe;
+
+  bool isPin() const { return (Event & Pin) != 0; }
+};
+
 /// A thread-local int64_t, in the initial-exec model. Each turn of a loop takes
 /// 1 off it.
 constexpr const char *CountdownSymbol = "calltailor_jit_countdown";
@@ -99,6 +155,11 @@ constexpr const char *LookUpSymbol = "calltailor_jit_look_up";
 /// for a loop that has ended the countdown: the code for the rest of this call,
 /// or null. So is Rest, where the call cannot move.
 constexpr const char *PollSymbol = "calltailor_jit_poll";
+/// void *(Machine *, uint64_t *Key), for a station that has ended the
+/// countdown: the code that is to go on.
+constexpr const char *EnterSymbol = "calltailor_jit_enter";
+/// void(uint64_t Context, uint32_t Event, uint64_t Value, Machine *).
+constexpr const char *RecordSymbol = "calltailor_jit_record";
 
 // In a site's bitcode.
 
@@ -107,6 +168,9 @@ constexpr const char *PollSymbol = "calltailor_jit_poll";
 constexpr const char *SymbolsNode = "calltailor.symbols";
 /// It ends the names of the symbols that are local in the program.
 constexpr const char *LocalSuffix = ".local";
+/// It starts the name of an array whose bytes stand for the labels of a
+/// function.
+constexpr const char *LabelsPrefix = "calltailor.labels.";
 /// A function attribute: its own library calls this body, even if another
 /// overrides the name.
 constexpr const char *BoundLocally = "calltailor-bound-locally";

@@ -206,6 +206,41 @@ constexpr uint64_t SamplePeriod = 1024, BusyPeriod = 64;
 /// makes a key hot. A shorter one would end before that copy is ready.
 constexpr uint64_t LongCall = 8;
 
+// Virtual machines.
+
+/// The loads by which a marked state may reach the code that it runs.
+constexpr unsigned StateLoads = 3;
+/// A loop that loads its cursor in more places keeps it in memory, and would
+/// look for a copy at nearly each step. The pins are numbered in 16 bits.
+constexpr unsigned MachineReloads = 16, MachinePins = 1024;
+/// Such a loop looks for one only when its cursor has moved back, or on by more
+/// bytes.
+constexpr uint64_t NearStep = 256;
+/// The instructions and stack bytes of a helper whose paths are recorded with
+/// the loop's own, and the instructions that all of them may add.
+constexpr uint64_t MachineHelper = 500, MachineHelperFrame = 64,
+                   MachineGrowth = 8000;
+/// With more instructions, a copy with all paths is slower, and takes longer to
+/// compile, than one with those that have run.
+constexpr unsigned LargeMachine = 2000;
+/// A machine is hot after so many stations in its general loop, for each call
+/// or turn that makes a key hot.
+constexpr uint64_t MachineHeat = 4;
+/// A sample is so many bursts of so many stations, with so many between them.
+constexpr uint64_t SampleBursts = 128, BurstLength = 64, BurstGap = 512;
+/// The records of one machine. A channel's message has a byte for each.
+constexpr uint32_t MachineRecords = 1 << 15;
+/// A sample brings a copy if one in so many of its events is new. Otherwise the
+/// machine needs twice as long to get hot again, so many times at most.
+constexpr uint64_t RareNews = 200, MachinePatience = 6;
+/// An entry with less than this share of a sample gets no copy.
+constexpr uint64_t RareEntry = 4096;
+/// A copy takes no further entry once it has so many contexts. There are one or
+/// two for each guest instruction.
+constexpr size_t MachineContexts = 800;
+/// The targets that one guest call or return is tested for.
+constexpr size_t GuessedTargets = 4;
+
 // The memory of the run-time library.
 
 /// The copies of one function, and the keys that wait for the compiler.

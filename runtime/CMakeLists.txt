@@ -33,6 +33,6 @@ calltailor_show_folder(calltailor-jit engine)
 target_precompile_headers(calltailor-jit REUSE_FROM calltailor-common)
 set_target_properties(calltailor-jit PROPERTIES PREFIX "" OUTPUT_NAME calltailor-jit-${LLVM_VERSION_MAJOR}
                       INSTALL_RPATH ${LLVM_LIBRARY_DIR})
-target_link_libraries(calltailor-jit PRIVATE calltailor-specialize LLVM)
+target_link_libraries(calltailor-jit PRIVATE calltailor-machine LLVM)
 target_link_options(calltailor-jit PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/engine.map LINKER:-Bsymbolic,-z,now)

@@ -15,6 +15,8 @@
 #include "llvm-passes/embed/CountedCallees.h"
 #include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/embed/KeyWords.h"
+#include "llvm-passes/embed/Machines.h"
+#include "llvm-passes/embed/NumberLabels.h"
 #include "llvm-passes/embed/Site.h"
 #include "llvm-passes/support/ApproximateMath.h"
 #include "llvm-passes/support/Calls.h"
@@ -39,13 +41,19 @@ bool awaitsEntryTest(const Function &F) {
          !F.hasFnAttribute(marks::EntryTest);
 }
 
-static MaybeRefusal whyNotTest(Function &F) {
-  Triple Target = compat::tripleOf(*F.getParent());
-  if (compat::isGPU(*F.getParent()))
+static MaybeRefusal whyNoRuntime(Module &M) {
+  Triple Target = compat::tripleOf(M);
+  if (compat::isGPU(M))
     return Reason::DeviceCode;
   if (Target.getArch() != Triple::x86_64 || !Target.isOSLinux() ||
       Target.isX32())
     return Refusal(Reason::NoRuntime, Target.str());
+  return std::nullopt;
+}
+
+static MaybeRefusal whyNotTest(Function &F) {
+  if (MaybeRefusal Why = whyNoRuntime(*F.getParent()))
+    return Why;
   for (Argument &Arg : make_filter_range(F.args(), marks::isKey))
     if (wordsFor(Arg) == 0 && !marks::structKeyOf(Arg))
       return Refusal(Reason::KeyInMemory, marks::describeParameter(Arg));
@@ -81,6 +89,8 @@ static SmallVector<Function *> chooseFunctions(Module &M) {
   SmallVector<Function *> Chosen;
   for (Function *Marked : SmallVector<Function *>(
            make_pointer_range(make_filter_range(M, awaitsEntryTest)))) {
+    if (!whyNoRuntime(*Marked->getParent()))
+      numberLabels(*Marked);
     if (MaybeRefusal Why = whyNotTest(*Marked)) {
       if (!Marked->isDeclarationForLinker())
         SpecializeReport.warning(*Marked, quotedName(*Marked) + " " +
@@ -148,12 +158,17 @@ static void report(Function &F, const MaybeRefusal &Why) {
 
 namespace {
 
-/// A function that gets a site: a marked one, or the rest of a call of one.
+/// A function that gets a site: a marked one, or else the rest of a call of one
+/// or the model of its machine. Those come right after it.
 struct Subject {
   Function *Body;
   /// The linker keeps or discards the site with this one.
   Function *Marked;
   MaybeRefusal Why;
+  bool IsModel = false;
+  /// A marked function with a loop has one of these.
+  std::optional<Polls> Where{};
+  std::optional<EmbeddedMachine> Machine{};
   Reach Found{};
   Extract Carried{};
   SetVector<Function *> Counted{};
@@ -169,12 +184,16 @@ static void findReaches(MutableArrayRef<Subject> All, const PassContext &Ctx,
     for (Argument &Arg : make_filter_range(One.Body->args(), marks::isKey))
       if (Arg.getType()->isPointerTy())
         Positions.push_back(Arg.getArgNo());
-    if (!One.Why && Ctx.optimizes())
+    if (!One.Why && !One.IsModel && Ctx.optimizes())
       Bodies.prepare(*One.Body, Positions, {});
   }
+  // A model has its helpers in line.
   for (Subject &One : All)
     if (!One.Why)
-      One.Found = reachOf(*One.Body, MayEmbed, Bodies);
+      One.Found = reachOf(
+          *One.Body,
+          [&](const Function &F) { return !One.IsModel && MayEmbed(F); },
+          Bodies);
 
   // A fallback may name what the linker discards with its function's group.
   for (Subject &One : All)
@@ -233,12 +252,12 @@ static SetVector<Function *> ownCallees(const Subject &Own,
   return Bodies;
 }
 
-static void addSites(Subject &Own, Function &Test, const Polls *Where,
-                     Subject *Rest, const PassContext &Ctx, Host &Client) {
+static void addSites(Subject &Own, Function &Test, Subject *Rest,
+                     const PassContext &Ctx, Host &Client) {
   Function &General = *Own.Body;
   // A link may still find constants, and its copies must not count turns.
   Function *ForLink =
-      Ctx.isPreLink() && (Where || !Own.Counted.empty())
+      Ctx.isPreLink() && (Own.Where || Own.Machine || !Own.Counted.empty())
           ? copyFor(General, General, Test.getName() + CopySuffix + ".plain")
           : nullptr;
   SetVector<Function *> Callees = ownCallees(Own, Ctx);
@@ -254,13 +273,14 @@ static void addSites(Subject &Own, Function &Test, const Polls *Where,
     if (Ctx.isPreLink())
       deriveDemand(Linked);
   });
-  if (!Where)
-    return;
   GlobalVariable *RestSite =
       Rest && !Rest->Why
           ? &createSite(Test, *Rest->Body, nullptr, nullptr, Rest->Carried, {})
           : nullptr;
-  countAndPoll(General, *Where, Test, Site, RestSite, Callees, Client);
+  if (Own.Where)
+    countAndPoll(General, *Own.Where, Test, Site, RestSite, Callees, Client);
+  if (Own.Machine)
+    connectMachine(General, *Own.Machine, *RestSite);
   if (!Rest)
     return;
   // Only its address is needed, to stand first among the symbols.
@@ -276,12 +296,17 @@ void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
   if (Chosen.empty())
     return;
   SmallVector<Subject, 0> All;
-  DenseMap<Function *, Polls> Polled;
+  Preparer Bodies(Client);
   for (Function *F : Chosen) {
-    report(*F, All.emplace_back(Subject{F, F, whyNotEmbed(*F, *F)}).Why);
-    if (All.back().Why || !Ctx.optimizes() || F->hasOptNone() || !hasCycle(*F))
+    Subject &Own = All.emplace_back(Subject{F, F, whyNotEmbed(*F, *F)});
+    report(*F, Own.Why);
+    if (Own.Why || !Ctx.optimizes() || F->hasOptNone() || !hasCycle(*F))
       continue;
-    if (Function *Rest = (Polled[F] = placePolls(*F, Client)).Rest.Body) {
+    if ((Own.Machine = prepareMachine(*F, Client, MayEmbed))) {
+      Bodies.setBody(*F, *Own.Machine->Prepared);
+      All.push_back({Own.Machine->Model, F, std::nullopt, /*IsModel=*/true});
+    } else if (Function *Rest =
+                   Own.Where.emplace(placePolls(*F, Client)).Rest.Body) {
       Rest->setComdat(F->getComdat());
       All.push_back({Rest, F, whyNotEmbed(*Rest, *Rest)});
     }
@@ -289,11 +314,10 @@ void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
 
   // One marked function may call another, so all are extracted before any is
   // split or counts, and all are split before an address is listed.
-  Preparer Bodies(Client);
   findReaches(All, Ctx, MayEmbed, Bodies);
   extractAll(All, Ctx, BindingsOf);
   for (Subject &One : All)
-    if (!One.Why && One.Body == One.Marked && Ctx.optimizes())
+    if (!One.Why && One.Body == One.Marked && !One.Machine && Ctx.optimizes())
       One.Counted = calleesToCount(*One.Body, One.Found);
   DenseMap<Constant *, Function *> Tests;
   for (Function *F : Chosen)
@@ -303,11 +327,10 @@ void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
       if (Function *Test = Tests.lookup(Symbol))
         Symbol = Test;
   for (Subject *One = All.begin(); One != All.end(); ++One)
-    if (auto Where = Polled.find(One->Body); One->Body == One->Marked)
+    if (One->Body == One->Marked)
       addSites(*One, *Tests[One->Body],
-               Where != Polled.end() ? &Where->second : nullptr,
-               Where != Polled.end() && Where->second.Rest.Body ? One + 1
-                                                                : nullptr,
+               One + 1 != All.end() && One[1].Marked == One->Marked ? One + 1
+                                                                    : nullptr,
                Ctx, Client);
   Bodies.finish();
 }

@@ -22,8 +22,14 @@ unsigned wordsFor(const Argument &Arg) {
 
 static jit::KeyWord::Kind kindOf(const Argument &Arg) {
   Type *Ty = Arg.getType();
+  if (Attribute State = Arg.getParent()->getAttributes().getParamAttr(
+          Arg.getArgNo(), marks::State);
+      State.isValid())
+    return State.getValueAsString().empty() ? jit::KeyWord::StatePointer
+                                            : jit::KeyWord::LargeMachine;
   if (Ty->isPointerTy())
     return marks::countsByFrozenData(Arg) ? jit::KeyWord::DataPointer
+           : marks::countsIfFrozen(Arg)   ? jit::KeyWord::FieldPointer
                                           : jit::KeyWord::AnyPointer;
   if (Ty->isFloatTy() || Ty->isDoubleTy())
     return jit::KeyWord::Real;

@@ -47,35 +47,39 @@ void removeGuards(Function &F) {
   removeUnreachableBlocks(F);
 }
 
-static void addGuard(const Remainder::Entrance &One, Guard Kind,
-                     Function &Fallback) {
-  Function &F = *One.At->getFunction();
-  LLVMContext &Context = F.getContext();
-  BasicBlock *Block = One.At->getParent();
-  Value *Operand = deciderOf(*One.At);
-  Instruction *Jump = Block->getSinglePredecessor()->getTerminator();
-  IRBuilder<> Builder(Jump);
-  Builder.SetCurrentDebugLocation(One.At->getDebugLoc());
+CallInst *createGuard(IRBuilderBase &Builder, Guard Kind,
+                      ArrayRef<Value *> Operands) {
   auto *Test = cast<Function>(
-      F.getParent()
+      Builder.GetInsertBlock()
+          ->getModule()
           ->getOrInsertFunction(GuardName,
                                 FunctionType::get(Builder.getInt1Ty(),
                                                   Builder.getInt32Ty(), true))
           .getCallee());
   Test->setOnlyAccessesInaccessibleMemory();
-  for (Attribute::AttrKind Kind :
+  for (Attribute::AttrKind Promise :
        {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoMerge})
-    Test->addFnAttr(Kind);
-  Value *Leaves = createCall(Builder, Test,
-                             {Builder.getInt32(static_cast<unsigned>(Kind)),
-                              Operand ? Operand : Builder.getInt32(0)});
-  BasicBlock *Leave = BasicBlock::Create(Context, "leave", &F);
-  Builder.CreateCondBr(Leaves, Leave, Block,
-                       MDBuilder(Context).createUnlikelyBranchWeights());
-  Jump->eraseFromParent();
-
-  returnCallOf(Fallback, One.Arguments, *Leave)->setIsNoInline();
+    Test->addFnAttr(Promise);
+  SmallVector<Value *> Arguments{Builder.getInt32(static_cast<unsigned>(Kind))};
+  append_range(Arguments, Operands);
+  return createCall(Builder, Test, Arguments);
 }
+
+BasicBlock &addGuardBefore(Instruction &At, Guard Kind,
+                           ArrayRef<Value *> Operands) {
+  Function &F = *At.getFunction();
+  BasicBlock *Block = At.getParent();
+  Instruction *Jump = Block->getSinglePredecessor()->getTerminator();
+  IRBuilder<> Builder(Jump);
+  Builder.SetCurrentDebugLocation(At.getDebugLoc());
+  BasicBlock *Leave = BasicBlock::Create(F.getContext(), "leave", &F);
+  Builder.CreateCondBr(createGuard(Builder, Kind, Operands), Leave, Block,
+                       MDBuilder(F.getContext()).createUnlikelyBranchWeights());
+  Jump->eraseFromParent();
+  return *Leave;
+}
+
+void markFallback(Function &F) { F.addFnAttr(FallbackAttribute); }
 
 Function *outlineFallback(Function &F, ArrayRef<GuardPlace> Places,
                           const Twine &Name) {
@@ -83,15 +87,19 @@ Function *outlineFallback(Function &F, ArrayRef<GuardPlace> Places,
                                     SmallVector<Instruction *>(map_range(
                                         Places, std::mem_fn(&GuardPlace::At))),
                                     Name);
-  for (const Remainder::Entrance &One : Rest.Entrances)
-    addGuard(
-        One,
+  for (const Remainder::Entrance &One : Rest.Entrances) {
+    Value *Operand = deciderOf(*One.At);
+    BasicBlock &Leave = addGuardBefore(
+        *One.At,
         find_if(Places,
                 [&](const GuardPlace &Given) { return Given.At == One.At; })
             ->Kind,
-        *Rest.Body);
+        Operand ? Operand
+                : ConstantInt::get(Type::getInt32Ty(F.getContext()), 0));
+    returnCallOf(*Rest.Body, One.Arguments, Leave)->setIsNoInline();
+  }
   if (Rest.Body)
-    Rest.Body->addFnAttr(FallbackAttribute);
+    markFallback(*Rest.Body);
   return Rest.Body;
 }
 

@@ -9,7 +9,7 @@
 
 #include "llvm-passes/support/Refusal.h"
 
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace calltailor {
 
@@ -23,6 +23,10 @@ enum class Guard : uint8_t {
   AfterLoss,
   /// What follows cannot be copied.
   Always,
+  /// If the operand, a cursor that another copy may know, is not known.
+  AtStation,
+  /// It has no branch, and only marks a place.
+  Never,
 };
 
 struct GuardPlace {
@@ -36,6 +40,13 @@ struct GuardPlace {
 llvm::Function *outlineFallback(llvm::Function &F,
                                 llvm::ArrayRef<GuardPlace> Places,
                                 const llvm::Twine &Name);
+
+llvm::CallInst *createGuard(llvm::IRBuilderBase &Builder, Guard Kind,
+                            llvm::ArrayRef<llvm::Value *> Operands);
+/// For the place of an entrance. Returns the empty block to which it leaves.
+llvm::BasicBlock &addGuardBefore(llvm::Instruction &At, Guard Kind,
+                                 llvm::ArrayRef<llvm::Value *> Operands);
+void markFallback(llvm::Function &F);
 
 std::optional<Guard> guardOf(const llvm::Instruction &I);
 bool isGuardFunction(const llvm::Value &V);

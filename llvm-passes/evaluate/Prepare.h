@@ -33,6 +33,8 @@ public:
   /// For a function that was prepared by the compile which has embedded it. It
   /// loses its guards, and a clone keeps them.
   void adopt(llvm::Function &F);
+  /// \p Body, which has guards already, is to be that of \p F.
+  void setBody(llvm::Function &F, llvm::Function &Body) { Bodies[&F] = &Body; }
   /// The prepared body of \p F, or else \p F.
   llvm::Function &bodyOf(llvm::Function &F) const;
 

@@ -49,7 +49,12 @@ bool Solver::decideGuard(State &Here, CallInst &I, Path &Along) {
   Guard Kind = *guardOf(I);
   HasFallback = true;
   bool Leaves = Kind == Guard::Always || Along.IsLost;
-  if (!Leaves && Kind == Guard::AtFetch) {
+  if (!Leaves && Kind == Guard::AtStation) {
+    AbstractValue Cursor = Values.valueOf(*I.getArgOperand(1));
+    if ((Leaves = !Cursor.C) && !Along.Loss)
+      Along.Loss = Cursor.Cause ? Cursor.Cause
+                                : dyn_cast<Instruction>(I.getArgOperand(1));
+  } else if (!Leaves && Kind == Guard::AtFetch) {
     FrameLoop *Loop = Here.At->Loop;
     while (Loop && Loop->Parent && Loop->Parent->Owner == Here.At->Owner)
       Loop = Loop->Parent;

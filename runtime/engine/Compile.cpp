@@ -1,12 +1,15 @@
 // Compile.cpp: the engine's entry. It takes a site's bitcode through the steps
 // to code in the program, each time in a context of its own.
 // Invariant: whatever LLVM has to say becomes a message for the program's log.
+#include "common/IRMarks.h"
+#include "runtime/engine/CompilePaths.h"
 #include "runtime/engine/CountCalls.h"
 #include "runtime/engine/Files.h"
 #include "runtime/engine/Linker.h"
 #include "runtime/engine/Retarget.h"
 #include "runtime/engine/RoundingMode.h"
 #include "runtime/engine/Specialize.h"
+#include "runtime/engine/TurnAway.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
@@ -14,6 +17,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
+
 #include "llvm/Support/TargetSelect.h"
 
 #include <chrono>
@@ -65,6 +69,65 @@ static Error checkFresh(const Program &Running) {
                          : Error::success();
 }
 
+static Error compileKey(Program &Running, Symbols &Names,
+                        const std::string &Name, bool Rounds, std::string &Note,
+                        bool &CountsCalls) {
+  const Request &Asked = Running.Asked;
+  Module &M = *Names.marked().getParent();
+  // A machine's slot leads to a copy without a look at the mode, or at the key.
+  bool HasSlot = Asked.Slots != 0;
+  SmallVector<std::pair<unsigned, uint64_t>> Tested;
+  if (HasSlot) {
+    for (Function &F : M)
+      fenceRounding(F);
+    for (auto [Arg, Word] :
+         zip_equal(make_filter_range(Names.marked().args(), marks::isKey),
+                   Running.Key))
+      if (Word != 0)
+        Tested.emplace_back(Arg.getArgNo(), Word);
+  } else {
+    fenceRounding(M);
+  }
+  Snapshot Taken = takeSnapshot(Running, Names);
+  if (Error Failure = checkFresh(Running))
+    return Failure;
+  if (Taken.Known.facts().empty())
+    return createStringError("none of its pointers is frozen");
+  if (Taken.IsPartial)
+    Note = "so much frozen data is reached that some is read at run time";
+  if (*Asked.DumpFolder)
+    if (Error Failure =
+            dumpRequest(Names.marked(), Taken.Known, Asked.DumpFolder, Name))
+      Note = "the request cannot be dumped: " + toString(std::move(Failure));
+  if (Error Failure =
+          specializeMarked(Running, Names, Taken.Known, Name, hostMachine(),
+                           Asked.Explains ? &Note : nullptr))
+    return Failure;
+
+  Function &Entry = *M.getFunction("\1" + Name);
+  bool Counts = Asked.Counters != 0 && canCountCalls(Entry);
+  // For the rest of a call, the library has looked at the mode.
+  if (Rounds && Asked.General != 0)
+    turnAwayIf(Entry, Asked.General, roundsOtherwise);
+  if (HasSlot)
+    turnAwayIf(Entry, Asked.Miss, [&](IRBuilderBase &Builder) {
+      Value *Differs = Builder.getFalse();
+      for (auto [Position, Word] : Tested) {
+        Value *Given = Entry.getArg(Position);
+        if (Position > 0)
+          Given = Builder.CreatePtrToInt(Given, Builder.getInt64Ty());
+        Differs = Builder.CreateOr(
+            Builder.CreateICmpNE(Given,
+                                 ConstantInt::get(Given->getType(), Word)),
+            Differs);
+      }
+      return Differs;
+    });
+  if ((CountsCalls = Counts))
+    countCalls(Entry, Asked.Counters);
+  return Error::success();
+}
+
 static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
                                     bool &CountsCalls) {
   const Request &Asked = Running.Asked;
@@ -84,34 +147,16 @@ static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
   StringRef Original =
       GlobalValue::dropLLVMManglingEscape(Names.marked().getName());
   Original.consume_back(LocalSuffix);
+  Original.consume_back(".tailored.model");
   std::string Name = (Original + ".jit." + Twine(Asked.Number)).str();
   bool Rounds = dependsOnMode(*M);
   keepMathCalls(*M);
   retargetToHost(*M);
-  fenceRounding(*M);
-  Snapshot Taken = takeSnapshot(Running, Names);
-  if (Error Failure = checkFresh(Running))
-    return Failure;
-  if (Taken.Known.facts().empty())
-    return createStringError("none of its pointers is frozen");
-  if (Taken.IsPartial)
-    Note = "so much frozen data is reached that some is read at run time";
-  if (*Asked.DumpFolder)
-    if (Error Failure =
-            dumpRequest(Names.marked(), Taken.Known, Asked.DumpFolder, Name))
-      Note = "the request cannot be dumped: " + toString(std::move(Failure));
   if (Error Failure =
-          specializeMarked(Running, Names, Taken.Known, Name, hostMachine(),
-                           Asked.Explains ? &Note : nullptr))
+          Asked.Records.Size > 0
+              ? compilePaths(Running, Names, Name, hostMachine(), Note)
+              : compileKey(Running, Names, Name, Rounds, Note, CountsCalls))
     return Failure;
-
-  Function &Entry = *M->getFunction("\1" + Name);
-  bool Counts = Asked.Counters != 0 && canCountCalls(Entry);
-  // For the rest of a call, the library has looked at the mode.
-  if (Rounds && Asked.General != 0)
-    requireNearest(Entry, Asked.General);
-  if ((CountsCalls = Counts))
-    countCalls(Entry, Asked.Counters);
 
   raw_string_ostream Faults(FirstError);
   if (verifyModule(*M, &Faults))

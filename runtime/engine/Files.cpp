@@ -74,12 +74,16 @@ Error dumpRequest(Function &Marked, const Key &Known, StringRef Folder,
   ValueToValueMapTy Map;
   std::unique_ptr<Module> M = CloneModule(*Marked.getParent(), Map);
   addCallWithKey(cast<Function>(*Map[&Marked]), Known, Map);
+  return dumpModule(*M, Folder, Name);
+}
+
+Error dumpModule(const Module &M, StringRef Folder, StringRef Name) {
   if (std::error_code Failure = sys::fs::create_directories(Folder))
     return createFileError(Folder, Failure);
   // A mangled name may be too long for a file, and its end has the number.
   return writeToOutput((Folder + "/" + Name.take_back(200) + ".bc").str(),
                        [&](raw_ostream &Out) {
-                         WriteBitcodeToFile(*M, Out);
+                         WriteBitcodeToFile(M, Out);
                          return Error::success();
                        });
 }

@@ -12,8 +12,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsX86.h"
-#include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -43,56 +41,37 @@ static bool mayChangeMode(const Instruction &I) {
   return !Callee || Callee->isDeclaration();
 }
 
-void requireNearest(Function &Copy, uint64_t General) {
+Value *roundsOtherwise(IRBuilderBase &Builder) {
   constexpr unsigned RoundingControl = 0x6000;
-  BasicBlock &Start = Copy.getEntryBlock();
-  for (Instruction &I : make_early_inc_range(drop_begin(Start)))
-    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
-      Slot->moveBefore(Start, Start.begin());
-  IRBuilder<> Builder(&Start, Start.getFirstNonPHIOrDbgOrAlloca());
   Value *Status = Builder.CreateAlloca(Builder.getInt32Ty());
   Builder.CreateIntrinsic(Builder.getVoidTy(), Intrinsic::x86_sse_stmxcsr,
                           {Status});
-  Value *IsDirected = Builder.CreateIsNotNull(Builder.CreateAnd(
+  return Builder.CreateIsNotNull(Builder.CreateAnd(
       Builder.CreateLoad(Builder.getInt32Ty(), Status), RoundingControl));
-  Instruction *End = SplitBlockAndInsertIfThen(
-      IsDirected, Builder.GetInsertPoint(), /*Unreachable=*/true,
-      MDBuilder(Copy.getContext()).createUnlikelyBranchWeights());
+}
 
-  Builder.SetInsertPoint(End);
-  CallInst *Call = Builder.CreateCall(
-      Copy.getFunctionType(),
-      Builder.CreateIntToPtr(Builder.getInt64(General), Builder.getPtrTy()),
-      SmallVector<Value *>(make_pointer_range(Copy.args())));
-  Call->setCallingConv(Copy.getCallingConv());
-  Call->setAttributes(
-      Copy.getAttributes().removeFnAttributes(Copy.getContext()));
-  if (hasMustTailCall(Copy))
-    Call->setTailCallKind(CallInst::TCK_MustTail);
-  else
-    Call->setTailCall(!Call->hasByValArgument());
-  Builder.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
-  End->eraseFromParent();
+void fenceRounding(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    if (!obeysMode(I))
+      continue;
+    IRBuilder<> Builder(&I);
+    Value *X = I.getOperand(0);
+    Type *Ty = X->getType();
+    if (Ty->isFPOrFPVectorTy()) {
+      CallInst *Fence = Builder.CreateArithmeticFence(X, Ty);
+      // So that it does not keep its operation in a loop.
+      Fence->getCalledFunction()->setSpeculatable();
+      I.setOperand(0, Fence);
+    } else if (Ty->isIntegerTy(32) || Ty->isIntegerTy(64)) {
+      I.setOperand(0, createIdentity(Builder, *X, Purpose));
+    }
+  }
 }
 
 void fenceRounding(Module &M) {
-  if (!anyInstruction(M, mayChangeMode))
-    return;
-  for (Function &F : M)
-    for (Instruction &I : instructions(F)) {
-      if (!obeysMode(I))
-        continue;
-      IRBuilder<> Builder(&I);
-      Value *X = I.getOperand(0);
-      Type *Ty = X->getType();
-      if (Ty->isFPOrFPVectorTy())
-        I.setOperand(0, Builder.CreateArithmeticFence(X, Ty));
-      else if (Ty->isIntegerTy(32) || Ty->isIntegerTy(64))
-        I.setOperand(0, createIdentity(Builder, *X, Purpose));
-    }
-  for (Function &F : M) // So that it does not keep its operation in a loop.
-    if (F.getIntrinsicID() == Intrinsic::arithmetic_fence)
-      F.setSpeculatable();
+  if (anyInstruction(M, mayChangeMode))
+    for (Function &F : M)
+      fenceRounding(F);
 }
 
 /// The operand behind a fence, or \p V itself.

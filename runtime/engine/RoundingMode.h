@@ -8,6 +8,7 @@
 // Invariant: an inexact result is folded only where the mode is to nearest.
 #pragma once
 
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
 
@@ -18,8 +19,11 @@ bool dependsOnMode(llvm::Module &M);
 /// Before anything is specialized. Does nothing unless the mode may change.
 void fenceRounding(llvm::Module &M);
 
-/// After \p Copy is optimized.
-void requireNearest(llvm::Function &Copy, uint64_t General);
+/// For a copy that is entered without a look at the mode.
+void fenceRounding(llvm::Function &F);
+
+/// For an entry block: whether the mode is another than to nearest.
+llvm::Value *roundsOtherwise(llvm::IRBuilderBase &Builder);
 
 /// Folds the fenced operations that are exact. Returns whether there were any.
 bool foldExactOperations(llvm::Function &F);

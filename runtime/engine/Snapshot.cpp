@@ -14,6 +14,9 @@
 using namespace llvm;
 
 namespace calltailor::jit {
+
+constexpr StringLiteral FrozenName = "calltailor.frozen";
+
 namespace {
 
 class Reader {
@@ -22,7 +25,12 @@ public:
       : Running(Running), Names(Names), M(*Names.marked().getParent()),
         Values(M.getContext()) {}
 
-  Snapshot run();
+  /// Returns whether it has all the contents.
+  bool read(ArrayRef<uint64_t> Roots);
+  Key factsAboutKey();
+  Constant *frozenPointerTo(uint64_t Address) {
+    return partAt(Address) ? pointerTo(Address) : nullptr;
+  }
 
 private:
   struct Object;
@@ -152,8 +160,9 @@ Constant *Reader::contentsOf(const Object &Whole,
     }
     AddBytesUpTo(One->Bytes.Size);
   }
-  return Fields.size() == 1 ? Fields.front()
-                            : ConstantStruct::getAnon(Fields, /*Packed=*/true);
+  return Fields.size() == 1
+             ? Fields.front()
+             : ConstantStruct::getAnon(M.getContext(), Fields, /*Packed=*/true);
 }
 
 /// Objects may point to each other, so their types come before their contents.
@@ -168,9 +177,9 @@ void Reader::declare(Object &One) {
                 ->getType()
           : ArrayType::get(Values.getInt8Ty(),
                            Last.begin() + Last.Bytes.Size - One.begin());
-  One.Symbol = new GlobalVariable(M, Ty, /*isConstant=*/true,
-                                  GlobalValue::ExternalLinkage, nullptr,
-                                  "calltailor.frozen");
+  One.Symbol =
+      new GlobalVariable(M, Ty, /*isConstant=*/true,
+                         GlobalValue::ExternalLinkage, nullptr, FrozenName);
   One.Symbol->setAlignment(commonAlignment(Align(PageSize), One.begin()));
   Names.add(One.Symbol->getName(), One.begin());
 }
@@ -222,13 +231,13 @@ std::optional<ArgumentFact> Reader::factAbout(Argument &Arg,
                        Stays ? Lasting::Throughout : Lasting::UntilAnyWrite});
 }
 
-Snapshot Reader::run() {
-  Snapshot Result;
-  for (uint64_t Word : Running.Key)
+bool Reader::read(ArrayRef<uint64_t> Roots) {
+  bool IsPartial = false;
+  for (uint64_t Word : Roots)
     partAt(Word);
   for (size_t Next = 0, Left = limits::SearchedBytes; Next < Reached.size();
        ++Next) {
-    Result.IsPartial |= Reached[Next]->Bytes.Size > Left;
+    IsPartial |= Reached[Next]->Bytes.Size > Left;
     if (Reached[Next]->Bytes.Size > Left)
       continue;
     Left -= Reached[Next]->Bytes.Size;
@@ -242,19 +251,27 @@ Snapshot Reader::run() {
       One.Symbol->setInitializer(contentsOf(
           One, [&](uint64_t Address) { return pointerTo(Address); }));
     else
-      Result.IsPartial = true;
+      IsPartial = true;
+  return !IsPartial;
+}
 
+Key Reader::factsAboutKey() {
+  Key Known;
   const uint64_t *Words = Running.Key.data();
   for (Argument &Arg : make_filter_range(Names.marked().args(), marks::isKey)) {
     if (std::optional<marks::StructKey> Struct = marks::structKeyOf(Arg)) {
       if (std::optional<ArgumentFact> Fact = factAbout(Arg, *Struct, Words))
-        Result.Known.add(*Fact);
+        Known.add(*Fact);
+      continue;
+    }
+    if (marks::countsIfFrozen(Arg) && !partAt(*Words)) {
+      ++Words;
       continue;
     }
     Type *Ty = Arg.getType();
     unsigned Bits = M.getDataLayout().getTypeSizeInBits(Ty);
     APInt Value(Bits, ArrayRef(Words, divideCeil(Bits, 64)));
-    Result.Known.add(ArgumentFact::value(
+    Known.add(ArgumentFact::value(
         Arg.getArgNo(), Ty->isPointerTy()
                             ? *pointerTo(*Words)
                             : *ConstantFoldCastOperand(Instruction::BitCast,
@@ -262,11 +279,36 @@ Snapshot Reader::run() {
                                                        M.getDataLayout())));
     Words += Value.getNumWords();
   }
-  return Result;
+  return Known;
 }
 
 Snapshot takeSnapshot(Program &Running, Symbols &Names) {
-  return Reader(Running, Names).run();
+  Reader From(Running, Names);
+  bool IsWhole = From.read(Running.Key);
+  return {From.factsAboutKey(), !IsWhole};
+}
+
+DenseMap<uint64_t, Constant *>
+takeSnapshotAt(ArrayRef<uint64_t> Addresses, Program &Running, Symbols &Names) {
+  Reader From(Running, Names);
+  From.read(Addresses);
+  DenseMap<uint64_t, Constant *> Pointers;
+  for (uint64_t Address : Addresses)
+    if (Constant *Pointer = From.frozenPointerTo(Address))
+      Pointers[Address] = Pointer;
+  return Pointers;
+}
+
+void useAddressesOfFrozen(Module &M, const Symbols &Names) {
+  Type *Word = Type::getInt64Ty(M.getContext());
+  for (GlobalVariable &Data : M.globals())
+    if (Data.getName().starts_with(FrozenName))
+      Data.setInitializer(nullptr);
+  for (GlobalVariable &Data : M.globals())
+    if (std::optional<uint64_t> Address = Names.resolve(Data.getName());
+        Address && Data.getName().starts_with(FrozenName))
+      Data.replaceAllUsesWith(ConstantExpr::getIntToPtr(
+          ConstantInt::get(Word, *Address), Data.getType()));
 }
 
 } // namespace calltailor::jit

@@ -19,4 +19,14 @@ struct Snapshot {
 
 Snapshot takeSnapshot(Program &Running, Symbols &Names);
 
+/// The same for \p Addresses in place of the key. It gives those that are
+/// frozen.
+llvm::DenseMap<uint64_t, llvm::Constant *>
+takeSnapshotAt(llvm::ArrayRef<uint64_t> Addresses, Program &Running,
+               Symbols &Names);
+
+/// Once nothing is left to fold, gives each frozen object its bare address,
+/// which needs no load.
+void useAddressesOfFrozen(llvm::Module &M, const Symbols &Names);
+
 } // namespace calltailor::jit

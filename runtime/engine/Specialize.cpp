@@ -1,6 +1,7 @@
 #include "runtime/engine/Specialize.h"
 
 #include "common/IRMarks.h"
+#include "llvm-passes/machine/Pins.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/TailCycles.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -47,6 +48,13 @@ private:
 
 } // namespace
 
+void nameEntry(Function &Entry, StringRef Name) {
+  Entry.setLinkage(GlobalValue::ExternalLinkage);
+  Entry.setName("\1" + Name); // A calling convention would add a suffix.
+  if (DISubprogram *Own = Entry.getSubprogram())
+    setLinkageName(*Own, Name);
+}
+
 static SmallVector<WeakVH> copiesIn(Module &M) {
   SmallVector<WeakVH> Copies;
   for (Function &F : M)
@@ -77,6 +85,7 @@ static Error makeCopies(const PassContext &Ctx, Program &Running,
   for (Function *F : SmallVector<Function *>(make_pointer_range(Ctx.M)))
     if (F != &Marked && hasGuards(*F))
       Copies.Evaluation.Prepared.adopt(*F);
+  removePins(Marked);
   Known.KeepsSignature = true;
   Engine::Result Got = Copies.specialize(Marked, Known);
   if (!Got.Copy)
@@ -87,10 +96,7 @@ static Error makeCopies(const PassContext &Ctx, Program &Running,
   if (VerdictText Said = describe(verdictOf(*Got.Copy));
       Note && Note->empty() && !Said.Detail.empty())
     *Note = (Said.Outcome + ": " + Said.Detail).str();
-  Entry.setLinkage(GlobalValue::ExternalLinkage);
-  Entry.setName("\1" + Name); // A calling convention would add a suffix.
-  if (DISubprogram *Own = Entry.getSubprogram())
-    setLinkageName(*Own, Name);
+  nameEntry(Entry, Name);
   if (Ctx.inlines())
     mergeTailCycles(Ctx.M, Copies.Table, Client);
   Copies.secureFacts(Ctx.M);
@@ -130,7 +136,7 @@ static void optimize(const PassContext &Ctx, const Symbols &Names) {
       Ctx.Level, ThinOrFullLTOPhase::None));
 }
 
-static void leaveOnlyCopies(Module &M, const Symbols &Names) {
+void leaveOnlyCopies(Module &M, const Symbols &Names) {
   for (GlobalVariable &Data : M.globals())
     if (Names.lists(Data) || Data.hasAvailableExternallyLinkage()) {
       Data.setInitializer(nullptr);
@@ -140,10 +146,8 @@ static void leaveOnlyCopies(Module &M, const Symbols &Names) {
     }
 }
 
-Error specializeMarked(Program &Running, const Symbols &Names, const Key &Known,
-                       StringRef Name, TargetMachine &Target,
-                       std::string *Note) {
-  Module &M = *Names.marked().getParent();
+void withOptimizer(Module &M, TargetMachine &Target,
+                   function_ref<void(const PassContext &)> Work) {
   uint64_t Speed =
       mdconst::extract<ConstantInt>(M.getModuleFlag(LevelFlag))->getZExtValue();
   PipelineContext Where{Speed == 0   ? OptimizationLevel::O0
@@ -157,8 +161,16 @@ Error specializeMarked(Program &Running, const Symbols &Names, const Key &Known,
   // Without this, LLVM takes each function's address for a multiple of 4.
   std::string Layout = M.getDataLayoutStr();
   M.setDataLayout(Layout + "-Fn8");
+  withOwnAnalyses(M, Builder, Where, Work);
+  M.setDataLayout(Layout);
+}
+
+Error specializeMarked(Program &Running, const Symbols &Names, const Key &Known,
+                       StringRef Name, TargetMachine &Target,
+                       std::string *Note) {
+  Module &M = *Names.marked().getParent();
   std::optional<Error> Failure;
-  withOwnAnalyses(M, Builder, Where, [&](const PassContext &Ctx) {
+  withOptimizer(M, Target, [&](const PassContext &Ctx) {
     Failure = makeCopies(Ctx, Running, Names, Known, Name, Note);
     if (*Failure)
       return;
@@ -170,7 +182,6 @@ Error specializeMarked(Program &Running, const Symbols &Names, const Key &Known,
     optimize(Ctx, Names);
     leaveOnlyCopies(M, Names);
   });
-  M.setDataLayout(Layout);
   return std::move(*Failure);
 }
 

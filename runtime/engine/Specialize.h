@@ -4,6 +4,7 @@
 // and only declares what the program has.
 #pragma once
 
+#include "llvm-passes/support/PassContext.h"
 #include "runtime/engine/Snapshot.h"
 
 #include "llvm/Support/Error.h"
@@ -16,5 +17,13 @@ namespace calltailor::jit {
 llvm::Error specializeMarked(Program &Running, const Symbols &Names,
                              const Key &Known, llvm::StringRef Name,
                              llvm::TargetMachine &Target, std::string *Note);
+
+// The steps that every copy needs.
+
+void withOptimizer(llvm::Module &M, llvm::TargetMachine &Target,
+                   llvm::function_ref<void(const PassContext &)> Work);
+void nameEntry(llvm::Function &Entry, llvm::StringRef Name);
+/// Drops the initializers of what the program has.
+void leaveOnlyCopies(llvm::Module &M, const Symbols &Names);
 
 } // namespace calltailor::jit

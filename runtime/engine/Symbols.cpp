@@ -102,7 +102,8 @@ Symbols::Symbols(Module &M, Program &Running) : Helpers(Running.Helpers) {
     if (Symbol && (Symbol->hasExternalWeakLinkage() ||
                    ByName.lookup(Symbol->getName()) != Address ||
                    (Data && !(Data->hasInitializer() &&
-                              holdsFunction(*Data->getInitializer())))))
+                              (holdsFunction(*Data->getInitializer()) ||
+                               Data->getName().starts_with(LabelsPrefix))))))
       Symbol = nullptr;
   }
 }

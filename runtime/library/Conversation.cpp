@@ -26,6 +26,12 @@ void sendRequest(Channel &To, Copy *For, const FrozenMemory &Memory,
     Asked.Library = For->Owner->Library;
     Memory.Space.listRegions(Asked.Regions);
     Asked.Counters = addressOf(For->Counters);
+    const Machine *Loop = For->Owner->Loop;
+    Asked.Slots = Loop ? addressOf(Loop->Slots) : 0;
+    Asked.Miss = Loop ? addressOf(Loop->Miss) : 0;
+    Asked.Records =
+        For->HoldsPaths ? For->Owner->Paths.load()->beginCompile() : Block();
+    Asked.MayGuess = addressOf(&For->MayGuess);
     Asked.PerfProcess = Wishes.WritesPerfMap ? getpid() : 0;
     Asked.Explains = Wishes.Logs;
     std::memcpy(Asked.DumpFolder, Wishes.DumpFolder, sizeof Asked.DumpFolder);
@@ -92,6 +98,9 @@ static size_t serve(Channel &To, Copies &Store, const FrozenMemory &Memory) {
       For.Image.Size = To.Size;
     if (For.Image.Bytes)
       std::memcpy(For.Image.Bytes + To.Address, To.Data, To.Length);
+    return 0;
+  case Message::WriteUses:
+    For.Owner->Paths.load()->plan(To.Data, To.Length);
     return 0;
   default:
     return 0;

@@ -4,6 +4,7 @@
 #include "runtime/library/LoadedObjects.h"
 
 #include <algorithm>
+#include <sys/mman.h>
 #include <utility>
 
 namespace calltailor::jit {
@@ -83,6 +84,7 @@ SiteRecord *Copies::recordFor(Site &At, uint64_t FrozenStart) {
 }
 
 void Copies::dropSite(SiteRecord &Gone) {
+  Gone.Loop = nullptr;
   for (List<Copy> *All : {&Waiting, &Listed})
     All->forEach([&](Copy &One) {
       if (One.Owner == &Gone)
@@ -91,6 +93,8 @@ void Copies::dropSite(SiteRecord &Gone) {
   if (Compiling && Compiling->Owner == &Gone)
     drop(*Compiling);
   Sites.remove(Gone);
+  if (Gone.Paths)
+    munmap(Gone.Paths, sizeof(Profile));
   deallocate(&Gone, sizeof Gone);
 }
 
@@ -132,6 +136,60 @@ Copy *Copies::enqueue(SiteRecord &In, const uint64_t *Key) {
   ++In.Queued;
   Waiting.append(*New);
   return New;
+}
+
+void Copies::enqueuePaths(SiteRecord &In) {
+  auto *Key =
+      static_cast<uint64_t *>(allocate(In.KeyLength * sizeof(uint64_t)));
+  if (!Key)
+    return;
+  Key[0] = ~Compiles; // No entrance has such a number.
+  if (Copy *New = enqueue(In, Key))
+    New->HoldsPaths = New->MayGuess = true;
+  deallocate(Key, In.KeyLength * sizeof(uint64_t));
+}
+
+/// A copy that loses an entry must stop going there by itself.
+void Copies::fillSlots(Copy &One) {
+  SiteRecord &In = *One.Owner;
+  uint64_t Code = addressOf(One.Code), Old = 0;
+  size_t Fresh = 0, Replaced = 0;
+  In.Paths.load()->commit([&](uint64_t Cursor) {
+    uint64_t Last = std::exchange(
+        Old, In.Loop.load()->Slots[machineSlotOf(Cursor)].exchange(Code));
+    Fresh += Old == 0;
+    Replaced += Old != 0 && Old != Code;
+    if (Old != 0 && Old != Code && Old != Last)
+      Listed.forEach([&](Copy &Other) {
+        if (addressOf(Other.Code) == Old)
+          Other.MayGuess = false;
+      });
+  });
+  if (Replaced >= Fresh)
+    In.bePatient();
+  else
+    In.Patience -= In.Patience > 0;
+}
+
+void Copies::clearSlots(Copy &One) {
+  SiteRecord &In = *One.Owner;
+  One.MayGuess = false;
+  Machine *Loop = In.Loop;
+  // Its library may have been closed.
+  if (!Loop || !One.Code || !isLoaded(addressOf(Loop)) ||
+      In.At->Table != In.Table)
+    return;
+  bool WasEntered = false;
+  for (Word *Slot = Loop->Slots; Slot != Loop->Slots + (1 << MachineSlotBits);
+       ++Slot)
+    if (Slot->load(std::memory_order_relaxed) == addressOf(One.Code)) {
+      *Slot = 0;
+      WasEntered = true;
+    }
+  if (WasEntered && One.HoldsPaths) {
+    In.Paths.load()->forgetUses();
+    In.bePatient();
+  }
 }
 
 void Copies::unqueue(Copy &One) {
@@ -233,6 +291,12 @@ void Copies::endCompile(void *NewCode) {
   std::copy_n(One.key(), One.KeyLength, Entry + EntryHash);
   Entry[EntryHash] = hashOf(One.key(), One.KeyLength);
   Slot = addressOf(Entry);
+  if (One.HoldsPaths && NewCode)
+    fillSlots(One);
+  else if (One.HoldsPaths)
+    In.bePatient();
+  else if (In.Loop)
+    In.Loop.load()->Slots[machineSlotOf(One.key()[1])] = addressOf(NewCode);
   ++Compiles;
   collect();
 }
@@ -244,6 +308,7 @@ void Copies::retire(Copy &One) {
     Place = pointerTo<Word>(*Place) + EntryNext;
   uint64_t Next = One.entry()[EntryNext];
   *Place = Next == 0 && Place == Slot ? In.NoEntry : Next;
+  clearSlots(One);
   Listed.remove(One);
   --In.Listed;
   ListedBytes -= One.bytes();

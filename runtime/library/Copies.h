@@ -11,6 +11,7 @@
 #include "runtime/library/Debugger.h"
 #include "runtime/library/FrozenMemory.h"
 #include "runtime/library/Heap.h"
+#include "runtime/library/Profile.h"
 
 namespace calltailor::jit {
 
@@ -40,6 +41,19 @@ struct SiteRecord {
   std::atomic<bool> IsRefused;
   /// The refusals that the log has had, as a set of bits.
   std::atomic<uint8_t> Said;
+
+  // For the loop of a machine.
+  std::atomic<Machine *> Loop;
+  std::atomic<Profile *> Paths;
+  /// The stations since the last sample, and the turns of this one.
+  std::atomic<uint64_t> Heat, SampleTurns;
+  /// How often its threshold is doubled.
+  std::atomic<uint8_t> Patience;
+
+  void bePatient() {
+    if (Patience < limits::MachinePatience)
+      ++Patience;
+  }
 };
 
 /// That a copy is made from an object.
@@ -78,6 +92,11 @@ struct Copy {
   std::atomic<bool> IsWatched;
   /// The number of compiles when it was first seen retired and idle, or 0.
   uint64_t IdleSince;
+  /// It holds the paths that a machine has run, and its key is only a name.
+  bool HoldsPaths;
+  /// Such a copy reads this before it takes a guest call or return for one that
+  /// it knows.
+  std::atomic<bool> MayGuess;
 
   // The entry and the key follow.
   Word *entry() { return reinterpret_cast<Word *>(this + 1) + 1; }
@@ -100,6 +119,7 @@ public:
 
   /// Puts \p Key last among those that wait, unless it is being compiled.
   Copy *enqueue(SiteRecord &In, const uint64_t *Key);
+  void enqueuePaths(SiteRecord &In);
   static Copy *findQueued(SiteRecord &In, const uint64_t *Key);
   bool addUse(Copy &By, FrozenObject &Of);
   /// Drops all that is made from \p Released.
@@ -116,6 +136,7 @@ public:
   /// Evicts copies that no call has come to for a while, if \p For needs that.
   Room makeRoom(SiteRecord &For, bool MayEvict);
 
+  List<SiteRecord> Sites;
   List<Copy> Waiting;
   Copy *Compiling = nullptr;
   CodeSpace Code;
@@ -126,10 +147,11 @@ private:
   void freeCode(Copy &One);
   void destroy(Copy &One);
   void retire(Copy &One);
+  void fillSlots(Copy &One);
+  void clearSlots(Copy &One);
   void collect();
   void dropSite(SiteRecord &Gone);
 
-  List<SiteRecord> Sites;
   /// The oldest first.
   List<Copy> Listed, Retired;
   size_t ListedBytes = 0;

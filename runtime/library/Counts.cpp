@@ -28,10 +28,10 @@ uint64_t countedSinceStart() {
              : std::max<int64_t>(Counted, 1);
 }
 
-void startCountdown(uint64_t Period) {
+void startCountdown(uint64_t Period, bool AtOnce) {
   // A thread that ends soon must report too.
   Own.Longest = std::min<uint32_t>(2 * Own.Longest + 1, 1 << 20);
-  Period = std::min<uint64_t>(Period, Own.Longest);
+  Period = AtOnce ? Period : std::min<uint64_t>(Period, Own.Longest);
   // With a fixed period, keys that come in turns might never be seen.
   Own.Random = Own.Random * 1664525 + 1013904223;
   calltailor_jit_countdown = Own.Start =

@@ -17,7 +17,8 @@ namespace calltailor::jit {
 /// The calls and turns that this thread has counted down.
 uint64_t countedSinceStart();
 /// Starts the countdown anew, from about \p Period or less.
-void startCountdown(uint64_t Period);
+/// Unless that is to hold \p AtOnce, a thread's first periods are short.
+void startCountdown(uint64_t Period, bool AtOnce = false);
 /// True for one in 64 of the countdowns that start.
 bool isRareSample();
 /// For a thread that has nothing to count.

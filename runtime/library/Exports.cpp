@@ -1,5 +1,5 @@
 // Exports.cpp: the ways into the library: the functions of <calltailor/jit.h>,
-// and the two that compiled code calls.
+// and those that compiled code calls.
 // Invariant: none of them changes errno, throws, or is a cancellation point.
 #include "runtime/library/Lock.h"
 #include "runtime/library/Log.h"
@@ -56,6 +56,15 @@ void *calltailor_jit_look_up(Site *at, uint64_t *key) {
 void *calltailor_jit_poll(Site *at, uint64_t *key, Site *rest,
                           uint64_t *rest_key, Progress *call) {
   return State ? State->poll(*at, key, rest, rest_key, *call) : nullptr;
+}
+
+void *calltailor_jit_enter(Machine *in, uint64_t *key) {
+  return State ? State->enter(*in, key) : in->General;
+}
+
+void calltailor_jit_record(uint64_t context, uint32_t event, uint64_t value,
+                           Machine *in) {
+  State->record(*in, context, event, value);
 }
 
 int calltailor_jit_start(const char *settings) {

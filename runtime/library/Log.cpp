@@ -66,13 +66,20 @@ void writeLine(const char *Format, ...) {
 
 void writeLine(const Site &At, const uint64_t *Key, const char *Format, ...) {
   constexpr uint64_t Shown = 12;
-  add("calltailor: %s'%.1000s' with ", At.General ? "" : "a running call of ",
-      At.Name);
-  for (uint64_t Index = 0; Index < std::min(At.KeyLength, Shown); ++Index) {
+  // The first word of such a key is the number of an entrance.
+  bool HoldsPaths = !At.General && Key[0] > UINT32_MAX;
+  add(HoldsPaths ? "calltailor: %s'%.1000s' with the paths that it has run"
+                 : "calltailor: %s'%.1000s' with ",
+      At.General ? "" : "a running call of ", At.Name);
+  uint64_t Length = HoldsPaths ? 0 : At.KeyLength;
+  for (uint64_t Index = 0; Index < std::min(Length, Shown); ++Index) {
+    if (!At.General && At.Key[Index].Is == KeyWord::FieldPointer &&
+        Key[Index] == 0)
+      continue;
     add("%s%s = ", Index > 0 ? ", " : "", At.Key[Index].Name);
     addValue(At.Key[Index], Key[Index]);
   }
-  add("%s ", At.KeyLength > Shown ? ", ..." : "");
+  add("%s ", Length > Shown ? ", ..." : "");
   va_list Values;
   va_start(Values, Format);
   addList(Format, Values);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+
 #include <xmmintrin.h>
 
 namespace calltailor::jit {
@@ -60,16 +61,16 @@ uint64_t Runtime::identify(Site &At, uint64_t *Key) {
   const KeyWord *Unfrozen = nullptr;
   bool HasValue = false;
   for (uint64_t Index = 0; Index < At.KeyLength; ++Index) {
-    KeyWord::Kind Is = At.Key[Index].Is;
-    bool IsData = Is == KeyWord::DataPointer || Is == KeyWord::FieldPointer;
-    if (Is == KeyWord::FieldPointer && !Memory.Space.isNear(Key[Index]))
+    const KeyWord &Part = At.Key[Index];
+    bool IsData = Part.isData();
+    if (Part.Is == KeyWord::FieldPointer && !Memory.Space.isNear(Key[Index]))
       Key[Index] = 0;
     uint64_t Serial = IsData ? Memory.serialAt(Key[Index]) : 0;
     if (IsData && Serial == 0)
-      Unfrozen = &At.Key[Index];
+      Unfrozen = &Part;
     else
       HasValue = true;
-    if (Is == KeyWord::DataPointer && Serial == 0) {
+    if (Part.mustBeFrozen() && Serial == 0) {
       HasValue = false;
       break;
     }
@@ -77,7 +78,9 @@ uint64_t Runtime::identify(Site &At, uint64_t *Key) {
   }
   if (HasValue)
     return (Hash ^ Hash >> 32) * KeyMixer | 1;
-  complainOnce(At, Key, Complaint::NotFrozen, "is not frozen", Unfrozen->Name);
+  if (Unfrozen->Is < KeyWord::StatePointer)
+    complainOnce(At, Key, Complaint::NotFrozen, "is not frozen",
+                 Unfrozen->Name);
   return 0;
 }
 
@@ -98,12 +101,11 @@ Copy *Runtime::enqueue(Site &At, const uint64_t *Key, uint64_t Hash) {
     return Own;
   Own->CountHash = Hash;
   for (uint64_t Index = 0; Index < At.KeyLength; ++Index) {
-    KeyWord::Kind Is = At.Key[Index].Is;
-    if (Is != KeyWord::DataPointer && Is != KeyWord::FieldPointer &&
-        Is != KeyWord::AnyPointer)
+    const KeyWord &Part = At.Key[Index];
+    if (!Part.isData() && Part.Is != KeyWord::AnyPointer)
       continue;
     FrozenObject *Data = Memory.objectAt(Key[Index]);
-    if (Data ? !Store.addUse(*Own, *Data) : Is == KeyWord::DataPointer)
+    if (Data ? !Store.addUse(*Own, *Data) : Part.mustBeFrozen())
       return Store.drop(*Own), nullptr;
   }
   return Own;
@@ -161,6 +163,7 @@ void *Runtime::compileNow(Site &At, uint64_t *Key) {
 }
 
 void *Runtime::lookUp(Site &At, uint64_t *Key) {
+
   if (At.Format > SiteFormat || !admits(At, Key)) {
     startCountdown(limits::SamplePeriod);
     return At.General;
@@ -170,6 +173,8 @@ void *Runtime::lookUp(Site &At, uint64_t *Key) {
     return compileNow(At, Key);
   }
   setMissCost(At, 1);
+  if (At.Key[0].Is == KeyWord::LargeMachine)
+    return startCountdown(limits::SamplePeriod), At.General;
   if (At.Format == 1)
     --calltailor_jit_countdown;
   // The turns of a callee's loop may well have been those of another call.
@@ -227,6 +232,7 @@ void Runtime::wait() {
       if (!Held)
         return;
       Store.dropUnloadedSites(/*MayRead=*/true);
+      Store.Sites.forEach([&](SiteRecord &One) { endSample(One); });
       step(nullptr);
       if (!isBusy() && !Store.Waiting.First)
         return;

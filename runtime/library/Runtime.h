@@ -15,10 +15,16 @@ public:
   void *poll(Site &At, uint64_t *Key, Site *Rest, uint64_t *RestKey,
              Progress &Call);
 
+  /// See EnterSymbol and RecordSymbol.
+  void *enter(Machine &In, uint64_t *Key);
+  void record(Machine &In, uint64_t Context, uint32_t Event, uint64_t Value);
+
   /// Returns once no key waits.
   void wait();
 
 private:
+  bool sample(SiteRecord &Of, uint64_t Hot);
+  void endSample(SiteRecord &Of);
   bool admits(Site &At, const uint64_t *Key);
   uint64_t identify(Site &At, uint64_t *Key);
   uint32_t thresholdOf(const Site &At) const;

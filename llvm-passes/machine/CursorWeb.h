@@ -1,0 +1,28 @@
+// CursorWeb.h: finds the virtual machine in a marked function. That is a
+// dispatch loop whose cursor comes from memory that a marked pointer reaches,
+// as it does after a guest call or return. Nothing here changes the function.
+// It is only a guess: any choice of values gives right code.
+#pragma once
+
+#include "llvm-passes/machine/Pins.h"
+
+namespace calltailor {
+
+struct CursorWeb {
+  /// Where the cursor gets a value that is not just a constant step on. For a
+  /// Step, it is the address of a fetch.
+  struct Source {
+    llvm::Instruction *Cursor;
+    Pin::Kind Is;
+    /// Whether it is a jump by a distance.
+    bool IsRelative;
+  };
+
+  llvm::SwitchInst *Dispatch;
+  llvm::SmallVector<Source, 0> Sources;
+};
+
+/// The computed gotos of \p F are switches already.
+std::optional<CursorWeb> findCursorWeb(llvm::Function &F);
+
+} // namespace calltailor

@@ -1,0 +1,179 @@
+#include "llvm-passes/machine/Stations.h"
+
+#include "llvm-passes/evaluate/Fallback.h"
+#include "llvm-passes/machine/Cursors.h"
+#include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/FunctionProperties.h"
+#include "llvm-passes/support/LabelTables.h"
+#include "llvm-passes/support/LocalCopy.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+static void dropLifetimeMarkers(ArrayRef<Value *> Passed) {
+  for (Value *Object : make_filter_range(Passed, IsaPred<AllocaInst>))
+    for (User *U : make_early_inc_range(Object->users()))
+      if (cast<Instruction>(U)->isLifetimeStartOrEnd())
+        cast<Instruction>(U)->eraseFromParent();
+}
+
+namespace {
+
+/// A clone of the marked function, which has a switch for each computed goto.
+struct Twin {
+  explicit Twin(Function &F)
+      : Body(*makeLocalCopy(F, F.getName() + CopySuffix, Map)) {
+    replaceIndirectBranches(Body, Map);
+    for (const auto &[Old, New] : Map)
+      if (New && isa<Instruction, Argument>(Old))
+        Originals[New] = const_cast<Value *>(Old);
+  }
+
+  template <class T> T *of(T *Old) { return Old ? cast<T>(Map[Old]) : nullptr; }
+
+  ValueToValueMapTy Map;
+  Function &Body;
+  DenseMap<Value *, Value *> Originals;
+};
+
+class MachineOutliner {
+public:
+  MachineOutliner(Function &F, BasicBlock &Dispatch, ArrayRef<PinPlace> Pins);
+
+  std::optional<Stations> run();
+
+private:
+  void addGuards(Remainder &Trial, const Signature &Type, Function &Enter);
+  std::optional<Stations::Own> inMarked(const Remainder::Entrance &One,
+                                        unsigned Number, const Signature &Type);
+
+  Function &F;
+  Twin Copy;
+  /// For each entrance, in the twin. The first is the dispatch, which has no
+  /// cursor.
+  SmallVector<Instruction *> Places;
+  SmallVector<Value *> Cursors;
+  /// The same, in the marked function.
+  SmallVector<PinPlace, 0> Own;
+};
+
+} // namespace
+
+MachineOutliner::MachineOutliner(Function &F, BasicBlock &Dispatch,
+                                 ArrayRef<PinPlace> Pins)
+    : F(F), Copy(F), Places{Copy.of(&Dispatch)->getTerminator()},
+      Cursors{nullptr}, Own(1) {
+  for (const PinPlace &One : Pins) {
+    // A computed goto has no twin.
+    Instruction *At = One.At->isTerminator()
+                          ? Copy.of(One.At->getParent())->getTerminator()
+                          : Copy.of(One.At);
+    SmallVector<Value *, 1> Index(One.Index ? 1 : 0, Copy.of(One.Index));
+    Pin New = Pin::create(*At, One.Is, *Copy.of(One.Cursor), Index);
+    if (One.Is == Pin::Merge)
+      continue;
+    Places.push_back(New.Call);
+    Cursors.push_back(&New.cursor());
+    Own.push_back(One);
+  }
+}
+
+void MachineOutliner::addGuards(Remainder &Trial, const Signature &Type,
+                                Function &Enter) {
+  for (auto [One, Place, Cursor, Original] :
+       zip_equal(Trial.Entrances, Places, Cursors, Own)) {
+    SmallVector<Value *> Operands{Cursor ? Cursor : Place->getOperand(0)};
+    if (Original.Looks)
+      Operands.push_back(Copy.of(Original.Looks));
+    BasicBlock &Leave = addGuardBefore(
+        *Place, Cursor ? Guard::AtStation : Guard::AtFetch, Operands);
+    IRBuilder<> Builder(&Leave);
+    returnCallOf(Enter,
+                 Type.pack(Builder, One, Cursor, [](Value *V) { return V; }),
+                 Leave)
+        ->setIsNoInline();
+    if (std::optional<Pin> Old = Pin::at(*Place)) {
+      SmallVector<Value *> Companions(Old->index() ? 1 : 0, Old->index());
+      for (Value *V : liveValuesAt(One))
+        if (V->getType()->isPointerTy() && !isa<AllocaInst>(V) &&
+            V != &Old->cursor())
+          Companions.push_back(V);
+      Place = Pin::create(*Place, Old->kind(), *Cursor, Companions).Call;
+      Old->Call->eraseFromParent();
+    }
+  }
+}
+
+/// Nothing if a label is live there.
+std::optional<Stations::Own>
+MachineOutliner::inMarked(const Remainder::Entrance &One, unsigned Number,
+                          const Signature &Type) {
+  auto Original = [&](Value *V) { return Copy.Originals.lookup(V); };
+  SmallVector<Value *> Live(map_range(liveValuesAt(One), Original));
+  if (is_contained(Live, nullptr))
+    return std::nullopt;
+  dropLifetimeMarkers(Live);
+  const PinPlace &Place = Own[Number];
+  IRBuilder<> Builder(Place.At);
+  return Stations::Own{Place.At, Place.Cursor, Place.Looks,
+                       Type.pack(Builder, One, Cursors[Number], Original)};
+}
+
+std::optional<Stations> MachineOutliner::run() {
+  // The first remainder only shows the live values. The second has the guards.
+  Remainder Trial = outlineRemainder(Copy.Body, Places, "");
+  std::optional<Signature> Type =
+      Trial.Body ? Signature::of(Trial, Cursors) : std::nullopt;
+  if (Trial.Body)
+    Trial.Body->eraseFromParent();
+  if (!Type) {
+    Copy.Body.eraseFromParent();
+    return std::nullopt;
+  }
+
+  std::string Name = (F.getName() + CopySuffix).str();
+  Stations Made{
+      &Copy.Body, nullptr, makeLocalShell(F, Type->Type, Name + ".enter"), {}};
+  Made.Enter->setCallingConv(Signature::Convention);
+  markFallback(*Made.Enter);
+  for (unsigned Number : seq<unsigned>(1, Places.size()))
+    if (auto One = inMarked(Trial.Entrances[Number], Number, *Type))
+      Made.InMarked.push_back(*One);
+  addGuards(Trial, *Type, *Made.Enter);
+  Remainder Rest = outlineRemainder(Copy.Body, Places, Name + ".loop");
+  Made.Loop = &Type->adopt(Rest);
+  for (CallBase *Call : directCallsOf(*Made.Enter))
+    if (Call->getFunction() == Made.Loop)
+      cast<CallInst>(Call)->setTailCallKind(CallInst::TCK_MustTail);
+  removePins(Copy.Body);
+  return Made;
+}
+
+std::optional<Stations> outlineMachine(Function &F) {
+  if (!mayHaveRemainder(F) || any_of(instructions(F), [](Instruction &I) {
+        auto *Call = dyn_cast<CallBase>(&I);
+        return returnsTwice(I) || isa<CallBrInst>(I) ||
+               (Call && Call->cannotDuplicate());
+      }))
+    return std::nullopt;
+  removeUnreachableBlocks(F);
+  Twin Trial(F);
+  std::optional<CursorWeb> Web = findCursorWeb(Trial.Body);
+  BasicBlock *Dispatch = nullptr;
+  if (Web) {
+    for (BasicBlock &Block : F)
+      if (Trial.of(&Block) == Web->Dispatch->getParent())
+        Dispatch = &Block;
+    for (CursorWeb::Source &One : Web->Sources)
+      One.Cursor = cast<Instruction>(Trial.Originals.at(One.Cursor));
+  }
+  Trial.Body.eraseFromParent();
+  return Web ? MachineOutliner(F, *Dispatch, placePins(F, Web->Sources)).run()
+             : std::nullopt;
+}
+
+} // namespace calltailor
