@@ -22,7 +22,7 @@ function(calltailor_add_suite name)
 endfunction()
 
 set(copying specialize evaluate follow size run-time whole-program pipelines budgets)
-foreach(suite ${copying} implemented-by internalize server gpu-calls launches refusals passes differential suggest
+foreach(suite ${copying} implemented-by internalize server machines gpu-calls launches refusals passes differential suggest
               packaging manual examples install)
   calltailor_add_suite(${suite} ${lit} ${suite})
 endforeach()

@@ -68,10 +68,13 @@ MachineOutliner::MachineOutliner(Function &F, BasicBlock &Dispatch,
     : F(F), Copy(F), Places{Copy.of(&Dispatch)->getTerminator()},
       Cursors{nullptr}, Own(1) {
   for (const PinPlace &One : Pins) {
-    // A computed goto has no twin.
-    Instruction *At = One.At->isTerminator()
-                          ? Copy.of(One.At->getParent())->getTerminator()
-                          : Copy.of(One.At);
+    // What computes a label has no twin, and nor has a computed goto.
+    Instruction *At = One.At;
+    while (!At->isTerminator() &&
+           !isa_and_nonnull<Instruction>(Copy.Map.lookup(At)))
+      At = At->getNextNode();
+    At = At->isTerminator() ? Copy.of(At->getParent())->getTerminator()
+                            : Copy.of(At);
     SmallVector<Value *, 1> Index(One.Index ? 1 : 0, Copy.of(One.Index));
     Pin New = Pin::create(*At, One.Is, *Copy.of(One.Cursor), Index);
     if (One.Is == Pin::Merge)
@@ -139,6 +142,8 @@ std::optional<Stations> MachineOutliner::run() {
   Stations Made{
       &Copy.Body, nullptr, makeLocalShell(F, Type->Type, Name + ".enter"), {}};
   Made.Enter->setCallingConv(Signature::Convention);
+  Made.Enter->setPersonalityFn(nullptr);
+  Made.Enter->setSubprogram(nullptr);
   markFallback(*Made.Enter);
   for (unsigned Number : seq<unsigned>(1, Places.size()))
     if (auto One = inMarked(Trial.Entrances[Number], Number, *Type))

@@ -16,11 +16,11 @@ namespace calltailor::jit {
 
 /// The helpers are in line and were optimized with the program. What is left is
 /// to fold the guest code, and to carry values from one handler to the next.
+/// InstCombine must wait for the bare addresses, or it would freeze the others.
 constexpr StringLiteral Folding = R"(mem2reg,sccp,simplifycfg,early-cse<memssa>,
-  instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,gvn,sccp,
-  instcombine<no-verify-fixpoint>,lower-constant-intrinsics,simplifycfg)";
-constexpr StringLiteral Cleaning = R"(loop-mssa(licm),dse,adce,
-  instcombine<no-verify-fixpoint>,simplifycfg,sink)";
+  jump-threading,gvn,sccp,lower-constant-intrinsics,simplifycfg)";
+constexpr StringLiteral Cleaning = R"(instcombine<no-verify-fixpoint>,
+  loop-mssa(licm),dse,adce,simplifycfg,sink)";
 
 static void runPipeline(const PassContext &Ctx, Function &F, StringRef Text) {
   FunctionPassManager Passes;

@@ -5,7 +5,7 @@
   differential.py real --plugin LIB [--only NAME,...]
   differential.py torture --plugin LIB --tests DIR [--first NUMBER] [--count N] [--only NAME,...] [--at-run-time]
   differential.py generated --plugin LIB [--first SEED] [--count N] [--kind K] [--keep DIR]
-                            [--target TRIPLE | --at-run-time [--moving]]
+                            [--target TRIPLE | --at-run-time [--moving | --paths]]
 
 In csmith's programs, the real ones and GCC's torture tests, every parameter is marked. The generated ones have marks of
 their own, and what csmith does not write: see generators/.
@@ -107,6 +107,8 @@ def use_run_time(args, scratch):
                        check=True)
         args.runtime += [str(wrapper), "--wrap=calltailor_jit_poll"]
         args.settings, args.compiled = "CALLTAILOR_JIT=log,hot=1", "a running call .* compiled in"
+    if args.paths:
+        args.settings, args.compiled = "CALLTAILOR_JIT=log,hot=8", "the paths that it has run compiled in"
 
 
 def main():
@@ -126,9 +128,13 @@ def main():
                         help="mark generated programs or torture tests with jit_specialize")
     parser.add_argument("--moving", action="store_true",
                         help="with --at-run-time, move each call that has a loop into a copy while it runs")
+    parser.add_argument("--paths", action="store_true",
+                        help="with --at-run-time and --kind guests, compile the paths that have run")
     parser.add_argument("--keep", metavar="DIR", help="save the sources and commands of generated programs that fail")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
+    if args.kind == "guests" and not args.at_run_time:
+        parser.error("the kind guests needs --at-run-time")
     scratch = tempfile.TemporaryDirectory()
     use_run_time(args, Path(scratch.name))
     if args.suite == "torture":

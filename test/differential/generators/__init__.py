@@ -1,12 +1,12 @@
 """Seeded programs that are valid, deterministic and free of undefined behaviour, and print a checksum."""
 import random
 
-from . import files, following, formatters, interpreters, libraries, machines, pairs, resuming, structs
+from . import files, following, formatters, guests, interpreters, libraries, machines, pairs, resuming, structs
 from .program import OPTION
 
 WRITERS = {"structs": structs.write, "interpreters": interpreters.write, "files": files.write,
            "machines": machines.write, "formatters": formatters.write, "following": following.write,
-           "resuming": resuming.write, "libraries": libraries.write}
+           "resuming": resuming.write, "libraries": libraries.write, "guests": guests.write}
 # Pairs get every fifth seed, resuming machines every seventh of the rest, libraries every eleventh, and each family
 # half of the others. Programs of several files cost the most to build.
 FAMILIES = {"copying": {"structs": 10, "interpreters": 5, "fallback": 4, "files": 1},
