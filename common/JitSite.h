@@ -32,7 +32,7 @@ struct KeyWord {
     /// A field of a struct. It is taken for 0 unless it lies within
     /// 1 << FrozenBits of FrozenBegin.
     FieldPointer,
-    /// A DataPointer of a machine, which may as well be its writable state.
+    /// A DataPointer that may as well be a writable state.
     StatePointer,
     /// The same, if its copies are to hold only the paths that have run.
     LargeMachine,

@@ -223,6 +223,8 @@ constexpr uint64_t MachineHelper = 500, MachineHelperFrame = 64,
 /// With more instructions, a copy with all paths is slower, and takes longer to
 /// compile, than one with those that have run.
 constexpr unsigned LargeMachine = 2000;
+/// With fewer handlers, one shared jump is predicted as well as many.
+constexpr unsigned ThreadedCases = 8;
 /// A machine is hot after so many stations in its general loop, for each call
 /// or turn that makes a key hot.
 constexpr uint64_t MachineHeat = 4;

@@ -18,6 +18,7 @@
 #include "llvm-passes/embed/Machines.h"
 #include "llvm-passes/embed/NumberLabels.h"
 #include "llvm-passes/embed/Site.h"
+#include "llvm-passes/embed/States.h"
 #include "llvm-passes/support/ApproximateMath.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
@@ -169,6 +170,7 @@ struct Subject {
   /// A marked function with a loop has one of these.
   std::optional<Polls> Where{};
   std::optional<EmbeddedMachine> Machine{};
+  std::optional<StateSplit> State{};
   Reach Found{};
   Extract Carried{};
   SetVector<Function *> Counted{};
@@ -252,12 +254,14 @@ static SetVector<Function *> ownCallees(const Subject &Own,
   return Bodies;
 }
 
-static void addSites(Subject &Own, Function &Test, Subject *Rest,
+static void addSites(Subject &Own, Subject *Rest,
+                     const DenseMap<Constant *, Function *> &Tests,
                      const PassContext &Ctx, Host &Client) {
-  Function &General = *Own.Body;
+  Function &General = *Own.Body, &Test = *Tests.at(&General);
   // A link may still find constants, and its copies must not count turns.
   Function *ForLink =
-      Ctx.isPreLink() && (Own.Where || Own.Machine || !Own.Counted.empty())
+      Ctx.isPreLink() &&
+              (Own.Where || Own.Machine || Own.State || !Own.Counted.empty())
           ? copyFor(General, General, Test.getName() + CopySuffix + ".plain")
           : nullptr;
   SetVector<Function *> Callees = ownCallees(Own, Ctx);
@@ -277,6 +281,8 @@ static void addSites(Subject &Own, Function &Test, Subject *Rest,
       Rest && !Rest->Why
           ? &createSite(Test, *Rest->Body, nullptr, nullptr, Rest->Carried, {})
           : nullptr;
+  if (Own.State)
+    connectState(*Own.State, Site, *Tests.at(Own.State->Rest.Body));
   if (Own.Where)
     countAndPoll(General, *Own.Where, Test, Site, RestSite, Callees, Client);
   if (Own.Machine)
@@ -297,18 +303,25 @@ void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
     return;
   SmallVector<Subject, 0> All;
   Preparer Bodies(Client);
-  for (Function *F : Chosen) {
-    Subject &Own = All.emplace_back(Subject{F, F, whyNotEmbed(*F, *F)});
-    report(*F, Own.Why);
-    if (Own.Why || !Ctx.optimizes() || F->hasOptNone() || !hasCycle(*F))
+  for (size_t Next = 0, Given = Chosen.size(); Next < Chosen.size(); ++Next) {
+    Function &F = *Chosen[Next];
+    Subject &Own = All.emplace_back(Subject{&F, &F, whyNotEmbed(F, F)});
+    if (Next < Given)
+      report(F, Own.Why);
+    if (Own.Why || !Ctx.optimizes() || F.hasOptNone())
       continue;
-    if ((Own.Machine = prepareMachine(*F, Client, MayEmbed))) {
-      Bodies.setBody(*F, *Own.Machine->Prepared);
-      All.push_back({Own.Machine->Model, F, std::nullopt, /*IsModel=*/true});
-    } else if (Function *Rest =
-                   Own.Where.emplace(placePolls(*F, Client)).Rest.Body) {
-      Rest->setComdat(F->getComdat());
-      All.push_back({Rest, F, whyNotEmbed(*Rest, *Rest)});
+    if (hasCycle(F) && (Own.Machine = prepareMachine(F, Client, MayEmbed))) {
+      Bodies.setBody(F, *Own.Machine->Prepared);
+      All.push_back({Own.Machine->Model, &F, std::nullopt, /*IsModel=*/true});
+      continue;
+    }
+    if ((Own.State = splitAtState(F)))
+      Chosen.push_back(Own.State->Rest.Body);
+    if (Function *Rest =
+            hasCycle(F) ? Own.Where.emplace(placePolls(F, Client)).Rest.Body
+                        : nullptr) {
+      Rest->setComdat(F.getComdat());
+      All.push_back({Rest, &F, whyNotEmbed(*Rest, *Rest)});
     }
   }
 
@@ -328,10 +341,10 @@ void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
         Symbol = Test;
   for (Subject *One = All.begin(); One != All.end(); ++One)
     if (One->Body == One->Marked)
-      addSites(*One, *Tests[One->Body],
+      addSites(*One,
                One + 1 != All.end() && One[1].Marked == One->Marked ? One + 1
                                                                     : nullptr,
-               Ctx, Client);
+               Tests, Ctx, Client);
   Bodies.finish();
 }
 

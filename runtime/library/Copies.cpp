@@ -226,6 +226,11 @@ void Copies::dropUses(Copy &One) {
 void Copies::forget(FrozenObject &Released) {
   while (Released.Users) {
     Copy &One = *Released.Users->By;
+    if (One.HoldsPaths) {
+      One.Owner->IsWary = true;
+      if (&One == Compiling)
+        One.Owner->bePatient();
+    }
     if (&One == Compiling && One.Owner->Caution < limits::MostCaution)
       ++One.Owner->Caution;
     drop(One);

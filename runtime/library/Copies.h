@@ -49,6 +49,10 @@ struct SiteRecord {
   std::atomic<uint64_t> Heat, SampleTurns;
   /// How often its threshold is doubled.
   std::atomic<uint8_t> Patience;
+  /// Once a release has cost it a copy, a sample leaves out the code that was
+  /// frozen after the sample before it. These are serial numbers.
+  std::atomic<bool> IsWary;
+  std::atomic<uint32_t> NewestAllowed, NewestAtSample;
 
   void bePatient() {
     if (Patience < limits::MachinePatience)

@@ -53,6 +53,8 @@ public:
   /// 0 if \p Address is sure not to be frozen. It needs no lock.
   uint32_t serialAt(uint64_t Address) const;
 
+  uint32_t lastSerial() const { return Serials; }
+
   AddressSpace Space;
 
 private:

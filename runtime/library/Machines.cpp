@@ -12,15 +12,19 @@ namespace calltailor::jit {
 
 void Runtime::record(Machine &In, uint64_t Context, uint32_t Event,
                      uint64_t Value) {
-  Profile &Paths = *SiteRecord::of(*In.Loop)->Paths;
-  if (Context == 0 && (Event & Record::Pin) != 0 && Memory.Space.isNear(Value))
+  SiteRecord &Own = *SiteRecord::of(*In.Loop);
+  auto IsCode = [&](uint64_t Cursor) {
+    return Memory.Space.isNear(Cursor) &&
+           (!Own.IsWary || static_cast<int32_t>(Memory.serialAt(Cursor) -
+                                                Own.NewestAllowed) <= 0);
+  };
+  Profile &Paths = *Own.Paths;
+  if (Context == 0 && (Event & Record::Pin) != 0 && IsCode(Value))
     Paths.add(contextOf(Event - Record::Pin, Value), Record::Start, 0);
-  if (Memory.Space.isNear(cursorOf(Context)))
-    Paths.add(Context, Event,
-              Event == Record::Index ||
-                      (Event >= Record::Pin && Memory.Space.isNear(Value))
-                  ? Value
-                  : 0);
+  bool HasValue = Event == Record::Index ||
+                  (Event >= Record::Pin && Memory.Space.isNear(Value));
+  if (IsCode(cursorOf(Context)))
+    Paths.add(Context, Event, HasValue ? Value : 0);
 }
 
 /// The caller holds the lock.
@@ -43,6 +47,7 @@ bool Runtime::sample(SiteRecord &Of, uint64_t Hot) {
     if (!Held || !Of.Paths || Of.Queued > 0)
       return false;
     Of.Paths.load()->beginSample();
+    Of.NewestAllowed = Of.NewestAtSample.exchange(Memory.lastSerial());
   }
   uint64_t Turn = Of.SampleTurns++;
   if (Turn % 2 == 0) {
