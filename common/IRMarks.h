@@ -25,8 +25,8 @@ constexpr llvm::StringLiteral Jit = "calltailor-jit", ByAddress = "address",
 /// copy, and this one of its calls goes to the general body.
 constexpr llvm::StringLiteral EntryTest = "calltailor-entry-test",
                               GeneralBody = "calltailor-general-body";
-/// Parameter attribute, beside Jit: the function is a machine, and this may be
-/// its state. It has a value if the machine is large.
+/// Parameter attribute, beside Jit: this may be a writable state. It has a
+/// value if the function is a large machine.
 constexpr llvm::StringLiteral State = "calltailor-state";
 /// Parameter attribute: the source name, for messages.
 constexpr llvm::StringLiteral SourceName = "calltailor-name";

@@ -46,7 +46,7 @@ struct Request {
   /// Where the copy is to count its running calls, or 0.
   uint64_t Counters;
   /// Those of the Machine that has this site, or 0.
-  uint64_t Slots, Miss;
+  uint64_t Slots, Miss, IsSampled;
   /// Its records, if the copy is to hold the paths that have run.
   Block Records;
   /// A byte that is cleared before the copy's frozen objects are released.

@@ -102,6 +102,11 @@ struct Progress {
 struct Machine {
   /// What a station that finds no copy takes off its thread's countdown.
   Word Cost;
+  /// While this is not 0, no call enters a copy of paths, so that a sample
+  /// shows all that runs.
+  Word IsSampled;
+  /// Where a miss goes on: the general loop, or for a burst the recorder.
+  std::atomic<void *> Next;
   /// Its key is the entrance, the cursor and the other pointers. The dispatch
   /// is entrance 0, and has no cursor.
   Site *Loop;

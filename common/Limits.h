@@ -213,8 +213,12 @@ constexpr unsigned StateLoads = 3;
 /// A loop that loads its cursor in more places keeps it in memory, and would
 /// look for a copy at nearly each step. The pins are numbered in 16 bits.
 constexpr unsigned MachineReloads = 16, MachinePins = 1024;
-/// Such a loop looks for one only when its cursor has moved back, or on by more
-/// bytes.
+/// Each station is a second way into the general loop, and LLVM takes long for
+/// many. These are the jumps that get one, all of them, and the values at all.
+constexpr unsigned MachineJumps = 40, MachineStations = 128,
+                   MachineWidth = 2500;
+/// A cursor in memory looks for a copy only when it has moved back, or on by
+/// more bytes.
 constexpr uint64_t NearStep = 256;
 /// The instructions and stack bytes of a helper whose paths are recorded with
 /// the loop's own, and the instructions that all of them may add.
@@ -234,8 +238,9 @@ constexpr uint64_t SampleBursts = 128, BurstLength = 64, BurstGap = 512;
 constexpr uint32_t MachineRecords = 1 << 15;
 /// A sample brings a copy if one in so many of its events is new. Otherwise the
 /// machine needs twice as long to get hot again, so many times at most.
-constexpr uint64_t RareNews = 200, MachinePatience = 6;
-/// An entry with less than this share of a sample gets no copy.
+constexpr uint64_t RareNews = 2000, MachinePatience = 6;
+/// An entry with less than this share of a sample stays with the copy that it
+/// has.
 constexpr uint64_t RareEntry = 4096;
 /// A copy takes no further entry once it has so many contexts. There are one or
 /// two for each guest instruction.

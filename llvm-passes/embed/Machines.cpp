@@ -7,6 +7,7 @@
 #include "llvm-passes/machine/Recorder.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/Remarks.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -18,11 +19,12 @@ using namespace llvm;
 
 namespace calltailor {
 
-static void markKey(Function &Model) {
+static void markKey(Function &Model, const Stations &Found) {
   LLVMContext &Context = Model.getContext();
   for (Argument &Arg : Model.args()) {
     unsigned Position = Arg.getArgNo();
-    if (Position > 0 && !Arg.getType()->isPointerTy())
+    if (Position > 1 &&
+        (!Arg.getType()->isPointerTy() || Found.Strays.contains(Position)))
       continue;
     Arg.addAttr(Attribute::get(Context, marks::SourceName,
                                Position == 0   ? "place"
@@ -43,7 +45,15 @@ static void allowJumps(Function &F) {
 
 std::optional<EmbeddedMachine> prepareMachine(Function &F, Host &Client,
                                               FunctionFilter MayEmbed) {
-  std::optional<Stations> Found = outlineMachine(F);
+  MaybeRefusal Why;
+  std::optional<Stations> Found = outlineMachine(F, Why);
+  if (Why)
+    SpecializeReport.missed(F, F, "is not compiled as a virtual machine", *Why);
+  if (Found)
+    SpecializeReport.done(F, F, "is compiled as a virtual machine",
+                          "it can enter a copy at " +
+                              std::to_string(Found->InMarked.size()) +
+                              " places");
   if (!Found)
     return std::nullopt;
   for (Function *Part : {Found->Loop, Found->Enter}) {
@@ -55,7 +65,7 @@ std::optional<EmbeddedMachine> prepareMachine(Function &F, Host &Client,
                 [&](Function &Callee) {
                   return MayEmbed(Callee) && !whyNotEmbed(Callee, F);
                 });
-  markKey(Model);
+  markKey(Model, *Found);
   // Only a copy for the whole call knows a marked number.
   bool IsLarge = F.getInstructionCount() > limits::LargeMachine &&
                  all_of(make_filter_range(F.args(), marks::isKey),
@@ -109,8 +119,8 @@ Connector::Connector(const EmbeddedMachine &Parts, GlobalVariable &Site)
   Type *Word = Type::getInt64Ty(Context), *Pointer = Site.getType();
   Slots = addVariable(ArrayType::get(Pointer, 1 << jit::MachineSlotBits),
                       "calltailor.slots");
-  auto *Layout =
-      StructType::get(Word, Pointer, Pointer, Pointer, Pointer, Pointer);
+  auto *Layout = StructType::get(Word, Word, Pointer, Pointer, Pointer, Pointer,
+                                 Pointer, Pointer);
   Machine = addVariable(Layout, "calltailor.machine");
   StringRef Name = Parts.Model->getName().rsplit('.').first;
   Recorder = &makeRecorder(*Parts.Model, Name + ".recorder", *Machine);
@@ -120,9 +130,9 @@ Connector::Connector(const EmbeddedMachine &Parts, GlobalVariable &Site)
   Miss = makeLocalShell(*Parts.Loop, Parts.Loop->getFunctionType(),
                         Name + ".count");
   Miss->setComdat(Parts.Loop->getComdat());
-  Machine->setInitializer(
-      ConstantStruct::get(Layout, ConstantInt::get(Word, jit::AlwaysAsk), &Site,
-                          Parts.Loop, Recorder, Miss, Slots));
+  Machine->setInitializer(ConstantStruct::get(
+      Layout, ConstantInt::get(Word, jit::AlwaysAsk), ConstantInt::get(Word, 0),
+      Parts.Loop, &Site, Parts.Loop, Recorder, Miss, Slots));
 }
 
 Value *Connector::endsCountdown(IRBuilder<> &Builder) {
@@ -217,7 +227,11 @@ void Connector::buildMiss() {
   Builder.CreateCondBr(endsCountdown(Builder), Ask, Go,
                        MDBuilder(Context).createUnlikelyBranchWeights());
   Builder.SetInsertPoint(Go);
-  jumpTo(Builder, *Parts.Loop, Arguments);
+  Value *Next = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Machine,
+                                           offsetof(jit::Machine, Next));
+  jumpTo(Builder,
+         *Builder.CreateLoad(Builder.getPtrTy(), Next, /*isVolatile=*/true),
+         Arguments);
   Builder.SetInsertPoint(Ask);
   storeKey(Builder, *Parts.Model, Arguments, *Key);
   Type *Pointer = Builder.getPtrTy();

@@ -5,6 +5,7 @@
 #include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/evaluate/CursorAnalysis.h"
 #include "llvm-passes/evaluate/Liveness.h"
+#include "llvm-passes/evaluate/StrayPointers.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LabelTables.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -13,7 +14,6 @@
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetOperations.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -61,8 +61,6 @@ public:
 private:
   void addJumps(PHINode &Cursor, const Cycle &Around,
                 SetVector<BasicBlock *> &Into);
-  bool isRead(Instruction &Pointer) const;
-  bool mayStray(Instruction &Pointer) const;
 
   Function &F;
   const CursorAnalysis &Cursors;
@@ -133,48 +131,6 @@ void Placer::findPlaces() {
   Blocks.remove_if([](BasicBlock *One) { return One->isEHPad(); });
 }
 
-/// Whether \p Pointer lies among bytes that are read before it or right
-/// after it, or at their end.
-bool Placer::isRead(Instruction &Pointer) const {
-  const DataLayout &Layout = F.getDataLayout();
-  auto &Dominators = Analyses.getResult<DominatorTreeAnalysis>(F);
-  auto IsCertain = [&](LoadInst &Load) {
-    return Dominators.dominates(&Load, &Pointer) ||
-           (Load.getParent() == Pointer.getParent() &&
-            isGuaranteedToTransferExecutionToSuccessor(Pointer.getIterator(),
-                                                       Load.getIterator()));
-  };
-  auto ReadsUpTo = [&](Value &Base, int64_t Offset) {
-    return !isa<Constant>(Base) && Offset >= 0 &&
-           any_of(Base.users(), [&](User *One) {
-             auto *Load = dyn_cast<LoadInst>(One);
-             return Load && Offset <= storeSize(Load->getType(), Layout) &&
-                    IsCertain(*Load);
-           });
-  };
-  auto [Base, Offset] = splitOffset(Pointer, Layout);
-  return ReadsUpTo(Pointer, 0) || ReadsUpTo(*Base, Offset);
-}
-
-/// The optimizer may compute a part of an address early, and that may lie in
-/// another object. The engine would take it for a pointer into that one.
-bool Placer::mayStray(Instruction &Pointer) const {
-  SmallSetVector<Instruction *, 8> Sources;
-  Sources.insert(&Pointer);
-  for (size_t Next = 0; Next < Sources.size(); ++Next) {
-    Instruction &One = *Sources[Next];
-    auto *Step = dyn_cast<GetElementPtrInst>(&One);
-    if (isa<LoadInst>(One) || (Step && Step->isInBounds()) || isRead(One))
-      continue;
-    if (!isa<PHINode, SelectInst, FreezeInst>(One) && !isRealCall(One))
-      return true;
-    for (Value *From : One.operand_values())
-      if (isa<Instruction>(From) && From->getType()->isPointerTy())
-        Sources.insert(cast<Instruction>(From));
-  }
-  return false;
-}
-
 /// A copy runs only for the very values of its key. So any choice is right, if
 /// each pointer lies within its own object.
 void Placer::findKeyValues() {
@@ -205,7 +161,8 @@ void Placer::findKeyValues() {
         IsDerived = all_of(I.operand_values(), IsKey);
       }
       if ((IsCursor || IsDerived) &&
-          !(I.getType()->isPointerTy() && mayStray(I)))
+          !(I.getType()->isPointerTy() &&
+            mayStray(I, Analyses.getResult<DominatorTreeAnalysis>(F))))
         KeyValues.insert(&I);
     }
 }

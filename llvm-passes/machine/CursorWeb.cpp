@@ -133,11 +133,17 @@ static std::optional<CursorWeb> webOf(SwitchInst &Dispatch,
   ValueSet Fetches = fetchesOf(Dispatch);
   if (!isReloaded(*Dispatch.getFunction(), allInputsOf(Fetches), Cycles))
     return std::nullopt;
-  CursorWeb Found{&Dispatch, sourcesOf(Fetches, Cycles)};
+  CursorWeb Found{&Dispatch, sourcesOf(Fetches, Cycles),
+                  SmallVector<Value *, 0>(allInputsOf(Fetches).getArrayRef())};
+  // The loops that only the other jumps close are entered by way of these.
+  unsigned Jumps = 0;
+  for (CursorWeb::Source &One : Found.Sources)
+    if (One.Is == Pin::Jump && One.IsRelative && ++Jumps > limits::MachineJumps)
+      One.Is = Pin::Merge;
   if (Found.Sources.empty())
     for (Value *Address : make_filter_range(Fetches, IsaPred<Instruction>))
       Found.Sources.push_back({cast<Instruction>(Address), Pin::Step, false});
-  if (Found.Sources.empty() || Found.Sources.size() > limits::MachinePins)
+  if (Found.Sources.empty())
     return std::nullopt;
   return Found;
 }

@@ -20,6 +20,8 @@ struct CursorWeb {
 
   llvm::SwitchInst *Dispatch;
   llvm::SmallVector<Source, 0> Sources;
+  /// All pointers that the address of a fetch comes from.
+  llvm::SmallVector<llvm::Value *, 0> Parts;
 };
 
 /// The computed gotos of \p F are switches already.

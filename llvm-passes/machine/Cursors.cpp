@@ -47,30 +47,47 @@ static void sinkFieldAddresses(Function &F,
     }
 }
 
-/// A jump may add its distance first, and take off a bias later. This moves the
-/// bias into the jump, so that its result lies in the code.
-static Instruction &takeOffBias(Instruction &Jump) {
-  SmallVector<std::pair<int64_t, GetElementPtrInst *>> Steps;
+static std::optional<int64_t> offsetOf(User &One) {
+  auto *Step = dyn_cast<GetElementPtrInst>(&One);
+  APInt Offset(64, 0);
+  return Step && Step->accumulateConstantOffset(Step->getDataLayout(), Offset)
+             ? std::optional(Offset.getSExtValue())
+             : std::nullopt;
+}
+
+/// A jump may add its distance first, and a constant later. Only then does it
+/// lie in the code.
+static std::optional<int64_t> biasOf(Instruction &Jump, ArrayRef<Value *> Web) {
+  std::optional<int64_t> Least;
   for (User *One : Jump.users()) {
-    auto *Step = dyn_cast<GetElementPtrInst>(One);
-    APInt Offset(64, 0);
-    if (!Step || !Step->accumulateConstantOffset(Jump.getDataLayout(), Offset))
-      return Jump;
-    Steps.emplace_back(Offset.getSExtValue(), Step);
+    if (!is_contained(Web, One) && !isa<LoadInst>(One))
+      continue;
+    std::optional<int64_t> Offset = offsetOf(*One);
+    if (!Offset || !isa<GetElementPtrInst>(Jump))
+      return std::nullopt;
+    Least = std::min(*Offset, Least.value_or(*Offset));
   }
-  if (Steps.empty())
-    return Jump;
-  int64_t Bias = min_element(Steps, less_first())->first;
+  return Least;
+}
+
+/// Gives \p Jump plus \p Bias, from which all its uses then start.
+static Instruction &takeOffBias(Instruction &Jump, int64_t Bias) {
   IRBuilder<> Builder(Jump.getNextNode());
-  Instruction *Target = Builder.Insert(GetElementPtrInst::Create(
-      Builder.getInt8Ty(), &Jump, Builder.getInt64(Bias)));
-  for (auto [Offset, Step] : Steps) {
-    Builder.SetInsertPoint(Step);
-    Step->replaceAllUsesWith(
-        Offset == Bias
-            ? Target
-            : Builder.CreatePtrAdd(Target, Builder.getInt64(Offset - Bias)));
-    Step->eraseFromParent();
+  SmallVector<Use *> Uses(make_pointer_range(Jump.uses()));
+  auto *Target =
+      cast<Instruction>(Builder.CreatePtrAdd(&Jump, Builder.getInt64(Bias)));
+  Value *Back = nullptr;
+  for (Use *U : Uses) {
+    if (std::optional<int64_t> Offset = offsetOf(*U->getUser())) {
+      auto &Step = cast<Instruction>(*U->getUser());
+      Step.replaceAllUsesWith(IRBuilder<>(&Step).CreatePtrAdd(
+          Target, Builder.getInt64(*Offset - Bias)));
+      Step.eraseFromParent();
+    } else {
+      U->set(Back =
+                 Back ? Back
+                      : Builder.CreatePtrAdd(Target, Builder.getInt64(-Bias)));
+    }
   }
   return *Target;
 }
@@ -129,23 +146,26 @@ static void compareSteps(Function &F, MutableArrayRef<PinPlace> Steps) {
   PromoteMemToReg(Last, Dominators);
 }
 
-SmallVector<PinPlace, 0> placePins(Function &F,
-                                   ArrayRef<CursorWeb::Source> Sources) {
+SmallVector<PinPlace, 0> placePins(Function &F, const CursorWeb &Web) {
   SmallPtrSet<Value *, 32> Kept;
-  for (const CursorWeb::Source &One : Sources)
+  for (const CursorWeb::Source &One : Web.Sources)
     Kept.insert(One.Cursor);
+  SmallVector<std::optional<int64_t>> Biases(
+      map_range(Web.Sources, [&](const CursorWeb::Source &One) {
+        return One.Is != Pin::Step ? biasOf(*One.Cursor, Web.Parts)
+                                   : std::nullopt;
+      }));
   sinkFieldAddresses(F, Kept);
   SmallVector<PinPlace, 0> Places;
   SmallVector<WeakTrackingVH> Origins;
-  for (auto [Cursor, Is, IsRelative] : Sources) {
-    Origins.emplace_back(IsRelative ? Cursor->getOperand(0) : nullptr);
+  for (auto [Source, Bias] : zip_equal(Web.Sources, Biases)) {
+    auto [Cursor, Is, IsRelative] = Source;
+    Origins.emplace_back(IsRelative && Is != Pin::Merge ? Cursor->getOperand(0)
+                                                        : nullptr);
     Instruction *Index = Is == Pin::Step ? indexOf(*Cursor) : nullptr;
     if (Index)
       computeEarly(cast<GetElementPtrInst>(*Cursor), *Index);
-    Places.push_back({nullptr, Is,
-                      Is != Pin::Step && isa<GetElementPtrInst>(Cursor)
-                          ? &takeOffBias(*Cursor)
-                          : Cursor,
+    Places.push_back({nullptr, Is, Bias ? &takeOffBias(*Cursor, *Bias) : Cursor,
                       nullptr, Index});
   }
   for (auto [One, From] : zip_equal(Places, Origins)) {

@@ -18,7 +18,7 @@ struct PinPlace {
   llvm::Value *Index;
 };
 
-llvm::SmallVector<PinPlace, 0>
-placePins(llvm::Function &F, llvm::ArrayRef<CursorWeb::Source> Sources);
+llvm::SmallVector<PinPlace, 0> placePins(llvm::Function &F,
+                                         const CursorWeb &Web);
 
 } // namespace calltailor

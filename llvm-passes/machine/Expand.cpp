@@ -59,6 +59,10 @@ private:
   AllocaInst *newVariable(Type *Ty) {
     return IRBuilder<>(Entry, Entry->begin()).CreateAlloca(Ty);
   }
+  Constant &pointerTo(uint64_t Address) {
+    return *ConstantExpr::getIntToPtr(Builder.getInt64(Address),
+                                      Builder.getPtrTy());
+  }
   AllocaInst *variableOf(Value &V);
   Value *current(Value *V);
   void define(Value &Old, Value &New);
@@ -231,6 +235,7 @@ bool Expander::passGuard(CallInst &Guard) {
     else if (!I.isTerminator())
       copy(I);
   bool IsStation = guardOf(Guard) == Guard::AtStation;
+
   Here.Done = Effects::Stores;
   Here.IsEntering &= IsStation;
   if (Here.Context == Shared)
@@ -251,8 +256,7 @@ SmallVector<std::pair<uint64_t, uint32_t>> Expander::guessesAt(Pin One) const {
                           ->second.Events.lookup(jit::Record::Pin + Number));
   }
   erase_if(All, [&](auto &Guess) {
-    return !Around.Pointers.contains(Guess.first) ||
-           !Seen.Chosen.contains(jit::contextOf(Number, Guess.first));
+    return !Seen.Chosen.contains(jit::contextOf(Number, Guess.first));
   });
   sort(All, [](auto &A, auto &B) {
     return std::tie(B.second, A.first) < std::tie(A.second, B.first);
@@ -322,8 +326,8 @@ void Expander::guess(Pin One) {
   for (auto [Address, Hits] : Guesses) {
     BasicBlock *Next = newBlock();
     Left -= weightOf(Hits);
-    Value *Holds = equals(*Cursor, *Around.Pointers.at(Address));
-    if (One.kind() >= Pin::Reload)
+    Value *Holds = equals(*Cursor, pointerTo(Address));
+    if (One.kind() != Pin::Merge)
       requireFresh(*Holds, Otherwise);
     Builder.CreateCondBr(
         Holds, Target(Address), Next,
@@ -342,9 +346,9 @@ void Expander::assume(Pin One) {
     Builder.CreateStore(&New, variableOf(Old));
   };
   if (!isa<Constant>(One.cursor()))
-    Replace(One.cursor(), *Around.Pointers.at(jit::cursorOf(Here.Context)));
+    Replace(One.cursor(), pointerTo(jit::cursorOf(Here.Context)));
   auto Require = [&](Value &V, Constant *Usual) {
-    if (!Usual || !isa<Instruction, Argument>(V) || isa<AllocaInst>(V))
+    if (!isa<Instruction, Argument>(V) || isa<AllocaInst>(V))
       return;
     BasicBlock *Otherwise = exitFor(Here.Context, /*Looks=*/false);
     Value *IsUsual = equals(*current(&V), *Usual);
@@ -361,9 +365,10 @@ void Expander::assume(Pin One) {
                 APInt(64, *Usual)
                     .trunc(One.index()->getType()->getIntegerBitWidth())));
   for (auto [Place, Companion] : enumerate(One.companions()))
-    Require(*Companion,
-            Around.Pointers.lookup(
-                In.onlyValueOf(jit::Record::Companion + Place).value_or(0)));
+    if (std::optional<uint64_t> Usual =
+            In.onlyValueOf(jit::Record::Companion + Place);
+        Usual && Around.IsFrozen(*Usual))
+      Require(*Companion, &pointerTo(*Usual));
 }
 
 /// For a conditional branch or a switch.
@@ -423,11 +428,12 @@ void Expander::invoke(InvokeInst &Call) {
 }
 
 static bool onlyInforms(const Instruction &I) {
-  return isa<AllocaInst, AssumeInst, NoAliasScopeDeclInst>(I) ||
-         I.isLifetimeStartOrEnd();
+  return isa<AllocaInst, AssumeInst, NoAliasScopeDeclInst>(I);
 }
 
 static Effects after(Effects Before, const Instruction &I) {
+  if (I.isLifetimeStartOrEnd())
+    return Before;
   if (auto *Store = dyn_cast<StoreInst>(&I); Store && Store->isSimple())
     return Before == Effects::Stores ? Before : Effects::Lasting;
   if (I.mayHaveSideEffects() || I.isTerminator())
@@ -482,6 +488,9 @@ void Expander::enter(BasicBlock &Start) {
       I.moveBefore(*Entry, Entry->begin());
     else if (!I.isTerminator())
       copy(I);
+  require(Builder.CreateIsNull(Builder.CreateLoad(
+              Builder.getInt64Ty(), Around.IsSampled, /*isVolatile=*/true)),
+          exitFor(Outside, /*Looks=*/false));
   // A copy is entered only at a pin, and so not at the dispatch.
   SmallVector<BasicBlock *> Ways;
   for (BasicBlock *Way : successors(&Start))

@@ -17,14 +17,16 @@ namespace calltailor {
 
 struct Surroundings {
   /// See jit::Machine.
-  llvm::Constant *Slots, *Miss;
+  llvm::Constant *Slots, *Miss, *IsSampled;
   /// A byte that is cleared before an address that the copy knows is reused.
   llvm::Constant *MayGuess;
   /// The frozen addresses. Others are not guessed.
-  llvm::DenseMap<uint64_t, llvm::Constant *> Pointers;
+  llvm::function_ref<bool(uint64_t)> IsFrozen;
 };
 
-/// It leaves local variables for mem2reg, and folds nothing.
+/// A guess is a bare address, since a pointer that the optimizer has made may
+/// lie in the wrong object. It leaves local variables for mem2reg, and folds
+/// nothing.
 void expandPaths(llvm::Function &Model, const Paths &Seen,
                  const Surroundings &Around);
 

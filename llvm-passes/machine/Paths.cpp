@@ -73,7 +73,7 @@ Paths::Paths(ArrayRef<Record> Records, ArrayRef<Pin> Pins) {
   sort(Entries, std::greater<>());
   SetVector<uint64_t> Taken;
   for (auto [IsNew, Hits, Name] : Entries) {
-    if (Hits <= Total / limits::RareEntry ||
+    if ((!IsNew && Hits <= Total / limits::RareEntry) ||
         Taken.size() >= limits::MachineContexts)
       continue;
     size_t Next = Taken.size();

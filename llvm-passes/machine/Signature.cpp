@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -92,6 +93,11 @@ std::optional<Signature> Signature::of(const Remainder &Rest,
   SmallVector<llvm::Type *> Types{llvm::Type::getInt32Ty(Context),
                                   PointerType::getUnqual(Context)};
   unsigned Registers = Types.size();
+  StringRef Features =
+      Rest.Body->getFnAttribute("target-features").getValueAsString();
+  bool HasDoubles =
+      is_contained(split(Features, ','), "+sse2") &&
+      !Rest.Body->getFnAttribute("use-soft-float").getValueAsBool();
   for (const Parameter &One : All) {
     for (Value *V : One.Values)
       Made.Positions[V] = Types.size();
@@ -99,6 +105,9 @@ std::optional<Signature> Signature::of(const Remainder &Rest,
                         ? llvm::Type::getDoubleTy(Context)
                         : One.Ty);
   }
+  // The convention would take the last two registers, too.
+  if (!HasDoubles && Registers > IntegerRegisters)
+    return std::nullopt;
   Made.Type = FunctionType::get(Rest.Body->getReturnType(), Types, false);
   return comesBackInRegisters(Rest.Body->getReturnType()) ? std::optional(Made)
                                                           : std::nullopt;

@@ -33,8 +33,6 @@ public:
   llvm::Function &adopt(Remainder &Rest) const;
 
   llvm::FunctionType *Type = nullptr;
-
-private:
   llvm::DenseMap<llvm::Value *, unsigned> Positions;
 };
 

@@ -1,6 +1,7 @@
 #include "llvm-passes/machine/Stations.h"
 
 #include "llvm-passes/evaluate/Fallback.h"
+#include "llvm-passes/evaluate/StrayPointers.h"
 #include "llvm-passes/machine/Cursors.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
@@ -133,14 +134,23 @@ std::optional<Stations> MachineOutliner::run() {
       Trial.Body ? Signature::of(Trial, Cursors) : std::nullopt;
   if (Trial.Body)
     Trial.Body->eraseFromParent();
-  if (!Type) {
+  if (!Type ||
+      Type->Type->getNumParams() * Places.size() > limits::MachineWidth) {
     Copy.Body.eraseFromParent();
     return std::nullopt;
   }
 
   std::string Name = (F.getName() + CopySuffix).str();
-  Stations Made{
-      &Copy.Body, nullptr, makeLocalShell(F, Type->Type, Name + ".enter"), {}};
+  Stations Made{&Copy.Body,
+                nullptr,
+                makeLocalShell(F, Type->Type, Name + ".enter"),
+                {},
+                {}};
+  DominatorTree Dominators(Copy.Body);
+  for (auto [V, Position] : Type->Positions)
+    if (isa<Instruction>(V) && V->getType()->isPointerTy() &&
+        mayStray(cast<Instruction>(*V), Dominators))
+      Made.Strays.insert(Position);
   Made.Enter->setCallingConv(Signature::Convention);
   Made.Enter->setPersonalityFn(nullptr);
   Made.Enter->setSubprogram(nullptr);
@@ -158,13 +168,15 @@ std::optional<Stations> MachineOutliner::run() {
   return Made;
 }
 
-std::optional<Stations> outlineMachine(Function &F) {
-  if (!mayHaveRemainder(F) || any_of(instructions(F), [](Instruction &I) {
-        auto *Call = dyn_cast<CallBase>(&I);
-        return returnsTwice(I) || isa<CallBrInst>(I) ||
-               (Call && Call->cannotDuplicate());
-      }))
-    return std::nullopt;
+static bool canMove(Function &F) {
+  return mayHaveRemainder(F) && none_of(instructions(F), [](Instruction &I) {
+           auto *Call = dyn_cast<CallBase>(&I);
+           return returnsTwice(I) || isa<CallBrInst>(I) ||
+                  (Call && Call->cannotDuplicate());
+         });
+}
+
+std::optional<Stations> outlineMachine(Function &F, MaybeRefusal &Why) {
   removeUnreachableBlocks(F);
   Twin Trial(F);
   std::optional<CursorWeb> Web = findCursorWeb(Trial.Body);
@@ -173,12 +185,24 @@ std::optional<Stations> outlineMachine(Function &F) {
     for (BasicBlock &Block : F)
       if (Trial.of(&Block) == Web->Dispatch->getParent())
         Dispatch = &Block;
+    for (Value *&Part : Web->Parts)
+      Part = Trial.Originals.lookup(Part);
     for (CursorWeb::Source &One : Web->Sources)
       One.Cursor = cast<Instruction>(Trial.Originals.at(One.Cursor));
   }
   Trial.Body.eraseFromParent();
-  return Web ? MachineOutliner(F, *Dispatch, placePins(F, Web->Sources)).run()
-             : std::nullopt;
+  if (!Web)
+    return std::nullopt;
+  std::optional<Stations> Made;
+  if (!canMove(F))
+    Why = Reason::MachineStays;
+  else if (Web->Sources.size() > limits::MachinePins ||
+           count_if(Web->Sources,
+                    [](auto &One) { return One.Is != Pin::Merge; }) >
+               limits::MachineStations ||
+           !(Made = MachineOutliner(F, *Dispatch, placePins(F, *Web)).run()))
+    Why = Reason::MachineTooWide;
+  return Made;
 }
 
 } // namespace calltailor

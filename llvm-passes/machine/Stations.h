@@ -6,6 +6,9 @@
 #pragma once
 
 #include "llvm-passes/machine/Signature.h"
+#include "llvm-passes/support/Refusal.h"
+
+#include "llvm/ADT/SmallSet.h"
 
 namespace calltailor {
 
@@ -25,9 +28,12 @@ struct Stations {
   /// It has no body yet. Each guard leads to it.
   llvm::Function *Enter;
   llvm::SmallVector<Own, 0> InMarked;
+  /// The parameters that may get a pointer into a wrong object.
+  llvm::SmallSet<unsigned, 4> Strays;
 };
 
-/// Nothing unless \p F is a machine. \p F goes on doing what it did.
-std::optional<Stations> outlineMachine(llvm::Function &F);
+/// Nothing if \p F is no machine, or if \p Why says why its loop must stay. \p
+/// F goes on doing what it did.
+std::optional<Stations> outlineMachine(llvm::Function &F, MaybeRefusal &Why);
 
 } // namespace calltailor

@@ -70,8 +70,8 @@ static Error checkFresh(const Program &Running) {
 }
 
 static Error compileKey(Program &Running, Symbols &Names,
-                        const std::string &Name, bool Rounds, std::string &Note,
-                        bool &CountsCalls) {
+                        const std::string &Name, bool Rounds,
+                        std::string &Note) {
   const Request &Asked = Running.Asked;
   Module &M = *Names.marked().getParent();
   // A machine's slot leads to a copy without a look at the mode, or at the key.
@@ -105,7 +105,7 @@ static Error compileKey(Program &Running, Symbols &Names,
     return Failure;
 
   Function &Entry = *M.getFunction("\1" + Name);
-  bool Counts = Asked.Counters != 0 && canCountCalls(Entry);
+
   // For the rest of a call, the library has looked at the mode.
   if (Rounds && Asked.General != 0)
     turnAwayIf(Entry, Asked.General, roundsOtherwise);
@@ -123,8 +123,7 @@ static Error compileKey(Program &Running, Symbols &Names,
       }
       return Differs;
     });
-  if ((CountsCalls = Counts))
-    countCalls(Entry, Asked.Counters);
+
   return Error::success();
 }
 
@@ -155,8 +154,12 @@ static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
   if (Error Failure =
           Asked.Records.Size > 0
               ? compilePaths(Running, Names, Name, hostMachine(), Note)
-              : compileKey(Running, Names, Name, Rounds, Note, CountsCalls))
+              : compileKey(Running, Names, Name, Rounds, Note))
     return Failure;
+  Function &Entry = *M->getFunction("\1" + Name);
+  if ((CountsCalls =
+           Asked.Counters != 0 && canCountCalls(Entry, Asked.General)))
+    countCalls(Entry, Asked.Counters);
 
   raw_string_ostream Faults(FirstError);
   if (verifyModule(*M, &Faults))

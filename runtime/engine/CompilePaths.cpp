@@ -3,8 +3,9 @@
 #include "llvm-passes/machine/Expand.h"
 #include "llvm-passes/support/PassContext.h"
 #include "runtime/engine/Files.h"
+#include "runtime/engine/FoldFrozen.h"
 #include "runtime/engine/RoundingMode.h"
-#include "runtime/engine/Snapshot.h"
+
 #include "runtime/engine/Specialize.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -16,11 +17,10 @@ namespace calltailor::jit {
 
 /// The helpers are in line and were optimized with the program. What is left is
 /// to fold the guest code, and to carry values from one handler to the next.
-/// InstCombine must wait for the bare addresses, or it would freeze the others.
-constexpr StringLiteral Folding = R"(mem2reg,sccp,simplifycfg,early-cse<memssa>,
-  jump-threading,gvn,sccp,lower-constant-intrinsics,simplifycfg)";
-constexpr StringLiteral Cleaning = R"(instcombine<no-verify-fixpoint>,
-  loop-mssa(licm),dse,adce,simplifycfg,sink)";
+constexpr StringLiteral Carrying = R"(early-cse<memssa>,
+  instcombine<no-verify-fixpoint>,jump-threading,gvn,sccp)";
+constexpr StringLiteral Cleaning = R"(lower-constant-intrinsics,
+  instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),dse,adce,sink)";
 
 static void runPipeline(const PassContext &Ctx, Function &F, StringRef Text) {
   FunctionPassManager Passes;
@@ -43,15 +43,17 @@ Error compilePaths(Program &Running, Symbols &Names, StringRef Name,
         ConstantInt::get(Type::getInt64Ty(M.getContext()), Address),
         F.getType());
   };
-  Surroundings Around{At(Asked.Slots), At(Asked.Miss), At(Asked.MayGuess),
-                      takeSnapshotAt(Seen.addresses(), Running, Names)};
-  Seen.Chosen.remove_if([&](auto &One) {
-    return !Around.Pointers.contains(cursorOf(One.first));
-  });
+  FrozenImage Frozen(Seen.addresses(), Running, Names);
+  auto IsFrozen = [&](uint64_t Address) { return Frozen.contains(Address); };
+  Surroundings Around{At(Asked.Slots), At(Asked.Miss), At(Asked.IsSampled),
+                      At(Asked.MayGuess), IsFrozen};
+  Seen.Chosen.remove_if(
+      [&](auto &One) { return !IsFrozen(cursorOf(One.first)); });
   size_t Entries =
       count_if(Seen.Chosen, [](auto &One) { return One.second.IsEntry; });
   if (Entries == 0 || Running.IsStale)
-    return createStringError("the code that it has run is gone");
+    return createStringError(
+        "the code that it has run is gone, or has no place to enter it");
   Running.send(Message::WriteUses, Seen.usesOf(Records));
   Note = ("has " + Twine(Entries) + " entries, and " +
           Twine(Seen.Chosen.size()) + " places in guest code")
@@ -60,18 +62,23 @@ Error compilePaths(Program &Running, Symbols &Names, StringRef Name,
   expandPaths(F, Seen, Around);
   fenceRounding(F);
   nameEntry(F, Name);
-  if (*Asked.DumpFolder)
-    if (Error Failure = dumpModule(M, Asked.DumpFolder, Name))
-      Note = "the request cannot be dumped: " + toString(std::move(Failure));
+
   withOptimizer(M, Target, [&](const PassContext &Ctx) {
-    runPipeline(Ctx, F, Folding);
-    foldExactOperations(F);
+    for (StringRef Passes : {StringRef("mem2reg"), StringRef("simplifycfg"),
+                             StringRef(Carrying)}) {
+      runPipeline(Ctx, F, Passes);
+      foldFrozenLoads(F, Frozen);
+      foldExactOperations(F);
+      keepRoundingInPlace(F);
+    }
     Ctx.invalidate(F);
     removeNeedlessFences(F, Ctx.functionAnalyses());
-    useAddressesOfFrozen(M, Names);
     runPipeline(Ctx, F, Cleaning);
   });
   leaveOnlyCopies(M, Names);
+  if (*Asked.DumpFolder)
+    if (Error Failure = dumpModule(M, Asked.DumpFolder, Name))
+      Note = "the request cannot be dumped: " + toString(std::move(Failure));
   return Error::success();
 }
 

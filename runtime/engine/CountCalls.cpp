@@ -7,22 +7,26 @@
 #include "llvm-passes/support/TailCalls.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/EscapeEnumerator.h"
 
 using namespace llvm;
 
 namespace calltailor::jit {
 
-bool canCountCalls(Function &Entry) {
-  return none_of(realCallsIn(Entry), [](CallBase *Call) {
+bool canCountCalls(Function &Entry, uint64_t General) {
+  return none_of(realCallsIn(Entry), [&](CallBase *Call) {
+    using namespace PatternMatch;
+    if (match(Call->getCalledOperand(), m_IntToPtr(m_SpecificInt(General))))
+      return false;
     Function *Callee = directCallee(*Call);
     // The C library's functions do not call back.
     bool MayComeBack =
         !Callee || !(Callee->doesNotRecurse() || isFallback(*Callee) ||
                      Callee->hasFnAttribute(Attribute::WillReturn) ||
                      (Callee->isDeclaration() && Callee->doesNotFreeMemory()));
-    return Call->isMustTailCall() ||
-           (Call->isTailCall() && asTailCall(*Call) && MayComeBack);
+    return !Call->isMustTailCall() && Call->isTailCall() && asTailCall(*Call) &&
+           MayComeBack;
   });
 }
 
@@ -47,7 +51,7 @@ void countCalls(Function &Entry, uint64_t Counters) {
   Count(Builder, AtomicRMWInst::Add);
   EscapeEnumerator Exits(Entry, "", /*HandleExceptions=*/false);
   while (IRBuilder<> *Exit = Exits.Next())
-    if (isa<ReturnInst>(Exit->GetInsertPoint())) // A resume is a call.
+    if (!isa<ResumeInst>(Exit->GetInsertPoint())) // A resume is a call.
       Count(*Exit, AtomicRMWInst::Sub);
 }
 

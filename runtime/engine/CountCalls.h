@@ -9,7 +9,8 @@
 namespace calltailor::jit {
 
 /// False if a recursion through \p Entry might then need stack.
-bool canCountCalls(llvm::Function &Entry);
+/// A call that it turns away to \p General may keep its frame.
+bool canCountCalls(llvm::Function &Entry, uint64_t General);
 /// \p Counters is as in a Request.
 void countCalls(llvm::Function &Entry, uint64_t Counters);
 

@@ -85,7 +85,8 @@ static std::string hostFeatures() {
 
 void retargetToHost(Module &M) {
   // The program is far away, and a stub would add a jump to each call of it.
-  M.setRtLibUseGOT();
+  if (!M.getRtLibUseGOT())
+    M.setRtLibUseGOT();
   for (Function &F : M)
     if (!F.isIntrinsic())
       F.addFnAttr(Attribute::NonLazyBind);

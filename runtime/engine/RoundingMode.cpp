@@ -4,6 +4,7 @@
 #include "llvm-passes/analysis/Rounding.h"
 #include "llvm-passes/support/Calls.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -101,6 +102,27 @@ bool foldExactOperations(Function &F) {
       }
     }
   return Folded;
+}
+
+void keepRoundingInPlace(Function &F) {
+  df_iterator_default_set<BasicBlock *> AfterChange;
+  for (BasicBlock &Block : F)
+    if (any_of(Block, mayChangeMode))
+      for (BasicBlock *Reached : depth_first_ext(&Block, AfterChange))
+        std::ignore = Reached;
+  for (Instruction &I : instructions(F)) {
+    if (!obeysMode(I) || !AfterChange.contains(I.getParent()) ||
+        !all_of(I.operand_values(),
+                [](Value *V) { return isa<Constant>(unfenced(V)); }))
+      continue;
+    Value *X = unfenced(I.getOperand(0));
+    IRBuilder<> Builder(&F.getEntryBlock().front());
+    Value *Slot = Builder.CreateAlloca(X->getType());
+    Builder.SetInsertPoint(&I);
+    Builder.CreateStore(X, Slot);
+    I.setOperand(0,
+                 Builder.CreateLoad(X->getType(), Slot, /*isVolatile=*/true));
+  }
 }
 
 /// Whether no optimization can make \p I a constant, whatever its operands are.

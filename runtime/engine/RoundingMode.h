@@ -28,6 +28,10 @@ llvm::Value *roundsOtherwise(llvm::IRBuilderBase &Builder);
 /// Folds the fenced operations that are exact. Returns whether there were any.
 bool foldExactOperations(llvm::Function &F);
 
+/// Keeps those of constants that are left from being merged or hoisted, past a
+/// change of the mode.
+void keepRoundingInPlace(llvm::Function &F);
+
 /// Removes the fences from operations with an operand that only run time knows,
 /// so that they can be vectorized.
 void removeNeedlessFences(llvm::Function &F,

@@ -14,9 +14,6 @@
 using namespace llvm;
 
 namespace calltailor::jit {
-
-constexpr StringLiteral FrozenName = "calltailor.frozen";
-
 namespace {
 
 class Reader {
@@ -28,9 +25,7 @@ public:
   /// Returns whether it has all the contents.
   bool read(ArrayRef<uint64_t> Roots);
   Key factsAboutKey();
-  Constant *frozenPointerTo(uint64_t Address) {
-    return partAt(Address) ? pointerTo(Address) : nullptr;
-  }
+  std::map<uint64_t, FrozenImage::Part> useBareAddresses();
 
 private:
   struct Object;
@@ -177,9 +172,9 @@ void Reader::declare(Object &One) {
                 ->getType()
           : ArrayType::get(Values.getInt8Ty(),
                            Last.begin() + Last.Bytes.Size - One.begin());
-  One.Symbol =
-      new GlobalVariable(M, Ty, /*isConstant=*/true,
-                         GlobalValue::ExternalLinkage, nullptr, FrozenName);
+  One.Symbol = new GlobalVariable(M, Ty, /*isConstant=*/true,
+                                  GlobalValue::ExternalLinkage, nullptr,
+                                  "calltailor.frozen");
   One.Symbol->setAlignment(commonAlignment(Align(PageSize), One.begin()));
   Names.add(One.Symbol->getName(), One.begin());
 }
@@ -282,33 +277,48 @@ Key Reader::factsAboutKey() {
   return Known;
 }
 
+std::map<uint64_t, FrozenImage::Part> Reader::useBareAddresses() {
+  for (Object &One : Objects)
+    One.Symbol->replaceAllUsesWith(ConstantExpr::getIntToPtr(
+        Values.getInt64(One.begin()), Values.getPtrTy()));
+  std::map<uint64_t, FrozenImage::Part> Parts;
+  for (const auto &[Begin, One] : ByBegin)
+    Parts[Begin] = {One.Bytes.Size, Begin - One.Whole->begin(),
+                    One.Whole->Symbol};
+  return Parts;
+}
+
 Snapshot takeSnapshot(Program &Running, Symbols &Names) {
   Reader From(Running, Names);
   bool IsWhole = From.read(Running.Key);
   return {From.factsAboutKey(), !IsWhole};
 }
 
-DenseMap<uint64_t, Constant *>
-takeSnapshotAt(ArrayRef<uint64_t> Addresses, Program &Running, Symbols &Names) {
+FrozenImage::FrozenImage(ArrayRef<uint64_t> Addresses, Program &Running,
+                         Symbols &Names)
+    : Layout(Names.marked().getDataLayout()) {
   Reader From(Running, Names);
   From.read(Addresses);
-  DenseMap<uint64_t, Constant *> Pointers;
-  for (uint64_t Address : Addresses)
-    if (Constant *Pointer = From.frozenPointerTo(Address))
-      Pointers[Address] = Pointer;
-  return Pointers;
+  ByBegin = From.useBareAddresses();
 }
 
-void useAddressesOfFrozen(Module &M, const Symbols &Names) {
-  Type *Word = Type::getInt64Ty(M.getContext());
-  for (GlobalVariable &Data : M.globals())
-    if (Data.getName().starts_with(FrozenName))
-      Data.setInitializer(nullptr);
-  for (GlobalVariable &Data : M.globals())
-    if (std::optional<uint64_t> Address = Names.resolve(Data.getName());
-        Address && Data.getName().starts_with(FrozenName))
-      Data.replaceAllUsesWith(ConstantExpr::getIntToPtr(
-          ConstantInt::get(Word, *Address), Data.getType()));
+const std::pair<const uint64_t, FrozenImage::Part> *
+FrozenImage::partWith(uint64_t Address, uint64_t Size) const {
+  auto After = ByBegin.upper_bound(Address);
+  const auto *Found = After == ByBegin.begin() ? nullptr : &*std::prev(After);
+  return Found && Size <= Found->second.Size &&
+                 Address - Found->first <= Found->second.Size - Size
+             ? Found
+             : nullptr;
+}
+
+Constant *FrozenImage::read(uint64_t Address, Type &Ty) const {
+  const auto *In = partWith(Address, Layout.getTypeStoreSize(&Ty));
+  return In && In->second.Object->hasInitializer()
+             ? ConstantFoldLoadFromConst(
+                   In->second.Object->getInitializer(), &Ty,
+                   APInt(64, Address - In->first + In->second.Offset), Layout)
+             : nullptr;
 }
 
 } // namespace calltailor::jit

@@ -9,6 +9,8 @@
 #include "llvm-passes/specialize/Key.h"
 #include "runtime/engine/Symbols.h"
 
+#include <map>
+
 namespace calltailor::jit {
 
 struct Snapshot {
@@ -19,14 +21,29 @@ struct Snapshot {
 
 Snapshot takeSnapshot(Program &Running, Symbols &Names);
 
-/// The same for \p Addresses in place of the key. It gives those that are
-/// frozen.
-llvm::DenseMap<uint64_t, llvm::Constant *>
-takeSnapshotAt(llvm::ArrayRef<uint64_t> Addresses, Program &Running,
-               Symbols &Names);
+/// The same for some addresses in place of the key, and for code that has only
+/// bare addresses.
+class FrozenImage {
+public:
+  FrozenImage(llvm::ArrayRef<uint64_t> Addresses, Program &Running,
+              Symbols &Names);
 
-/// Once nothing is left to fold, gives each frozen object its bare address,
-/// which needs no load.
-void useAddressesOfFrozen(llvm::Module &M, const Symbols &Names);
+  /// The end of an object counts.
+  bool contains(uint64_t Address) const { return partWith(Address, 0); }
+  /// What a load finds, or null.
+  llvm::Constant *read(uint64_t Address, llvm::Type &Ty) const;
+
+  struct Part {
+    uint64_t Size, Offset;
+    llvm::GlobalVariable *Object;
+  };
+
+private:
+  const std::pair<const uint64_t, Part> *partWith(uint64_t Address,
+                                                  uint64_t Size) const;
+
+  const llvm::DataLayout &Layout;
+  std::map<uint64_t, Part> ByBegin;
+};
 
 } // namespace calltailor::jit

@@ -108,6 +108,10 @@ static void optimize(const PassContext &Ctx, const Symbols &Names) {
   for (Function &F : Ctx.M)
     if (F.hasAvailableExternallyLinkage() && any_of(F.args(), marks::isKey))
       F.deleteBody();
+  for (Function *F : survivors(copiesIn(Ctx.M))) {
+    foldExactOperations(*F);
+    keepRoundingInPlace(*F);
+  }
   Ctx.invalidate();
   Ctx.reoptimize(copiesIn(Ctx.M));
   Ctx.invalidate();

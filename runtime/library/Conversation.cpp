@@ -29,6 +29,7 @@ void sendRequest(Channel &To, Copy *For, const FrozenMemory &Memory,
     const Machine *Loop = For->Owner->Loop;
     Asked.Slots = Loop ? addressOf(Loop->Slots) : 0;
     Asked.Miss = Loop ? addressOf(Loop->Miss) : 0;
+    Asked.IsSampled = Loop ? addressOf(&Loop->IsSampled) : 0;
     Asked.Records =
         For->HoldsPaths ? For->Owner->Paths.load()->beginCompile() : Block();
     Asked.MayGuess = addressOf(&For->MayGuess);

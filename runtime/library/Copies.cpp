@@ -152,18 +152,20 @@ void Copies::enqueuePaths(SiteRecord &In) {
 /// A copy that loses an entry must stop going there by itself.
 void Copies::fillSlots(Copy &One) {
   SiteRecord &In = *One.Owner;
-  uint64_t Code = addressOf(One.Code), Old = 0;
+  uint64_t Code = addressOf(One.Code);
   size_t Fresh = 0, Replaced = 0;
   In.Paths.load()->commit([&](uint64_t Cursor) {
-    uint64_t Last = std::exchange(
-        Old, In.Loop.load()->Slots[machineSlotOf(Cursor)].exchange(Code));
-    Fresh += Old == 0;
-    Replaced += Old != 0 && Old != Code;
-    if (Old != 0 && Old != Code && Old != Last)
-      Listed.forEach([&](Copy &Other) {
-        if (addressOf(Other.Code) == Old)
-          Other.MayGuess = false;
-      });
+    uint64_t Old = In.Loop.load()->Slots[machineSlotOf(Cursor)].exchange(Code);
+    if (Old == Code)
+      return;
+    ++One.Entries;
+    ++(Old == 0 ? Fresh : Replaced);
+    for (Copy *Other = Listed.Last; Other && Old != 0; Other = Other->Before)
+      if (addressOf(Other->Code) == Old) {
+        Other->MayGuess = false;
+        return Other->HoldsPaths && --Other->Entries == 0 ? drop(*Other)
+                                                          : void();
+      }
   });
   if (Replaced >= Fresh)
     In.bePatient();
@@ -299,7 +301,7 @@ void Copies::endCompile(void *NewCode) {
   if (One.HoldsPaths && NewCode)
     fillSlots(One);
   else if (One.HoldsPaths)
-    In.bePatient();
+    In.Paths.load()->giveUp(), In.bePatient();
   else if (In.Loop)
     In.Loop.load()->Slots[machineSlotOf(One.key()[1])] = addressOf(NewCode);
   ++Compiles;

@@ -98,6 +98,8 @@ struct Copy {
   uint64_t IdleSince;
   /// It holds the paths that a machine has run, and its key is only a name.
   bool HoldsPaths;
+  /// The slots that lead to it.
+  uint32_t Entries;
   /// Such a copy reads this before it takes a guest call or return for one that
   /// it knows.
   std::atomic<bool> MayGuess;

@@ -27,11 +27,17 @@ void Runtime::record(Machine &In, uint64_t Context, uint32_t Event,
     Paths.add(Context, Event, HasValue ? Value : 0);
 }
 
+static void stopRecording(Machine &In) {
+  In.IsSampled = 0;
+  In.Next = In.General;
+}
+
 /// The caller holds the lock.
 void Runtime::endSample(SiteRecord &Of) {
   if (Of.SampleTurns.exchange(0) == 0)
     return;
   Of.Heat = 0;
+  stopRecording(*Of.Loop);
   if (!Of.Paths.load()->hasNews())
     return Of.bePatient();
   Store.enqueuePaths(Of);
@@ -50,6 +56,9 @@ bool Runtime::sample(SiteRecord &Of, uint64_t Hot) {
     Of.NewestAllowed = Of.NewestAtSample.exchange(Memory.lastSerial());
   }
   uint64_t Turn = Of.SampleTurns++;
+  Machine &In = *Of.Loop;
+  In.IsSampled = 1;
+  In.Next = Turn % 2 == 0 ? In.Recorder : In.General;
   if (Turn % 2 == 0) {
     startCountdown(limits::BurstLength, /*AtOnce=*/true);
     return true;
@@ -72,6 +81,7 @@ void *Runtime::enter(Machine &In, uint64_t *Key) {
     Key[Index] = Memory.serialAt(Key[Index]) != 0 ? Key[Index] : 0;
   if (At.Format > SiteFormat || !admits(At, Key)) {
     In.Cost = 0;
+    stopRecording(In);
     return In.General;
   }
   bool IsEager = Wishes.Mode == Settings::Policy::Eager;
@@ -85,6 +95,7 @@ void *Runtime::enter(Machine &In, uint64_t *Key) {
   bool HasCursor = Key[0] != 0;
   if (IsEager) {
     In.Cost = isResting() ? 1 : AlwaysAsk;
+    stopRecording(In);
     stopCountdown();
     void *Code = HasCursor ? compileNow(At, Key) : nullptr;
     return Code ? Code : In.General;
@@ -104,11 +115,14 @@ void *Runtime::enter(Machine &In, uint64_t *Key) {
   if (isBusy() ? awaitsProgram() || isRareSample() : Own->Queued > 0)
     if (Lock Held(Lock::Tries); Held)
       step(Own);
-  if (Own->Queued > 0 || (Own->Heat += Weight) < Hot)
-    return In.General;
-  if (!isResting())
+  bool IsHot = Own->Queued == 0 && (Own->Heat += Weight) >= Hot;
+  if (IsHot && !isResting())
     return sample(*Own, Hot) ? In.Recorder : In.General;
-  complainOnce(At, Key, Complaint::NoCompiler, failure());
+  if (IsHot)
+    complainOnce(At, Key, Complaint::NoCompiler, failure());
+  // Another thread may have taken a turn of a sample that was ending.
+  if (In.IsSampled != 0)
+    stopRecording(In);
   return In.General;
 }
 

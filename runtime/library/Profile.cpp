@@ -70,9 +70,9 @@ void Profile::plan(const char *Uses, size_t Length) {
     Records[Number].WillBe = static_cast<Record::Use>(Uses[Number]);
 }
 
-void Profile::forgetUses() {
+void Profile::setUses(Record::Use All) {
   for (Record *One = Records; One != Records + size(); ++One)
-    One->Is = Record::Unused;
+    One->Is = All;
 }
 
 } // namespace calltailor::jit

@@ -30,12 +30,15 @@ public:
     }
   }
   /// A copy has gone, and nobody knows which records it held.
-  void forgetUses();
+  void forgetUses() { setUses(Record::Unused); }
+  /// A compile has failed, and would again.
+  void giveUp() { setUses(Record::Held); }
 
 private:
   static constexpr unsigned IndexBits = 16;
   static_assert(2 * limits::MachineRecords <= 1 << IndexBits);
 
+  void setUses(Record::Use All);
   uint32_t size() const {
     uint32_t Now = Count;
     return Now < limits::MachineRecords ? Now : limits::MachineRecords;

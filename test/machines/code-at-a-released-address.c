@@ -1,6 +1,7 @@
 // A running copy knows its callee. That is released, and other code comes to lie at its address.
 // RUN: %cc -O2 %s %jit -o %t && %t
 // RUN: %cc -O2 -DBY_INDEX %s %jit -o %t && %t
+// RUN: %cc -O2 -DBY_OFFSET -fno-plt %s %jit -o %t && %t
 #include "guest.h"
 
 static int replaces;

@@ -4,7 +4,10 @@
 #include <calltailor/jit.h>
 
 enum { Add, Again, Stop };
-struct Op { const void *label; long operand; };
+struct Op {
+  const void *label;
+  long operand;
+};
 static int interpreted;
 
 NOINLINE static long run([[jit_specialize]] const struct Op *pc, long turns, const void *const **table) {
@@ -12,14 +15,14 @@ NOINLINE static long run([[jit_specialize]] const struct Op *pc, long turns, con
   if (table)
     return *table = labels, 0;
   long sum = 0;
-  goto *pc->label;
+  goto * pc->label;
 add:
   interpreted += !FOLDED(pc->operand);
   sum += pc++->operand;
-  goto *pc->label;
+  goto * pc->label;
 again:
   pc += --turns ? pc->operand : 1;
-  goto *pc->label;
+  goto * pc->label;
 stop:
   return sum;
 }

@@ -5,7 +5,11 @@
 #include <calltailor/jit.h>
 
 enum { Add, Triple, Call, Again, Return };
-struct Thread { const int *functions[2], *returns[8]; int depth; long turns; };
+struct Thread {
+  const int *functions[2], *returns[8];
+  int depth;
+  long turns;
+};
 static int interpreted;
 
 NOINLINE static long run([[jit_specialize]] const int *pc, struct Thread *thread) {

@@ -13,6 +13,8 @@ static void leave(Thread *thread) {
     throw thread->interpreted;
   if (way == 2 && thread->turns == 7)
     std::longjmp(target, 1);
+  if (way == 3)
+    thread->real = thread->turns > 1 ? 0 : thread->real, std::fesetround(thread->turns == 2 ? FE_UPWARD : FE_TONEAREST);
 }
 
 int main() {
@@ -30,6 +32,10 @@ int main() {
   if (!setjmp(target))
     runFor(&thread, 10);
   EXPECT(thread.interpreted == 0 && thread.turns == 7);
+
+  way = 3;
+  runFor(&thread, 5);
+  EXPECT(thread.interpreted == 0 && thread.real == 0x1.5555555555556p-2);
 
   way = 0, thread.real = 0;
   std::fesetround(FE_UPWARD);

@@ -4,7 +4,10 @@
 #include "expect.h"
 #include <calltailor/jit.h>
 
-struct Machine { long value, runs; const char *program; };
+struct Machine {
+  long value, runs;
+  const char *program;
+};
 static int interpreted;
 
 NOINLINE static long run([[jit_specialize]] struct Machine *machine) {

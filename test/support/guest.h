@@ -24,7 +24,11 @@ struct Thread {
 #else
 #define WORD(offset) PC[offset]
 #define MOVE(by) (PC += (by))
+#if defined(BY_OFFSET) // It is always 0.
+#define ENTER(code, place) (PC = (code) + thread->at)
+#else
 #define ENTER(code, place) (PC = (code))
+#endif
 #endif
 
 NOINLINE static void run([[jit_specialize]] struct Thread *thread) {

@@ -1,4 +1,5 @@
 -- Debian's lua-check on some of its own files: a large program with no hot spot.
+package.path = package.path .. ";/usr/share/lua/5.1/?/init.lua"
 local luacheck = require("luacheck")
 local sources = {}
 for index, name in ipairs({ "parser", "lexer", "options", "filter", "format", "stages/linearize" }) do
