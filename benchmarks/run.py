@@ -9,6 +9,7 @@ import cost
 import device
 import formats
 import jit
+import pcre2
 import real
 import server
 import speed
@@ -17,7 +18,7 @@ from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, real.lz4, suggest.suggest, jit.jit,
-    server.server, builds.files, builds.firmware, formats.formats,
+    pcre2.pcre2, server.server, builds.files, builds.firmware, formats.formats,
     device.gpu, device.launches, cost.scaling, cost.overhead, cost.internalize]}
 
 

@@ -28,8 +28,7 @@ struct Annotation {
     /// The parameter is a struct.
     Fields,
     /// It is one, and is marked for run time. The Integers are its size, and
-    /// then
-    /// the three members of each marks::KeyField.
+    /// then the three members of each marks::KeyField.
     KeyFields,
     /// The parameter is a pointer to a function.
     Code,

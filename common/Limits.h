@@ -244,9 +244,9 @@ constexpr uint64_t RareNews = 2000, MachinePatience = 6;
 constexpr uint64_t RareEntry = 4096;
 /// A copy takes no further entry once it has so many contexts. There are one or
 /// two for each guest instruction.
-constexpr size_t MachineContexts = 800;
+constexpr uint64_t MachineContexts = 800;
 /// The targets that one guest call or return is tested for.
-constexpr size_t GuessedTargets = 4;
+constexpr uint64_t GuessedTargets = 4;
 
 // The memory of the run-time library.
 

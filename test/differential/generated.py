@@ -34,7 +34,8 @@ const void *calltailor_freeze(const void *, __SIZE_TYPE__);
 """
 # The general body hides a failed compile, so each line of the log must be one of these.
 # The last is the notice that a sanitized engine gets for compiling on a stack of its own.
-EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached|has run is gone|ASan doesn't fully support makecontext")
+EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached|has run is gone|"
+                             "ASan doesn't fully support makecontext")
 
 
 class Failure(Exception):

@@ -1,5 +1,5 @@
-// The arrays of sixteen handlers share their stack in a copy too, so a guest recurses as deep. The way back is first seen
-// after the copy has left, and is compiled as well.
+// The arrays of sixteen handlers share their stack in a copy too, so a guest recurses as deep. The innermost call goes
+// another way, which is compiled as well.
 // RUN: %cc -O2 %s %jit -o %t && env CALLTAILOR_JIT=hot=1 %t
 #include "expect.h"
 #include <calltailor/jit.h>
@@ -35,10 +35,11 @@ NOINLINE static long run([[jit_specialize]] struct Machine *machine) {
 int main(void) {
   int code[] = {10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 1, 2, 0, 0};
   struct Machine machine = {calltailor_freeze(code, sizeof code)};
-  for (int round = 0; round < 200; ++round) {
+  for (int round = 0; round < 400; ++round) {
     machine.depth = 20, machine.interpreted = 0;
     run(&machine);
-    calltailor_jit_wait();
+    if (round % 20 == 0)
+      calltailor_jit_wait();
   }
   EXPECT(machine.interpreted == 0 && (char *)&machine - machine.lowest < 20 * 3000);
 }

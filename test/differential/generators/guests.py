@@ -59,8 +59,9 @@ CURSORS = {
                          "m->code = CODE, m->at = f->at", "m->code = CODE, m->at = 0")}
 LOCALS = {"double": "wide = (wide + A->tag + c) / 3;", "unsigned char": "wide += c;", "bool": "wide = !wide;",
           "unsigned long": "wide = wide * 5 + a;", "float": "wide = wide / 2 + k[c % 4] % 7;"}
-CONDITIONS = ["A->tag == 0", "B->tag != 1", "number(A) & 1", "number(B) % 5 == 0", "port & 2", "phase > 1", "phase == 2",
-              "m->count % 16 == 3", "*m->alias & 4", "shared % 3 == 0", "c & 1", "number(A) < k[c % 4] % 100"]
+CONDITIONS = ["A->tag == 0", "B->tag != 1", "number(A) & 1", "number(B) % 5 == 0", "port & 2", "phase > 1",
+              "phase == 2", "m->count % 16 == 3", "*m->alias & 4", "shared % 3 == 0", "c & 1",
+              "number(A) < k[c % 4] % 100"]
 
 
 def statement(rng, taste, kinds, depth=0):
@@ -80,7 +81,8 @@ def statement(rng, taste, kinds, depth=0):
     return taste.pick(
         choice=(5, choice),
         arithmetic=(4, one_of("{ unsigned n = number(A) + number(B); A->tag = 0; A->n = n; }",
-                              "if (!A->tag && !B->tag) A->n = A->n * 3 ^ B->n; else A->x = number(B) % 100, A->tag = 1;",
+                              "if (!A->tag && !B->tag) A->n = A->n * 3 ^ B->n; "
+                              "else A->x = number(B) % 100, A->tag = 1;",
                               "A->tag = 0, A->n = k[c % 4];", "*A = *B;", "h = h * 31 + number(A);")),
         store=(3, one_of("m->spare = c;", "*m->alias = a;", "shared = b + 1;", "B->tag = 2;")),
         update=(3, one_of("++m->count;", "*m->alias += c;", "shared += m->spare;", "h += *m->alias;",
@@ -110,7 +112,8 @@ def handlers(rng, taste, kinds, is_cxx):
         "tail": f"if (m->fuel) {{ --m->fuel; unsigned to = m->targets[c % {FUNCTIONS}]; "
                 f"--m->active[m->function]; {enter} }}",
         "native": "if (m->fuel && m->depth < 7) { --m->fuel; Frame *f = &m->frames[m->depth++]; SAVE; "
-                  f"unsigned own = m->function; h += call(m, c % {FUNCTIONS}); --m->depth; m->function = own; RESUME; }}",
+                  f"unsigned own = m->function; h += call(m, c % {FUNCTIONS}); "
+                  "--m->depth; m->function = own; RESUME; }",
         "reload": f"if (phase > 1 && m->count % 4 == 0 && !m->active[c % {FUNCTIONS}] && ++reloads < 40) "
                   f"load(m, c % {FUNCTIONS}, h % {2 * FUNCTIONS});",
         "fail": f"if (phase > 1 && h % 16 == 0) {{ {'Guard guard{m}; idle(m);' * is_cxx} {fail} }}",
@@ -123,8 +126,8 @@ def handlers(rng, taste, kinds, is_cxx):
 def function(rng, taste, names):
     """Its words. All are as long, so a released address is used again."""
     length, words = rng.randint(3, LONGEST), []
-    weights = [4 if name.startswith("work") else 0 if name == "leave" else taste.weight(name) + (name in ("call", "loop"))
-               for name in names]
+    weights = [4 if name.startswith("work") else 0 if name == "leave"
+               else taste.weight(name) + (name in ("call", "loop")) for name in names]
     for at in range(LONGEST + 1):
         name = rng.choices(names, weights)[0] if at < length else "leave"
         operand = {"skip": rng.randint(0, max(0, length - at - 1)), "loop": rng.randint(1, at + 1)}
@@ -168,15 +171,18 @@ def write(rng, may_be_cxx):
         block(head, [
             f"static const void *const table[] = {{{table}}};" * (dispatch != "switch"),
             "if (!labels) return labels = table, 0;" * (dispatch == "direct"),
-            f"Value *r = m->stack + m->depth * {REGISTERS}, *A, *B; Word op; unsigned a, b, c, own[4] = {{1, 2, 3, 4}};",
-            "unsigned h = m->count, bottom = m->depth; const unsigned *k = m->functions[m->function].constants;",
+            f"Value *r = m->stack + m->depth * {REGISTERS}, *A, *B;",
+            "Word op; unsigned a, b, c, own[4] = {1, 2, 3, 4};",
+            "unsigned h = m->count, bottom = m->depth;",
+            "const unsigned *k = m->functions[m->function].constants;",
             *(f"{kind} wide{index} = m->spare % 9;" for index, kind in enumerate(kinds)),
             declaration, *loop(bodies, dispatch)]),
         "static unsigned call(Machine *m, unsigned function) { ++m->active[m->function = function]; return RUN(m); }",
         block("static void load(Machine *m, unsigned function, unsigned source)", [
             f"Word code[{4 * LONGEST + 4}]; unsigned constants[4] = {{source, 77 * source + 1, 5, phase}};",
             "memcpy(code, sources[source], sizeof code);",
-            f"for (int at = 0; at <= {LONGEST}; ++at) code[4 * at] = (Word)labels[code[4 * at]];" * (dispatch == "direct"),
+            f"for (int at = 0; at <= {LONGEST}; ++at) code[4 * at] = (Word)labels[code[4 * at]];"
+            * (dispatch == "direct"),
             "Function *f = m->functions + function; RELEASE(f->code); RELEASE(f->constants);",
             "f->code = (const Word *)FREEZE(code, sizeof code);",
             "f->constants = (const unsigned *)FREEZE(constants, sizeof constants);"]),
@@ -193,7 +199,8 @@ def write(rng, may_be_cxx):
                 'printf("%u\\n", h);',
                 f"m->targets[h % {FUNCTIONS}] = (h >> 8) % {FUNCTIONS};",
                 "m->alias = phase % 2 ? &m->count : &shared;",
-                f"for (unsigned i = 0; i < {10 * REGISTERS}; i += 3) m->stack[i].x = i, m->stack[i].tag = (phase + i) % 3;"])])]
+                f"for (unsigned i = 0; i < {10 * REGISTERS}; i += 3) "
+                "m->stack[i].x = i, m->stack[i].tag = (phase + i) % 3;"])])]
     program = (one_cxx_file if is_cxx else one_file)(rng, parts)
     flags = program.sources[0].flags
     flags[0] = "-O2" if flags[0] == "-O0" else flags[0]  # Only optimized code has stations.

@@ -1,0 +1,31 @@
+"""PCRE2's interpreter with one mark, beside its own JIT."""
+import os
+import re
+import subprocess
+
+from jit import JIT
+from measure import Command, Tools, heading, race, row, usage_of
+from real import debian_source
+
+COLD = ("auto_possess chartables compile context extuni find_bracket jit_compile match_data newline ord2utf "
+        "pattern_info script_run string_utils study tables ucd valid_utf xclass")
+
+
+def pcre2(tools: Tools) -> None:
+    source = debian_source("godot") / "thirdparty/pcre2/src"  # It carries PCRE2 10.34.
+    flags: Command = [*tools.cc, "-w", f"-I{source}", "-DHAVE_CONFIG_H", "-DHAVE_MEMMOVE", "-DHAVE_STDINT_H",
+                      "-DPCRE2_CODE_UNIT_WIDTH=8", "-DPCRE2_STATIC", "-DSUPPORT_UNICODE"]
+    objects = [tools.scratch / f"{name}.o" for name in COLD.split()]
+    for one in objects:
+        usage_of([*flags, "-DSUPPORT_JIT", "-c", source / f"pcre2_{one.stem}.c", "-o", one])
+    plain: Command = [*flags, JIT / "pcre2.c", *objects, "-pthread", *tools.runtime]
+    os.environ["CALLTAILOR_JIT"] = "eager"
+    results = race(tools, {"plain": plain, "own": [*plain, "-DSUPPORT_JIT"],
+                           "marked": [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / 'pcre2.marks'}"]})
+    del os.environ["CALLTAILOR_JIT"]
+    log = subprocess.run([results["marked"].program], env=os.environ | {"CALLTAILOR_JIT": "eager,log"}, text=True,
+                         capture_output=True, check=True).stderr
+    clang = usage_of([*flags, "-c", source / "pcre2_match.c", "-o", tools.scratch / "match.o"]).cpu_seconds
+    heading("with the mark", "its own JIT", "compile ms, of each pattern", "`clang -O2` on `pcre2_match.c`, ms")
+    row([*(results["plain"].seconds / results[name].seconds for name in ("marked", "own")),
+         ", ".join(re.findall(r"compiled in (\d+)", log)), round(clang * 1000)])
