@@ -19,8 +19,8 @@ void Profile::add(uint64_t Context, uint32_t Event, uint64_t Value) {
   for (unsigned Try = 0; Try < Tries; ++Try, ++Place) {
     uint32_t Number = Index[Place].load(std::memory_order_acquire);
     if (Number == 0) {
-      if (Count >= limits::MachineRecords ||
-          (Number = ++Count) > limits::MachineRecords)
+      Number = Count < limits::MachineRecords ? ++Count : UINT32_MAX;
+      if (Number > limits::MachineRecords)
         return;
       Record &New = Records[Number - 1];
       write(New.Context, Context);
