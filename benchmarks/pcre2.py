@@ -14,13 +14,13 @@ COLD = ("auto_possess chartables compile context extuni find_bracket jit_compile
 def pcre2(tools: Tools) -> None:
     source = debian_source("godot") / "thirdparty/pcre2/src"  # It carries PCRE2 10.34.
     flags: Command = [*tools.cc, "-w", f"-I{source}", "-DHAVE_CONFIG_H", "-DHAVE_MEMMOVE", "-DHAVE_STDINT_H",
-                      "-DPCRE2_CODE_UNIT_WIDTH=8", "-DPCRE2_STATIC", "-DSUPPORT_UNICODE"]
+                      "-DPCRE2_CODE_UNIT_WIDTH=8", "-DPCRE2_STATIC", "-DSUPPORT_UNICODE", "-DSUPPORT_JIT"]
     objects = [tools.scratch / f"{name}.o" for name in COLD.split()]
     for one in objects:
-        usage_of([*flags, "-DSUPPORT_JIT", "-c", source / f"pcre2_{one.stem}.c", "-o", one])
+        usage_of([*flags, "-c", source / f"pcre2_{one.stem}.c", "-o", one])
     plain: Command = [*flags, JIT / "pcre2.c", *objects, "-pthread", *tools.runtime]
     os.environ["CALLTAILOR_JIT"] = "eager"
-    results = race(tools, {"plain": plain, "own": [*plain, "-DSUPPORT_JIT"],
+    results = race(tools, {"plain": plain, "own": [*plain, "-DOWN_JIT"],
                            "marked": [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / 'pcre2.marks'}"]})
     del os.environ["CALLTAILOR_JIT"]
     log = subprocess.run([results["marked"].program], env=os.environ | {"CALLTAILOR_JIT": "eager,log"}, text=True,

@@ -1,4 +1,4 @@
-// PCRE2's interpreter, unedited, on log lines and four patterns that a user might type. With -DSUPPORT_JIT its own JIT runs.
+// PCRE2's interpreter, unedited, on log lines and four patterns that a user might type. With -DOWN_JIT its own JIT runs.
 #include "pcre2_match.c"
 
 #include "../libraries/driver.h"
@@ -47,7 +47,7 @@ int main(void) {
     int error;
     size_t where, size;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)patterns[pattern], PCRE2_ZERO_TERMINATED, 0, &error, &where, NULL);
-#ifdef SUPPORT_JIT
+#ifdef OWN_JIT
     if (pcre2_jit_compile(code, PCRE2_JIT_COMPLETE))
       return 1;
 #endif

@@ -66,6 +66,7 @@ static void markKey(Remainder &Rest, Argument &State,
     if (!IsData && (!Own || Own == &State || !marks::isKey(*Own) ||
                     marks::structKeyOf(*Own)))
       continue;
+    Formal.addAttr(Attribute::get(Context, marks::Specialize));
     Formal.addAttr(Attribute::get(Context, marks::SourceName,
                                   IsData ? marks::parameterName(State) + "->..."
                                          : marks::parameterName(*Own)));

@@ -2,6 +2,11 @@
 // that gets other data runs with that, and a frozen one still counts as a whole.
 // RUN: %cc -O2 %s %jit -o %t && env CALLTAILOR_JIT=eager,log %t 2>&1 | FileCheck %s --implicit-check-not=calltailor:
 // RUN: %t hot
+// A link finds nothing left to embed.
+// RUN: %cc -O2 -flto=thin -S %s -o - | FileCheck %s --check-prefix=LINK
+// LINK: define {{.*}}.state.tailored.general(
+// LINK-NOT: "calltailor-jit"
+// LINK-SAME: {{$}}
 // CHECK-COUNT-2: calltailor: 'apply' with filter->... = {{.*}} compiled in
 // CHECK: calltailor: 'apply' with filter = {{.*}} compiled in
 #include "expect.h"
