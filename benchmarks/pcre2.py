@@ -1,9 +1,8 @@
 """PCRE2's interpreter with one mark, beside its own JIT."""
 import os
-import re
-import subprocess
+from unittest.mock import patch
 
-from jit import JIT
+from jit import JIT, compile_times
 from measure import Command, Tools, heading, race, row, usage_of
 from real import debian_source
 
@@ -19,13 +18,11 @@ def pcre2(tools: Tools) -> None:
     for one in objects:
         usage_of([*flags, "-c", source / f"pcre2_{one.stem}.c", "-o", one])
     plain: Command = [*flags, JIT / "pcre2.c", *objects, "-pthread", *tools.runtime]
-    os.environ["CALLTAILOR_JIT"] = "eager"
-    results = race(tools, {"plain": plain, "own": [*plain, "-DOWN_JIT"],
-                           "marked": [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / 'pcre2.marks'}"]})
-    del os.environ["CALLTAILOR_JIT"]
-    log = subprocess.run([results["marked"].program], env=os.environ | {"CALLTAILOR_JIT": "eager,log"}, text=True,
-                         capture_output=True, check=True).stderr
+    marked: Command = [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / 'pcre2.marks'}"]
+    with patch.dict(os.environ, CALLTAILOR_JIT="eager"):
+        results = race(tools, {"plain": plain, "own": [*plain, "-DOWN_JIT"], "marked": marked})
     clang = usage_of([*flags, "-c", source / "pcre2_match.c", "-o", tools.scratch / "match.o"]).cpu_seconds
     heading("with the mark", "its own JIT", "compile ms, of each pattern", "`clang -O2` on `pcre2_match.c`, ms")
     row([*(results["plain"].seconds / results[name].seconds for name in ("marked", "own")),
-         ", ".join(re.findall(r"compiled in (\d+)", log)), round(clang * 1000)])
+         ", ".join(f"{seconds * 1000:.0f}" for seconds in compile_times(tools, results["marked"].program)),
+         round(clang * 1000)])

@@ -33,6 +33,13 @@ bool canBeJumpedTo(const Function &F) {
                             F.getCallingConv());
 }
 
+void allowJumps(Function &F) {
+  for (Attribute::AttrKind Kind :
+       {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
+        Attribute::NoRecurse, Attribute::Speculatable, Attribute::AlwaysInline})
+    F.removeFnAttr(Kind);
+}
+
 /// A function like \p F that only hands its arguments on. What was inferred
 /// from the body, and what belongs at the start of one, does not apply.
 static Function &createForwarder(Function &F) {
@@ -42,10 +49,9 @@ static Function &createForwarder(Function &F) {
   New.copyAttributesFrom(&F);
   New.setComdat(F.getComdat());
   New.setPersonalityFn(nullptr);
+  allowJumps(New);
   for (Attribute::AttrKind Kind :
-       {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
-        Attribute::NoRecurse, Attribute::Speculatable, Attribute::AlwaysInline,
-        Attribute::StackProtect, Attribute::StackProtectStrong,
+       {Attribute::StackProtect, Attribute::StackProtectStrong,
         Attribute::StackProtectReq, Attribute::SanitizeThread})
     New.removeFnAttr(Kind);
   New.removeFnAttr("instrument-function-entry-inlined");

@@ -33,4 +33,8 @@ llvm::GlobalVariable &buildEntryTest(llvm::Function &Test,
 /// The general body behind \p F, if that is such a test.
 llvm::Function *generalBodyBehind(const llvm::Function &F);
 
+/// Drops what was inferred from the body of \p F, which does not hold of code
+/// that counts and jumps to a copy.
+void allowJumps(llvm::Function &F);
+
 } // namespace calltailor

@@ -2,6 +2,7 @@
 
 #include "common/IRMarks.h"
 #include "llvm-passes/embed/Countdown.h"
+#include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/embed/KeyWords.h"
 #include "llvm-passes/machine/Pins.h"
 #include "llvm-passes/machine/Recorder.h"
@@ -35,27 +36,17 @@ static void markKey(Function &Model, const Stations &Found) {
   }
 }
 
-/// What was inferred from a body does not hold of code that counts and jumps.
-static void allowJumps(Function &F) {
-  for (Attribute::AttrKind Kind :
-       {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
-        Attribute::NoRecurse, Attribute::Speculatable, Attribute::AlwaysInline})
-    F.removeFnAttr(Kind);
-}
-
 std::optional<EmbeddedMachine> prepareMachine(Function &F, Host &Client,
                                               FunctionFilter MayEmbed) {
   MaybeRefusal Why;
   std::optional<Stations> Found = outlineMachine(F, Why);
   if (Why)
     SpecializeReport.missed(F, F, "is not compiled as a virtual machine", *Why);
-  if (Found)
-    SpecializeReport.done(F, F, "is compiled as a virtual machine",
-                          "it can enter a copy at " +
-                              std::to_string(Found->InMarked.size()) +
-                              " places");
   if (!Found)
     return std::nullopt;
+  SpecializeReport.done(F, F, "is compiled as a virtual machine",
+                        "it can enter a copy at " +
+                            std::to_string(Found->InMarked.size()) + " places");
   for (Function *Part : {Found->Loop, Found->Enter}) {
     allowJumps(*Part);
     Part->addFnAttr(Attribute::NoInline);
@@ -211,9 +202,7 @@ static IRBuilder<> startOf(Function &F) {
 void Connector::buildEnter() {
   Function &F = *Parts.Enter;
   IRBuilder<> Builder = startOf(F);
-  Value *Found = readSlot(Builder, *Slots, *F.getArg(1));
-  jumpTo(Builder,
-         *Builder.CreateSelect(Builder.CreateIsNotNull(Found), Found, Miss),
+  jumpTo(Builder, *readSlotOr(Builder, *Slots, *F.getArg(1), *Miss),
          SmallVector<Value *>(make_pointer_range(F.args())));
 }
 
@@ -243,8 +232,8 @@ void Connector::buildMiss() {
   jumpTo(Builder, *Code, Arguments);
 }
 
-/// Makes a computed goto again of each switch that was one. The back end gives
-/// each handler a copy of that, but not of a switch.
+/// Makes a computed goto of each large, dense switch without a default, as one
+/// that was a computed goto is.
 static void threadDispatches(Function &Loop) {
   Type *Pointer = Loop.getType();
   for (BasicBlock &Block : Loop) {

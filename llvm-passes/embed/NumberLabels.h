@@ -2,8 +2,8 @@
 // they do into direct-threaded code. Each label becomes a byte of one array:
 //
 //   op->label = &&add;            op->label = labels + 3;
-//   goto *op->label;        =>    switch (op->label - labels) { case 3: goto
-//   add;
+//   goto *op->label;        =>    switch (op->label - labels)
+//                                 case 3: goto add;
 //
 // Invariant: labels are still distinct addresses in the program, with constant
 // differences, and each leads where it did.

@@ -3,6 +3,7 @@
 #include "common/IRMarks.h"
 #include "common/JitSite.h"
 #include "common/Limits.h"
+#include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LabelTables.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -134,9 +135,7 @@ void connectState(const StateSplit &Split, GlobalVariable &Site,
            ->getParent();
   Leave.getTerminator()->eraseFromParent();
   returnCallOf(Test, Way.Arguments, Leave);
-  for (Attribute::AttrKind Kind : {Attribute::Memory, Attribute::NoSync,
-                                   Attribute::NoFree, Attribute::Speculatable})
-    Leave.getParent()->removeFnAttr(Kind);
+  allowJumps(*Leave.getParent());
 }
 
 } // namespace calltailor

@@ -53,7 +53,7 @@ static Value &baseOf(Value &V, const DataLayout &Layout) {
   return isa<AllocaInst, Argument>(Base) ? *Base : V;
 }
 
-static void dropLifetimeMarkers(Value &Object) {
+void dropLifetimeMarkers(Value &Object) {
   for (User *U : make_early_inc_range(Object.users()))
     if (cast<Instruction>(U)->isLifetimeStartOrEnd())
       cast<Instruction>(U)->eraseFromParent();

@@ -91,11 +91,11 @@ static bool isReloaded(Function &F, const ValueSet &Inputs,
 }
 
 /// For a cursor that stays in a register. Empty for any other.
-static SmallVector<CursorWeb::Source, 0> sourcesOf(ValueSet Web,
-                                                   const CycleInfo &Cycles) {
+static SmallVector<CursorWeb::Source, 0>
+sourcesOf(ValueSet Web, const ValueSet &AllInputs, const CycleInfo &Cycles) {
   // A step that is its own input carries the cursor around the loop.
   SmallPtrSet<Value *, 16> Steps;
-  for (Value *V : allInputsOf(Web))
+  for (Value *V : AllInputs)
     if (isa<GetElementPtrInst>(V) &&
         allInputsOf(*inputsOf(*V).front()).contains(V))
       Steps.insert(V);
@@ -130,11 +130,11 @@ static SmallVector<CursorWeb::Source, 0> sourcesOf(ValueSet Web,
 
 static std::optional<CursorWeb> webOf(SwitchInst &Dispatch,
                                       const CycleInfo &Cycles) {
-  ValueSet Fetches = fetchesOf(Dispatch);
-  if (!isReloaded(*Dispatch.getFunction(), allInputsOf(Fetches), Cycles))
+  ValueSet Fetches = fetchesOf(Dispatch), Inputs = allInputsOf(Fetches);
+  if (!isReloaded(*Dispatch.getFunction(), Inputs, Cycles))
     return std::nullopt;
-  CursorWeb Found{&Dispatch, sourcesOf(Fetches, Cycles),
-                  SmallVector<Value *, 0>(allInputsOf(Fetches).getArrayRef())};
+  CursorWeb Found{&Dispatch, sourcesOf(Fetches, Inputs, Cycles),
+                  SmallVector<Value *, 0>(Inputs.getArrayRef())};
   // The loops that only the other jumps close are entered by way of these.
   unsigned Jumps = 0;
   for (CursorWeb::Source &One : Found.Sources)

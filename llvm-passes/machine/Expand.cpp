@@ -182,11 +182,9 @@ BasicBlock *Expander::exitFor(uint64_t Context, bool Looks) {
   SmallVector<Value *> Arguments(map_range(Saved, [&](AllocaInst *One) {
     return Exit.CreateLoad(One->getAllocatedType(), One);
   }));
-  Value *Code = Around.Miss;
-  if (Looks) {
-    Value *Found = readSlot(Exit, *Around.Slots, *Arguments[1]);
-    Code = Exit.CreateSelect(Exit.CreateIsNotNull(Found), Found, Code);
-  }
+  Value *Code =
+      Looks ? readSlotOr(Exit, *Around.Slots, *Arguments[1], *Around.Miss)
+            : Around.Miss;
   jumpTo(Exit, *Code, Arguments);
   return Block;
 }
@@ -413,8 +411,7 @@ void Expander::invoke(InvokeInst &Call) {
   New.setUnwindDest(newBlock());
   Builder.SetInsertPoint(New.getUnwindDest());
   LandingPadInst &Pad = *Call.getLandingPadInst();
-  copy(Pad);
-  Builder.CreateStore(&New.getUnwindDest()->front(), variableOf(Pad));
+  Builder.CreateStore(&copy(Pad), variableOf(Pad));
   passPhis(*Call.getParent(), *Call.getUnwindDest());
   Builder.CreateBr(coldWay(*Pad.getNextNode()));
 

@@ -66,6 +66,12 @@ Value *readSlot(IRBuilderBase &Builder, Value &Slots, Value &Cursor) {
       Align(8), /*isVolatile=*/true);
 }
 
+Value *readSlotOr(IRBuilderBase &Builder, Value &Slots, Value &Cursor,
+                  Value &Miss) {
+  Value *Found = readSlot(Builder, Slots, Cursor);
+  return Builder.CreateSelect(Builder.CreateIsNotNull(Found), Found, &Miss);
+}
+
 void jumpTo(IRBuilderBase &Builder, Value &Code, ArrayRef<Value *> Arguments) {
   Function &F = *Builder.GetInsertBlock()->getParent();
   CallInst *Call = createCall(Builder, {F.getFunctionType(), &Code}, Arguments);

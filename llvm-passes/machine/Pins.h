@@ -55,6 +55,10 @@ void removePins(llvm::Function &F);
 llvm::Value *readSlot(llvm::IRBuilderBase &Builder, llvm::Value &Slots,
                       llvm::Value &Cursor);
 
+/// The same, or \p Miss if that is null.
+llvm::Value *readSlotOr(llvm::IRBuilderBase &Builder, llvm::Value &Slots,
+                        llvm::Value &Cursor, llvm::Value &Miss);
+
 /// Ends the builder's block with a jump to \p Code, which has the type and the
 /// convention of that block's function.
 void jumpTo(llvm::IRBuilderBase &Builder, llvm::Value &Code,

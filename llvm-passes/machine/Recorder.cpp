@@ -9,6 +9,7 @@
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/Inlining.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/InlineCost.h"
@@ -24,14 +25,7 @@ namespace calltailor {
 
 /// A guest may recurse through the loop, so its frame is to stay small.
 static bool hasSmallFrame(Function &F) {
-  uint64_t Bytes = 0;
-  for (Instruction &I : instructions(F))
-    if (auto *Object = dyn_cast<AllocaInst>(&I)) {
-      if (!Object->isStaticAlloca())
-        return false;
-      Bytes += Object->getAllocationSize(F.getDataLayout())->getKnownMinValue();
-    }
-  return Bytes <= limits::MachineHelperFrame;
+  return frameSize(F) - byValueSize(F) <= limits::MachineHelperFrame;
 }
 
 static bool isHelper(Function &Callee, Function &Model, Host &Client) {

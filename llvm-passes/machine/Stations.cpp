@@ -15,13 +15,6 @@ using namespace llvm;
 
 namespace calltailor {
 
-static void dropLifetimeMarkers(ArrayRef<Value *> Passed) {
-  for (Value *Object : make_filter_range(Passed, IsaPred<AllocaInst>))
-    for (User *U : make_early_inc_range(Object->users()))
-      if (cast<Instruction>(U)->isLifetimeStartOrEnd())
-        cast<Instruction>(U)->eraseFromParent();
-}
-
 namespace {
 
 /// A clone of the marked function, which has a switch for each computed goto.
@@ -120,7 +113,8 @@ MachineOutliner::inMarked(const Remainder::Entrance &One, unsigned Number,
   SmallVector<Value *> Live(map_range(liveValuesAt(One), Original));
   if (is_contained(Live, nullptr))
     return std::nullopt;
-  dropLifetimeMarkers(Live);
+  for (Value *Object : make_filter_range(Live, IsaPred<AllocaInst>))
+    dropLifetimeMarkers(*Object);
   const PinPlace &Place = Own[Number];
   IRBuilder<> Builder(Place.At);
   return Stations::Own{Place.At, Place.Cursor, Place.Looks,

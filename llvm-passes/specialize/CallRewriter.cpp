@@ -15,6 +15,7 @@
 #include "llvm-passes/support/FunctionProperties.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/VariableArguments.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 

@@ -5,7 +5,6 @@
 #include "runtime/engine/Files.h"
 #include "runtime/engine/FoldFrozen.h"
 #include "runtime/engine/RoundingMode.h"
-
 #include "runtime/engine/Specialize.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-
 #include <xmmintrin.h>
 
 namespace calltailor::jit {
@@ -163,7 +162,6 @@ void *Runtime::compileNow(Site &At, uint64_t *Key) {
 }
 
 void *Runtime::lookUp(Site &At, uint64_t *Key) {
-
   if (At.Format > SiteFormat || !admits(At, Key)) {
     startCountdown(limits::SamplePeriod);
     return At.General;
