@@ -17,6 +17,8 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/MD5.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace calltailor {
@@ -46,6 +48,9 @@ public:
   };
   /// Each of \p Starts is a parameter or a constant.
   Imports from(ArrayRef<Value *> Starts);
+
+  /// The lists of other files that have been asked for.
+  std::set<std::string> Foreign;
 
 private:
   ArrayRef<Value *> stepsFrom(Value &V);
@@ -141,7 +146,7 @@ Spread::Imports Spread::from(ArrayRef<Value *> Starts) {
     }
     if ((isa<Argument>(V) && F->isDeclaration()) ||
         (Variable && Variable->isDeclaration()))
-      Found.Symbols.insert(MD5Hash(listNameOf(V)));
+      Found.Symbols.insert(MD5Hash(*Foreign.insert(listNameOf(V)).first));
     else
       for (Value *Step : stepsFrom(V))
         Reached.insert(Step);
@@ -194,16 +199,30 @@ static SetVector<Value *> startsOf(CallBase &Call) {
   return Starts;
 }
 
-static void addList(Value &Start, Module &M,
-                    DenseSet<GlobalValue::GUID> Symbols) {
-  Function &List = *Function::Create(
+static Function &declareList(const Twine &Name, Module &M) {
+  return *Function::Create(
       FunctionType::get(Type::getVoidTy(M.getContext()), false),
-      GlobalValue::ExternalLinkage, listNameOf(Start), M);
+      GlobalValue::ExternalWeakLinkage, Name, M);
+}
+
+static Function &addList(const Twine &Name, Module &M) {
+  Function &List = declareList(Name, M);
   ReturnInst::Create(M.getContext(),
                      BasicBlock::Create(M.getContext(), "", &List));
   List.setDoesNotThrow();
   share(List);
-  requestImports(List, std::move(Symbols));
+  return List;
+}
+
+/// LLVM 19 crashes when it prints a summary with a symbol that the module never
+/// refers to. Nobody asks for the list that does so here.
+static void declareForeignLists(Module &M, const std::set<std::string> &Names) {
+  SmallVector<Constant *> Lists;
+  for (const std::string &Name : Names)
+    if (!M.getNamedValue(Name))
+      Lists.push_back(&declareList(Name, M));
+  if (!Lists.empty())
+    requestImports(addList(ListInfix + "foreign", M), Lists);
 }
 
 void prepareImports(Module &M, bool Follows) {
@@ -244,8 +263,9 @@ void prepareImports(Module &M, bool Follows) {
     // Whoever asks for the list of a parameter names its function too.
     if (Found.Symbols.size() > isa<Argument>(Start) &&
         !M.getNamedValue(listNameOf(*Start)))
-      addList(*Start, M, std::move(Found.Symbols));
+      requestImports(addList(listNameOf(*Start), M), std::move(Found.Symbols));
   }
+  declareForeignLists(M, Ways.Foreign);
   for (Function &F : M)
     if (hasDemand(F) ||
         (Needed.contains(&F) && !whyNot(Transformation::Enter, F)))

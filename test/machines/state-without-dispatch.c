@@ -3,7 +3,7 @@
 // RUN: %cc -O2 %s %jit -o %t && env CALLTAILOR_JIT=eager,log %t 2>&1 | FileCheck %s --implicit-check-not=calltailor:
 // RUN: %t hot
 // A link finds nothing left to embed.
-// RUN: %cc -O2 -flto=full -S %s -o - | FileCheck %s --check-prefix=LINK
+// RUN: %cc -O2 -flto=thin -S %s -o - | FileCheck %s --check-prefix=LINK
 // LINK: define {{.*}}.state.tailored.general(
 // LINK-NOT: "calltailor-jit"
 // LINK-SAME: {{$}}
