@@ -66,16 +66,17 @@ def files(tools: Tools) -> None:
         row([name, *cells])
 
 
-def small_formatters(tools: Tools) -> Iterator[tuple[str, Command, list[Path]]]:
+def small_formatters(tools: Tools) -> Iterator[tuple[str, str, Command, list[Path]]]:
     stb = tools.scratch / "stb.c"
     stb.write_text('#define STB_SPRINTF_IMPLEMENTATION\n#include "stb_sprintf.h"\n')
-    yield "stb_sprintf", ["-I/usr/include/stb", "-DSTB_SPRINTF_NOUNALIGNED"], [stb]
+    yield "stb_sprintf", "stbsp_snprintf", ["-I/usr/include/stb", "-DSTB_SPRINTF_NOUNALIGNED"], [stb]
 
     stdio = debian_source("newlib") / "newlib/libc/stdio"
     sources = ["nano-vfprintf.c", "nano-vfprintf_i.c", "snprintf.c"]
     for name in ["local.h", "fvwrite.h", "vfieeefp.h", "nano-vfprintf_local.h", *sources]:
         (tools.scratch / name).write_text("#pragma once\n" + (stdio / name).read_text())
-    yield "newlib-nano", ["-DNEWLIB", "-DSTRING_ONLY", f"-I{stdio}"], [tools.scratch / name for name in sources]
+    yield "newlib-nano", "_snprintf_r", ["-DNEWLIB", "-DSTRING_ONLY", f"-I{stdio}"], [
+        tools.scratch / name for name in sources]
 
 
 def firmware(tools: Tools) -> None:
@@ -83,10 +84,11 @@ def firmware(tools: Tools) -> None:
     libraries = [subprocess.check_output(["arm-none-eabi-gcc", "-mcpu=cortex-m3", f"-print-file-name=lib{name}.a"],
                                          text=True).strip() for name in ("c_nano", "nosys", "gcc")]
     heading("formatter", "build", "bytes: plain / marks", "floating-point helpers: plain / marks")
-    for name, flags, library in small_formatters(tools):
+    for name, entry, flags, library in small_formatters(tools):
         sources = [*library, REAL / "firmware.c"]
         shapes: dict[str, Command] = {"one file": [joined(tools, sources)], "ThinLTO": ["-flto=thin", *sources],
                                       "full LTO": ["-flto=full", *sources]}
+        shapes["one file, and a caller elsewhere"] = [*shapes["one file"], f"-Wl,--undefined={entry}"]
         for shape, inputs in shapes.items():
             sizes, helpers, outputs, program = [], [], set(), tools.scratch / "firmware"
             plain: Command = [*tools.cc, *CORTEX_M3, *LINK, *flags, *inputs, *libraries, "-Wl,--defsym=end=0x20008000"]

@@ -2,11 +2,13 @@
 
 #include "llvm-passes/analysis/CostModel.h"
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/embed/Embed.h"
 #include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
+#include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/References.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -106,11 +108,15 @@ public:
   }
 
   SizeChoice choose() const;
+  /// The blocks that no run of \p Roots needs, whoever else calls them.
+  SmallVector<BasicBlock *, 0> unreachedFrom(ArrayRef<Function *> Roots) const;
+  Alignments alignments() const;
 
 private:
   void addProbe(BasicBlock &Block);
   void prepare(Function &F);
   uint64_t sizeOf(BasicBlock &Block) const;
+  BitVector probesIn(ArrayRef<Function *> Twins) const;
   bool entersUnreached(const BitVector &Reached) const;
 
   const PassContext &Ctx;
@@ -189,20 +195,48 @@ bool Trial::entersUnreached(const BitVector &Reached) const {
   });
 }
 
-SizeChoice Trial::choose() const {
+BitVector Trial::probesIn(ArrayRef<Function *> Twins) const {
   BitVector Reached(Blocks.size());
-  uint64_t Evaluated = 0, Shared = 0;
-  for (Function *F : liveFunctionsOf(*Scratch)) {
-    for (BasicBlock &Block : *F)
-      Evaluated += sizeOf(Block);
+  for (Function *F : Twins)
     for (CallBase *Call : realCallsIn(*F))
       if (directCallee(*Call) == Probe) {
         auto *Number = dyn_cast<ConstantInt>(Call->getArgOperand(0));
         if (!Number)
-          return {};
+          return Reached.set();
         Reached.set(Number->getZExtValue());
       }
-  }
+  return Reached;
+}
+
+Alignments Trial::alignments() const {
+  Alignments Raised;
+  for (GlobalVariable &Data : Ctx.M.globals())
+    if (auto *Twin = dyn_cast_or_null<GlobalVariable>(Map.lookup(&Data));
+        Twin && Twin->getAlign() != Data.getAlign())
+      Raised.emplace_back(&Data, Twin->getAlign());
+  return Raised;
+}
+
+SmallVector<BasicBlock *, 0>
+Trial::unreachedFrom(ArrayRef<Function *> Roots) const {
+  SetVector<Constant *> Twins;
+  for (Function *F : Roots)
+    Twins.insert(cast<Function>(Map.lookup(F)));
+  BitVector Reached = probesIn(definitionsAmong(std::move(Twins)));
+  SmallVector<BasicBlock *, 0> Unreached;
+  if (!entersUnreached(Reached))
+    for (unsigned Number : Reached.flip().set_bits())
+      Unreached.push_back(Blocks[Number]);
+  return Unreached;
+}
+
+SizeChoice Trial::choose() const {
+  SmallVector<Function *> Live = liveFunctionsOf(*Scratch);
+  BitVector Reached = probesIn(Live);
+  uint64_t Evaluated = 0, Shared = 0;
+  for (Function *F : Live)
+    for (BasicBlock &Block : *F)
+      Evaluated += sizeOf(Block);
   SizeChoice Choice;
   uint64_t AtStake = 0;
   for (Function *F : liveFunctionsOf(Ctx.M))
@@ -216,11 +250,8 @@ SizeChoice Trial::choose() const {
   Choice.Evaluates = Evaluated + AtStake / limits::SizeDoubt < Shared;
   if (entersUnreached(Reached))
     Choice.Unreached.clear();
-  for (GlobalVariable &Data : Ctx.M.globals())
-    if (auto *Twin = dyn_cast_or_null<GlobalVariable>(Map.lookup(&Data));
-        Twin && Twin->getAlign() != Data.getAlign() &&
-        !Choice.Unreached.empty())
-      Choice.Aligned.emplace_back(&Data, Twin->getAlign());
+  if (!Choice.Unreached.empty())
+    Choice.Aligned = alignments();
   return Choice;
 }
 
@@ -273,9 +304,51 @@ SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   return Choice;
 }
 
-SmallVector<Function *> removeUnreached(const SizeChoice &Choice) {
-  for (auto [Data, Alignment] : Choice.Aligned)
+/// Whether a private copy of \p F would do just what the trial has seen it do.
+static bool mayHavePrivateCopy(Function &F) {
+  return !F.isDeclarationForLinker() && !isKnownByName(F) && !isMadeByPass(F) &&
+         !F.hasMetadata(marks::ValueLists) && !awaitsEntryTest(F) &&
+         !whyNot(Transformation::Specialize, F) &&
+         all_of(directCallsOf(F),
+                [&](CallBase *Call) { return callMatches(*Call, F); });
+}
+
+OwnUse findOwnUse(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
+  OwnUse Use;
+  SetVector<Constant *> Callees;
+  SetVector<Function *> Callers;
+  for (Value *One : Left)
+    if (auto *Call = cast_or_null<CallBase>(One))
+      if (Function *Callee = directCallee(*Call);
+          !Callee->hasLocalLinkage() && Callee->hasOptSize() &&
+          (Callees.contains(Callee) || mayHavePrivateCopy(*Callee))) {
+        Use.Calls.push_back(Call);
+        Callees.insert(Callee);
+        Callers.insert(Call->getFunction());
+      }
+  if (Callees.empty())
+    return {};
+
+  TimeTraceScope Time("calltailor: try for size");
+  Use.Entered = definitionsAmong(Callees);
+  erase_if(Use.Entered, [](Function *F) { return !mayHavePrivateCopy(*F); });
+  Trial Attempt(Ctx, Use.Entered);
+  Attempt.evaluate(Callers.getArrayRef());
+  for (BasicBlock *Block : Attempt.unreachedFrom(Callers.getArrayRef()))
+    Use.Unreached.insert(Block);
+  Use.Aligned = Attempt.alignments();
+  erase_if(Use.Entered,
+           [&](Function *F) { return Use.Unreached.contains(&F->front()); });
+  return Use;
+}
+
+void align(const Alignments &Wanted) {
+  for (auto [Data, Alignment] : Wanted)
     Data->setAlignment(Alignment);
+}
+
+SmallVector<Function *> removeUnreached(const SizeChoice &Choice) {
+  align(Choice.Aligned);
   SetVector<Function *> Changed;
   for (BasicBlock *Block : Choice.Unreached) {
     Changed.insert(Block->getParent());

@@ -8,6 +8,9 @@
 
 namespace calltailor {
 
+using Alignments =
+    llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::MaybeAlign>>;
+
 struct SizeChoice {
   /// Of the calls that were tried.
   llvm::SmallVector<llvm::Function *> Callers, Callees;
@@ -16,13 +19,26 @@ struct SizeChoice {
   /// Otherwise the calls share their general bodies, which need none of these.
   llvm::SmallVector<llvm::BasicBlock *, 0> Unreached;
   /// That holds only if the data is aligned as it was in the trial.
-  llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::MaybeAlign>>
-      Aligned;
+  Alignments Aligned;
+};
+
+/// What the calls of this file need of functions that other files may call too.
+struct OwnUse {
+  llvm::SmallVector<llvm::CallBase *> Calls;
+  /// Those that the calls may run, and that could have a private copy.
+  llvm::SmallVector<llvm::Function *> Entered;
+  llvm::DenseSet<llvm::BasicBlock *> Unreached;
+  Alignments Aligned;
 };
 
 /// It changes nothing in the module.
 SizeChoice chooseForSize(const PassContext &Ctx,
                          llvm::ArrayRef<llvm::WeakVH> Calls);
+
+/// The same for the calls of exported functions.
+OwnUse findOwnUse(const PassContext &Ctx, llvm::ArrayRef<llvm::WeakVH> Calls);
+
+void align(const Alignments &Wanted);
 
 /// Returns the functions that have changed.
 llvm::SmallVector<llvm::Function *> removeUnreached(const SizeChoice &Choice);

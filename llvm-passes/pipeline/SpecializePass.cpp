@@ -22,6 +22,7 @@
 #include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/pipeline/RarePart.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/Explain.h"
 #include "llvm-passes/specialize/TailCycles.h"
@@ -72,7 +73,11 @@ public:
       restoreAll(Ctx.M, CallProtection::Single);
       evaluateAgain();
     }
+    SmallVector<WeakVH> Small(Rewriter.smallCalls());
     serveSmallCalls();
+    // A link may yet know all calls.
+    if (!Ctx.isPreLink())
+      serveSmallCallsOfExported(Small);
     finish();
   }
 
@@ -82,6 +87,7 @@ private:
   void inlineStraightCopies();
   void evaluateAgain();
   void serveSmallCalls();
+  void serveSmallCallsOfExported(ArrayRef<WeakVH> Calls);
   void protectCopies();
   void protectUntilEntryTests();
   void finish();
@@ -192,6 +198,19 @@ void Rounds::serveSmallCalls() {
   Copies.WeighsSize = false;
   append_range(Changed, Rewriter.rewrite(Choice.Callers));
   restoreAll(Ctx.M, Protection::ForEvaluation);
+}
+
+void Rounds::serveSmallCallsOfExported(ArrayRef<WeakVH> Calls) {
+  OwnUse Use = findOwnUse(Ctx, Calls);
+  SmallVector<Function *> Callees(
+      map_range(Use.Calls, [](CallBase *Call) { return directCallee(*Call); }));
+  append_range(Changed, splitRarePart(Ctx, Use));
+  for (auto [Call, Callee] : zip_equal(Use.Calls, Callees))
+    if (directCallee(*Call) != Callee)
+      SpecializeReport.done(
+          *Call, *Callee, "is split",
+          "the linker can drop the part that this file's constants do not "
+          "need, if no other call is linked");
 }
 
 /// The table compares constants by address and copies from sources, so none of

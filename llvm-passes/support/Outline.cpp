@@ -1,0 +1,89 @@
+#include "llvm-passes/support/Outline.h"
+
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace calltailor {
+
+/// After this any edge may be added. Returns the new variables.
+static SmallVector<AllocaInst *> demoteToStack(Function &F) {
+  SmallVector<Instruction *> Crossing;
+  SmallVector<PHINode *> Phis;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<AllocaInst>(I) && any_of(I.users(), [&](User *One) {
+          return isa<PHINode>(One) ||
+                 cast<Instruction>(One)->getParent() != I.getParent();
+        }))
+      Crossing.push_back(&I);
+    if (auto *Phi = dyn_cast<PHINode>(&I))
+      Phis.push_back(Phi);
+  }
+  SmallVector<AllocaInst *> Variables;
+  for (Instruction *I : Crossing)
+    Variables.push_back(DemoteRegToStack(*I));
+  for (PHINode *Phi : Phis)
+    Variables.push_back(DemotePHIToStack(Phi));
+  erase(Variables, nullptr);
+  return Variables;
+}
+
+/// Leads each edge into \p Region through one new block, and returns that.
+static BasicBlock &addHeader(const SetVector<BasicBlock *> &Region) {
+  Function &F = *Region.front()->getParent();
+  SmallVector<AllocaInst *> Variables = demoteToStack(F);
+  IRBuilder<> Builder(BasicBlock::Create(F.getContext(), "", &F));
+  BasicBlock &Header = *Builder.GetInsertBlock();
+  PHINode *Wanted = Builder.CreatePHI(Builder.getInt32Ty(), 0);
+  SwitchInst *Choice = nullptr;
+  for (BasicBlock *Entry : Region) {
+    auto IsOutside = [&](BasicBlock *From) { return !Region.contains(From); };
+    SmallSetVector<BasicBlock *, 4> Outside(pred_begin(Entry), pred_end(Entry));
+    Outside.remove_if(std::not_fn(IsOutside));
+    if (Outside.empty())
+      continue;
+    BasicBlock *Edge = BasicBlock::Create(F.getContext(), "", &F);
+    BranchInst::Create(&Header, Edge);
+    for (BasicBlock *From : Outside)
+      From->getTerminator()->replaceSuccessorWith(Entry, Edge);
+    ConstantInt *Number = Builder.getInt32(Wanted->getNumIncomingValues());
+    Wanted->addIncoming(Number, Edge);
+    if (Choice)
+      Choice->addCase(Number, Entry);
+    else
+      Choice = Builder.CreateSwitch(Wanted, Entry);
+  }
+  DominatorTree Dominators(F);
+  PromoteMemToReg(Variables, Dominators);
+  return Header;
+}
+
+Function *outlineBlocks(ArrayRef<BasicBlock *> Blocks, const Twine &Name) {
+  Function &F = *Blocks.front()->getParent();
+  if (any_of(Blocks, std::mem_fn(&BasicBlock::isEHPad)) ||
+      any_of(instructions(F), [](Instruction &I) {
+        auto *Local = dyn_cast<AllocaInst>(&I);
+        return (Local && !Local->isStaticAlloca()) || isa<CallBrInst>(I) ||
+               I.getType()->isTokenTy();
+      }))
+    return nullptr;
+  for (BasicBlock *Block : Blocks)
+    if (isa<ReturnInst>(Block->getTerminator()))
+      Block->splitBasicBlock(Block->getTerminator());
+  SmallVector<BasicBlock *> Region{
+      &addHeader(SetVector<BasicBlock *>(Blocks.begin(), Blocks.end()))};
+  append_range(Region, Blocks);
+  DominatorTree Dominators(F);
+  Function *Part = CodeExtractor(Region, &Dominators)
+                       .extractCodeRegion(CodeExtractorAnalysisCache(F));
+  if (Part)
+    Part->setName(Name);
+  return Part;
+}
+
+} // namespace calltailor

@@ -1,0 +1,43 @@
+// Built for size, an exported formatter links its floating-point part only if another file calls it.
+// DEFINE: %{small} = -Os -g -ffunction-sections -fdata-sections -fuse-ld=lld -Wl,--gc-sections -I/usr/include/stb
+// RUN: %cc %{small} %s -o %t %says "'stbsp_snprintf' is split: the linker can drop the part that this file's constants do not need"
+// RUN: %t | FileCheck %s
+// RUN: llvm-nm %t | not grep stbsp__real_to_str
+// RUN: clang -std=gnu2x %{small} -w -DOTHER -c %s -o %t.other.o
+// RUN: %cc %{small} %s %t.other.o -o %t && %t | FileCheck %s --check-prefixes=CHECK,OTHER
+// RUN: llvm-nm %t | grep stbsp__real_to_str
+// A format with %f in this file keeps that part in the body.
+// RUN: %cc %{small} -DFLOATS %s -o %t && %t | FileCheck %s --check-prefixes=CHECK,FLOATS
+// OTHER: 2.50 1.000000e+03 0x1.800000p+0 other
+// CHECK: GET /index status=00201 id=beef
+// FLOATS: 0.125
+#include <stdio.h>
+
+#ifdef OTHER
+int stbsp_snprintf(char *out, int size, const char *format, ...);
+
+[[gnu::constructor]] static void other(void) {
+  char line[100];
+  stbsp_snprintf(line, sizeof line, "%.2f %e %a %s", 2.5, 1000.0, 1.5, "other");
+  puts(line);
+}
+#else
+int stbsp_snprintf(char *out, int size, [[always_specialize]] const char *format, ...);
+#define STB_SPRINTF_IMPLEMENTATION
+#include <stb_sprintf.h>
+
+// The rest of the program. A split may add only a twentieth.
+static const char usage[4000] = "usage: exported [PAGE]";
+
+int main(int count, char **words) {
+  if (count > 2)
+    return fputs(usage + count % 3, stderr);
+  char line[100];
+  stbsp_snprintf(line, sizeof line, "GET /%s status=%05d id=%x", count > 1 ? words[1] : "index", 200 + count, 0xbeef);
+  puts(line);
+#ifdef FLOATS
+  stbsp_snprintf(line, sizeof line, "%.3f", count / 8.0);
+  puts(line);
+#endif
+}
+#endif
