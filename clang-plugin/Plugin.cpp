@@ -144,6 +144,10 @@ class CalltailorAction final : public PluginASTAction {
       if (llvm::sys::path::filename(Path).starts_with("calltailor"))
         Inputs.push_back(Path);
     addDependencies(Compiler.getPreprocessor(), std::move(Inputs));
+    if (const CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
+        CodeGen.OptimizeSize > 0 && !CodeGen.FunctionSections &&
+        !CodeGen.PrepareForLTO)
+      Settings.emplace_back("one-section");
     addPasses(Compiler, Given, Settings, !MarksFiles.empty());
     return makeMarkConsumer(Compiler, std::move(Rules));
   }

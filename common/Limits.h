@@ -142,8 +142,10 @@ constexpr uint64_t SizeDoubt = 4;
 /// The smallest piece that is worth a way into a function's rare part, and the
 /// size of a routine that does one floating-point operation in software.
 constexpr uint64_t RarePiece = 100, SoftFloatRoutine = 200;
-/// Splitting that part off may add one part in so many to the whole.
-constexpr uint64_t SplitShare = 20;
+/// Splitting that part off may add one part in so many to the whole. The aim is
+/// a twentieth, but on processors with floating point and wide registers the
+/// added code was measured at twice its estimate.
+constexpr uint64_t SplitShare = 40, SoftFloatSplitShare = 20;
 /// The instructions that ThinLTO is asked to import from one file, for one
 /// constant.
 constexpr uint64_t ImportedSize = 30000;

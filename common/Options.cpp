@@ -41,6 +41,10 @@ Error Options::set(StringRef Setting) {
     return setNumber(MaxInlineSize, Key, Value);
   if (Key == "stress")
     return setNumber(Stress, Key, Value);
+  if (Setting == "one-section") {
+    HasOneSection = true;
+    return Error::success();
+  }
   if (Key == "follow") {
     Follows = Value != "off";
     return Value == "auto" || Value == "off"

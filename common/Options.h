@@ -21,6 +21,8 @@ struct Options {
   /// For tests of the evaluator: a seed for tiny budgets and missing resume
   /// points.
   unsigned Stress = 0;
+  /// From the front end: the linker cannot drop the functions one by one.
+  bool HasOneSection = false;
   Mode Internalize = Mode::Auto;
   Mode EliminateCalls = Mode::Auto;
 

@@ -102,7 +102,10 @@ bool Finder::onlyDecodes(BasicBlock &Block) const {
   return Own.Dispatches.contains(Block.getTerminator()) &&
          none_of(Block,
                  [](Instruction &I) {
-                   return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I);
+                   // A trial's probe is no part of the program.
+                   auto *Call = dyn_cast<CallBase>(&I);
+                   return I.mayWriteToMemory() && !isAssumeLikeIntrinsic(&I) &&
+                          !(Call && Call->onlyAccessesInaccessibleMemory());
                  }) &&
          all_of(predecessors(&Block),
                 [&](BasicBlock *From) { return Found.Decoder.contains(From); });

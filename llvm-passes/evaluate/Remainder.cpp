@@ -53,12 +53,6 @@ static Value &baseOf(Value &V, const DataLayout &Layout) {
   return isa<AllocaInst, Argument>(Base) ? *Base : V;
 }
 
-void dropLifetimeMarkers(Value &Object) {
-  for (User *U : make_early_inc_range(Object.users()))
-    if (cast<Instruction>(U)->isLifetimeStartOrEnd())
-      cast<Instruction>(U)->eraseFromParent();
-}
-
 namespace {
 
 /// A block at which the remainder can be entered.

@@ -27,9 +27,6 @@ struct Remainder {
 /// Whether the rest of a run of \p F could be left to another function.
 bool mayHaveRemainder(llvm::Function &F);
 
-/// For an object that a remainder is given.
-void dropLifetimeMarkers(llvm::Value &Object);
-
 /// \p F goes on doing what it did. No label may be live at any of \p Places,
 /// and none is a lifetime marker.
 Remainder outlineRemainder(llvm::Function &F,

@@ -68,6 +68,7 @@ namespace {
 class TrialHost final : public CompilerHost {
 public:
   using CompilerHost::CompilerHost;
+
   bool wantsRemarks(const Function &) override { return false; }
   void report(const Remark &) override {}
 };
@@ -306,9 +307,9 @@ SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
 
 /// Whether a private copy of \p F would do just what the trial has seen it do.
 static bool mayHavePrivateCopy(Function &F) {
-  return !F.isDeclarationForLinker() && !isKnownByName(F) && !isMadeByPass(F) &&
-         !F.hasMetadata(marks::ValueLists) && !awaitsEntryTest(F) &&
-         !whyNot(Transformation::Specialize, F) &&
+  return !F.isDeclarationForLinker() && !F.hasSection() && !isKnownByName(F) &&
+         !isMadeByPass(F) && !F.hasMetadata(marks::ValueLists) &&
+         !awaitsEntryTest(F) && !whyNot(Transformation::Specialize, F) &&
          all_of(directCallsOf(F),
                 [&](CallBase *Call) { return callMatches(*Call, F); });
 }

@@ -13,6 +13,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace calltailor {
@@ -28,23 +30,33 @@ static Blocks blocksOf(ArrayRef<Function *> All) {
   return Found;
 }
 
-/// With the routines that a target without floating point would link.
-static uint64_t sizeOf(const PassContext &Ctx, const Blocks &All) {
-  uint64_t Size = 0;
+static TargetTransformInfo &targetOf(const PassContext &Ctx,
+                                     BasicBlock &Block) {
+  return Ctx.functionAnalyses().getResult<TargetIRAnalysis>(*Block.getParent());
+}
+
+/// Those that a target without floating point would link.
+static size_t softFloatRoutinesIn(const PassContext &Ctx, const Blocks &All) {
   SmallSet<unsigned, 8> Routines;
-  for (BasicBlock *Block : All) {
-    auto &Target =
-        Ctx.functionAnalyses().getResult<TargetIRAnalysis>(*Block->getParent());
-    for (Instruction &I : *Block) {
-      Size += CostModel(Target).of(I).Size;
+  for (BasicBlock *Block : All)
+    for (Instruction &I : *Block)
       if (isa<BinaryOperator, FCmpInst, CastInst>(I) && !isa<BitCastInst>(I))
         for (Type *Ty : {I.getType(), I.getOperand(0)->getType()})
           if (Ty->isFloatingPointTy() &&
-              Target.getFPOpCost(Ty) >= TargetTransformInfo::TCC_Expensive)
+              targetOf(Ctx, *Block).getFPOpCost(Ty) >=
+                  TargetTransformInfo::TCC_Expensive)
             Routines.insert(I.getOpcode());
-    }
+  return Routines.size();
+}
+
+static uint64_t sizeOf(const PassContext &Ctx, const Blocks &All) {
+  uint64_t Size = softFloatRoutinesIn(Ctx, All) * limits::SoftFloatRoutine;
+  for (BasicBlock *Block : All) {
+    CostModel Costs(targetOf(Ctx, *Block));
+    for (Instruction &I : *Block)
+      Size += Costs.of(I).Size;
   }
-  return Size + Routines.size() * limits::SoftFloatRoutine;
+  return Size;
 }
 
 /// Of the code and tables that a program with the calls has at least.
@@ -102,9 +114,19 @@ static Blocks rarePartOf(Function &F, const PassContext &Ctx,
   return Rare;
 }
 
+/// Whether a call through a pointer would have to know something about \p F.
+static bool hasSpecialEntry(Function &F) {
+  return F.doesNoCfCheck() ||
+         any_of(F.getAttributes().getFnAttrs(), [](Attribute One) {
+           return One.isStringAttribute() &&
+                  One.getKindAsString().starts_with("aarch64_");
+         });
+}
+
 /// Another file's body may replace a weak one, and both would then be linked.
 static bool maySplit(Function &F) {
-  return F.hasOptSize() && F.isStrongDefinitionForLinker() && !F.hasComdat() &&
+  return F.hasOptSize() && !hasSpecialEntry(F) &&
+         F.isStrongDefinitionForLinker() && !F.hasComdat() &&
          !whyNot(Transformation::Share, F);
 }
 
@@ -200,11 +222,14 @@ static SmallVector<Function *> split(Function &F, const Blocks &Part,
     return {};
   }
   uint64_t Whole = programSizeOf(Ctx, Use);
+  uint64_t Share = softFloatRoutinesIn(Ctx, withCallees(Part, Use)) > 0
+                       ? limits::SoftFloatSplitShare
+                       : limits::SplitShare;
   uint64_t Before = sizeOf(Ctx, blocksOf(&F));
   uint64_t After = sizeOf(Ctx, blocksOf({&Model, Rare})) +
                    sizeOf(Ctx, blocksOf(Way.getArrayRef())) + 2 * F.arg_size();
   Ctx.functionAnalyses().clear();
-  if (After > Before + Whole / limits::SplitShare) {
+  if (After > Before + Whole / Share) {
     Model.eraseFromParent();
     Rare->eraseFromParent();
     return {};
@@ -233,21 +258,16 @@ static SmallVector<Function *> split(Function &F, const Blocks &Part,
 
 SmallVector<Function *> splitRarePart(const PassContext &Ctx,
                                       const OwnUse &Use) {
-  Function *Best = nullptr;
-  Blocks Part;
-  uint64_t Most = 0;
-  for (Function *F : Use.Entered) {
-    if (!maySplit(*F))
-      continue;
-    Blocks Own = rarePartOf(*F, Ctx, Use);
-    if (uint64_t Size = sizeOf(Ctx, withCallees(Own, Use));
-        Size > Most && isOnlyWay(wayTo(*F, Use), *F, Use)) {
-      Best = F;
-      Part = std::move(Own);
-      Most = Size;
-    }
-  }
-  return Best ? split(*Best, Part, Ctx, Use) : SmallVector<Function *>();
+  std::multimap<uint64_t, std::pair<Function *, Blocks>, std::greater<>> BySize;
+  for (Function *F : Use.Entered)
+    if (Blocks Part = maySplit(*F) ? rarePartOf(*F, Ctx, Use) : Blocks();
+        !Part.empty() && isOnlyWay(wayTo(*F, Use), *F, Use))
+      BySize.insert({sizeOf(Ctx, withCallees(Part, Use)), {F, Part}});
+  for (const auto &[F, Part] : make_second_range(BySize))
+    if (SmallVector<Function *> Changed = split(*F, Part, Ctx, Use);
+        !Changed.empty())
+      return Changed;
+  return {};
 }
 
 } // namespace calltailor

@@ -14,8 +14,9 @@
 
 namespace calltailor {
 
-/// Returns the functions that are new or have changed. There are none if the
-/// split would cost too much in a program that needs the rare part after all.
+/// Splits one function, and returns those that are new or have changed. There
+/// are none if the split would cost too much in a program that needs the rare
+/// part after all.
 llvm::SmallVector<llvm::Function *> splitRarePart(const PassContext &Ctx,
                                                   const OwnUse &Use);
 

@@ -76,7 +76,7 @@ public:
     SmallVector<WeakVH> Small(Rewriter.smallCalls());
     serveSmallCalls();
     // A link may yet know all calls.
-    if (!Ctx.isPreLink())
+    if (!Ctx.isPreLink() && !Options::of(Ctx.M).HasOneSection)
       serveSmallCallsOfExported(Small);
     finish();
   }
@@ -201,16 +201,20 @@ void Rounds::serveSmallCalls() {
 }
 
 void Rounds::serveSmallCallsOfExported(ArrayRef<WeakVH> Calls) {
-  OwnUse Use = findOwnUse(Ctx, Calls);
-  SmallVector<Function *> Callees(
-      map_range(Use.Calls, [](CallBase *Call) { return directCallee(*Call); }));
-  append_range(Changed, splitRarePart(Ctx, Use));
-  for (auto [Call, Callee] : zip_equal(Use.Calls, Callees))
-    if (directCallee(*Call) != Callee)
-      SpecializeReport.done(
-          *Call, *Callee, "is split",
-          "the linker can drop the part that this file's constants do not "
-          "need, if no other call is linked");
+  for (bool HasSplit = true; std::exchange(HasSplit, false);) {
+    OwnUse Use = findOwnUse(Ctx, Calls);
+    SmallVector<Function *> Callees(map_range(
+        Use.Calls, [](CallBase *Call) { return directCallee(*Call); }));
+    append_range(Changed, splitRarePart(Ctx, Use));
+    for (auto [Call, Callee] : zip_equal(Use.Calls, Callees))
+      if (directCallee(*Call) != Callee) {
+        HasSplit = true;
+        SpecializeReport.done(
+            *Call, *Callee, "is split",
+            "the linker can drop the part that this file's "
+            "constants do not need, if no other call is linked");
+      }
+  }
 }
 
 /// The table compares constants by address and copies from sources, so none of

@@ -1,6 +1,7 @@
 #include "llvm-passes/specialize/Verdicts.h"
 
 #include "common/IRMarks.h"
+#include "llvm-passes/evaluate/OutlineHandlers.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -15,7 +16,11 @@ Verdict verdictOf(const Specialization &Copy) {
   SmallSetVector<const Specialization *, 8> Reached;
   Reached.insert(&Copy);
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    All.add(Reached[Next]->Outcome);
+    Verdict Own = Reached[Next]->Outcome;
+    // A handler does not move the cursor, so its loops are about other data.
+    if (isHandler(*Reached[Next]->Set->Original))
+      Own.Stop.reset();
+    All.add(Own);
     Reached.insert(Reached[Next]->Callees.begin(),
                    Reached[Next]->Callees.end());
   }

@@ -1,5 +1,8 @@
 #include "llvm-passes/support/Outline.h"
 
+#include "llvm-passes/support/StackFrame.h"
+
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -72,6 +75,16 @@ Function *outlineBlocks(ArrayRef<BasicBlock *> Blocks, const Twine &Name) {
                I.getType()->isTokenTy();
       }))
     return nullptr;
+  // CodeExtractor would move markers and objects as if the region ran once, and
+  // as a whole.
+  SmallSetVector<Value *, 8> Objects;
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      for (Value *Operand : I.operands())
+        if (Operand->getType()->isPointerTy())
+          Objects.insert(getUnderlyingObject(Operand, /*MaxLookup=*/0));
+  for (Value *Object : make_filter_range(Objects, IsaPred<AllocaInst>))
+    dropLifetimeMarkers(*Object);
   for (BasicBlock *Block : Blocks)
     if (isa<ReturnInst>(Block->getTerminator()))
       Block->splitBasicBlock(Block->getTerminator());

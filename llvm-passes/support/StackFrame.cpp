@@ -114,4 +114,10 @@ void limitFramesInRecursions(Module &M, uint64_t Bytes) {
                        std::to_string(Bytes));
 }
 
+void dropLifetimeMarkers(Value &Object) {
+  for (User *U : make_early_inc_range(Object.users()))
+    if (cast<Instruction>(U)->isLifetimeStartOrEnd())
+      cast<Instruction>(U)->eraseFromParent();
+}
+
 } // namespace calltailor

@@ -13,6 +13,9 @@ uint64_t byValueSize(const llvm::Function &F);
 /// is UINT32_MAX, which is safe to add up.
 uint64_t frameSize(const llvm::Function &F);
 
+/// For an object that two functions are to share.
+void dropLifetimeMarkers(llvm::Value &Object);
+
 /// An array of variable length whose length becomes constant gets a slot of its
 /// own for the whole call. This hides those lengths from the optimizer, for the
 /// arrays that \p F releases before it returns.

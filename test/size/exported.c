@@ -6,6 +6,12 @@
 // RUN: clang -std=gnu2x %{small} -w -DOTHER -c %s -o %t.other.o
 // RUN: %cc %{small} %s %t.other.o -o %t && %t | FileCheck %s --check-prefixes=CHECK,OTHER
 // RUN: llvm-nm %t | grep stbsp__real_to_str
+// Any number of calls will do. Without a section for each function, the linker could drop nothing.
+// RUN: %cc %{small} -DMANY %s -o %t && llvm-nm %t | not grep stbsp__real_to_str
+// RUN: %cc %{small} -DMANY -DSTB_SPRINTF_STATIC %s -o %t && llvm-nm %t | not grep stbsp__real_to_str
+// RUN: %cc %{small} -fno-function-sections %s -o %t %says "other files may need all of its general body"
+// The loop over a string that is printed is no part of the verdict, where the calls share their handlers.
+// RUN: %cc -O2 -I/usr/include/stb -DMANY -c %s -o %t.o -Rpass-missed=calltailor 2>&1 | not grep 'evaluated in part'
 // A format with %f in this file keeps that part in the body.
 // RUN: %cc %{small} -DFLOATS %s -o %t && %t | FileCheck %s --check-prefixes=CHECK,FLOATS
 // OTHER: 2.50 1.000000e+03 0x1.800000p+0 other
@@ -22,12 +28,15 @@ int stbsp_snprintf(char *out, int size, const char *format, ...);
   puts(line);
 }
 #else
+#ifdef STB_SPRINTF_STATIC
+static
+#endif
 int stbsp_snprintf(char *out, int size, [[always_specialize]] const char *format, ...);
 #define STB_SPRINTF_IMPLEMENTATION
 #include <stb_sprintf.h>
 
 // The rest of the program. A split may add only a twentieth.
-static const char usage[4000] = "usage: exported [PAGE]";
+static const char usage[20000] = "usage: exported [PAGE]";
 
 int main(int count, char **words) {
   if (count > 2)
@@ -35,6 +44,11 @@ int main(int count, char **words) {
   char line[100];
   stbsp_snprintf(line, sizeof line, "GET /%s status=%05d id=%x", count > 1 ? words[1] : "index", 200 + count, 0xbeef);
   puts(line);
+#ifdef MANY
+#define THRICE(text) PRINT(text "a"), PRINT(text "b"), PRINT(text "c")
+#define PRINT(text) stbsp_snprintf(line, sizeof line, text "%d %s", count, *words), puts(line)
+  THRICE("1"), THRICE("2"), THRICE("3"), THRICE("4");
+#endif
 #ifdef FLOATS
   stbsp_snprintf(line, sizeof line, "%.3f", count / 8.0);
   puts(line);
