@@ -254,6 +254,8 @@ constexpr uint64_t RareEntry = 4096;
 constexpr uint64_t MachineContexts = 800;
 /// The targets that one guest call or return is tested for.
 constexpr uint64_t GuessedTargets = 4;
+/// A copy finds one of more entries by their hash.
+constexpr uint64_t ComparedEntries = 4;
 
 // The memory of the run-time library.
 

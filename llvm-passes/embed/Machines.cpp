@@ -4,6 +4,7 @@
 #include "llvm-passes/embed/Countdown.h"
 #include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/embed/KeyWords.h"
+#include "llvm-passes/machine/DeferredCalls.h"
 #include "llvm-passes/machine/Pins.h"
 #include "llvm-passes/machine/Recorder.h"
 #include "llvm-passes/support/Calls.h"
@@ -154,7 +155,7 @@ void Connector::connectMarked(Function &General) {
     BasicBlock &Before = *One.At->getParent(),
                &Stay = *Before.splitBasicBlock(One.At);
     BasicBlock &Leave = *BasicBlock::Create(Context, "leave", &General);
-    returnCallOf(*Parts.Enter, One.Arguments, Leave);
+    makeDeferredCallAfter(*returnCallOf(*Parts.Enter, One.Arguments, Leave));
     Before.getTerminator()->eraseFromParent();
     IRBuilder<> Builder(&Before);
     Builder.SetCurrentDebugLocation(One.At->getDebugLoc());

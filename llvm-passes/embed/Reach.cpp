@@ -43,6 +43,12 @@ static bool canBeListed(const GlobalValue &Symbol, const Function &Root) {
           Group->getSelectionKind() == Comdat::NoDeduplicate);
 }
 
+static bool canListAll(GlobalObject &Owner, const Function &Root) {
+  return all_of(namedBy(Owner), [&](GlobalValue *Symbol) {
+    return canBeListed(*Symbol, Root);
+  });
+}
+
 MaybeRefusal whyNotEmbed(Function &F, const Function &Root) {
   if (MaybeRefusal Why = whyNot(Transformation::Embed, F))
     return Why;
@@ -121,16 +127,14 @@ bool Walk::isWorthDefining(GlobalObject &Object) {
            (hasDemand(*F) ||
             !(F->hasOptNone() || F->hasFnAttribute(Attribute::Cold))) &&
            Size + F->getInstructionCount() <= limits::EmbeddedSize &&
-           !whyNotEmbed(*F, Root);
+           !whyNotEmbed(*F, Root) && canListAll(Bodies.bodyOf(*F), Root);
   auto *Data = dyn_cast<GlobalVariable>(&Object);
   return Data && Data->isConstant() && Data->hasDefinitiveInitializer() &&
          !Data->isThreadLocal() &&
          Root.getDataLayout().getTypeAllocSize(Data->getValueType()) <=
              limits::EmbeddedConstant &&
          !holdsLabelOutside(*Data->getInitializer(), Found) &&
-         all_of(namedBy(*Data), [&](GlobalValue *Symbol) {
-           return canBeListed(*Symbol, Root);
-         });
+         canListAll(*Data, Root);
 }
 
 void Walk::define(GlobalObject &Object) {

@@ -2,60 +2,18 @@
 
 #include "common/IRMarks.h"
 #include "common/JitSite.h"
-#include "common/Limits.h"
+#include "llvm-passes/analysis/StateData.h"
 #include "llvm-passes/embed/EntryTest.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LabelTables.h"
 #include "llvm-passes/support/LocalCopy.h"
 
-#include "llvm/ADT/SetVector.h"
-#include "llvm/IR/CycleInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
 namespace calltailor {
-
-/// The instructions that use \p Pointer, or one that is computed from it.
-static SmallVector<Use *> usesThrough(Value &Pointer) {
-  SmallSetVector<Value *, 8> Derived;
-  SmallVector<Use *> Uses;
-  Derived.insert(&Pointer);
-  for (size_t Next = 0; Next < Derived.size(); ++Next)
-    for (Use &U : Derived[Next]->uses())
-      if (isa<GetElementPtrInst, PHINode, SelectInst>(U.getUser()))
-        Derived.insert(U.getUser());
-      else
-        Uses.push_back(&U);
-  return Uses;
-}
-
-/// Adds the pointers that are loaded before any loop, and then only read by one
-/// or passed on.
-static void findData(Value &From, unsigned Loads, const CycleInfo &Cycles,
-                     SetVector<Instruction *> &Data) {
-  for (Use *Field : Loads > 0 ? usesThrough(From) : SmallVector<Use *>()) {
-    auto *Load = dyn_cast<LoadInst>(Field->getUser());
-    if (!Load || !Load->getType()->isPointerTy() ||
-        Cycles.getCycle(Load->getParent()))
-      continue;
-    findData(*Load, Loads - 1, Cycles, Data);
-    bool IsWritten = false, Matters = false;
-    for (Use *U : usesThrough(*Load)) {
-      auto &I = *cast<Instruction>(U->getUser());
-      auto *Call = dyn_cast<CallBase>(&I);
-      Function *Callee = Call ? directCallee(*Call) : nullptr;
-      IsWritten |= isa<StoreInst>(I) && U->getOperandNo() == 1;
-      // A marked callee finds its own copy.
-      Matters |= isa<LoadInst>(I) ? Cycles.getCycle(I.getParent()) != nullptr
-                                  : Callee && !Callee->isDeclaration() &&
-                                        none_of(Callee->args(), marks::isKey);
-    }
-    if (Matters && !IsWritten)
-      Data.insert(Load);
-  }
-}
 
 static void markKey(Remainder &Rest, Argument &State,
                     const SetVector<Instruction *> &Data) {
@@ -82,13 +40,10 @@ static void markKey(Remainder &Rest, Argument &State,
 std::optional<StateSplit> splitAtState(Function &F) {
   if (!mayHaveRemainder(F))
     return std::nullopt;
-  CycleInfo Cycles;
-  Cycles.compute(F);
   DominatorTree Dominators(F);
   for (Argument &State :
        make_filter_range(F.args(), marks::countsByFrozenData)) {
-    SetVector<Instruction *> Data;
-    findData(State, limits::StateLoads, Cycles, Data);
+    SetVector<Instruction *> Data = dataBehind(State);
     Data.remove_if([&](Instruction *One) {
       return !Dominators.isReachableFromEntry(One->getParent());
     });

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CycleInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -90,9 +91,28 @@ static bool isReloaded(Function &F, const ValueSet &Inputs,
          });
 }
 
+/// The operand by which \p Merge sets the cursor back to one from before the
+/// loop. LLVM makes that of a reload which always gives the same.
+static Value *restartOf(Instruction &Merge, const CycleInfo &Cycles,
+                        const DominatorTree &Dominators) {
+  for (Use &Input : Merge.operands()) {
+    auto *Phi = dyn_cast<PHINode>(&Merge);
+    if (Input->getType()->isPointerTy() &&
+        Cycles.getCycle(Phi ? Phi->getIncomingBlock(Input)
+                            : Merge.getParent()) &&
+        (isa<Argument>(Input) ||
+         (isa<Instruction>(Input) && !isInLoop(*Input, Cycles) &&
+          Dominators.dominates(Input.get(), &Merge))))
+      return Input;
+  }
+  return nullptr;
+}
+
 /// For a cursor that stays in a register. Empty for any other.
-static SmallVector<CursorWeb::Source, 0>
-sourcesOf(ValueSet Web, const ValueSet &AllInputs, const CycleInfo &Cycles) {
+static SmallVector<CursorWeb::Source, 0> sourcesOf(Function &F, ValueSet Web,
+                                                   const ValueSet &AllInputs,
+                                                   const CycleInfo &Cycles) {
+  DominatorTree Dominators(F);
   // A step that is its own input carries the cursor around the loop.
   SmallPtrSet<Value *, 16> Steps;
   for (Value *V : AllInputs)
@@ -115,9 +135,10 @@ sourcesOf(ValueSet Web, const ValueSet &AllInputs, const CycleInfo &Cycles) {
       Sources.push_back(
           {I, isInLoop(*I, Cycles) ? Pin::Jump : Pin::Reload, !Inputs.empty()});
     } else if (isa<PHINode, SelectInst>(I)) {
-      Sources.push_back({I, Pin::Merge, false});
+      Value *Start = restartOf(*I, Cycles, Dominators);
+      Sources.push_back({I, Start ? Pin::Jump : Pin::Merge, false, Start});
     } else if (Inputs.empty()) {
-      Sources.push_back({I, Pin::Reload, false});
+      Sources.push_back({I, Pin::Reload});
       ++Reloads;
     }
     Web.insert(Inputs.begin(), Inputs.end());
@@ -133,7 +154,8 @@ static std::optional<CursorWeb> webOf(SwitchInst &Dispatch,
   ValueSet Fetches = fetchesOf(Dispatch), Inputs = allInputsOf(Fetches);
   if (!isReloaded(*Dispatch.getFunction(), Inputs, Cycles))
     return std::nullopt;
-  CursorWeb Found{&Dispatch, sourcesOf(Fetches, Inputs, Cycles),
+  CursorWeb Found{&Dispatch,
+                  sourcesOf(*Dispatch.getFunction(), Fetches, Inputs, Cycles),
                   SmallVector<Value *, 0>(Inputs.getArrayRef())};
   // The loops that only the other jumps close are entered by way of these.
   unsigned Jumps = 0;
@@ -142,7 +164,7 @@ static std::optional<CursorWeb> webOf(SwitchInst &Dispatch,
       One.Is = Pin::Merge;
   if (Found.Sources.empty())
     for (Value *Address : make_filter_range(Fetches, IsaPred<Instruction>))
-      Found.Sources.push_back({cast<Instruction>(Address), Pin::Step, false});
+      Found.Sources.push_back({cast<Instruction>(Address), Pin::Step});
   if (Found.Sources.empty())
     return std::nullopt;
   return Found;

@@ -6,6 +6,8 @@
 
 #include "llvm-passes/machine/Pins.h"
 
+#include "llvm/IR/ValueHandle.h"
+
 namespace calltailor {
 
 struct CursorWeb {
@@ -15,7 +17,9 @@ struct CursorWeb {
     llvm::Instruction *Cursor;
     Pin::Kind Is;
     /// Whether it is a jump by a distance.
-    bool IsRelative;
+    bool IsRelative = false;
+    /// For a merge that may jump back to a cursor from before the loop.
+    llvm::WeakTrackingVH Restart{};
   };
 
   llvm::SwitchInst *Dispatch;

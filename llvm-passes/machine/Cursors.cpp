@@ -149,7 +149,7 @@ static void compareSteps(Function &F, MutableArrayRef<PinPlace> Steps) {
 SmallVector<PinPlace, 0> placePins(Function &F, const CursorWeb &Web) {
   SmallPtrSet<Value *, 32> Kept;
   for (const CursorWeb::Source &One : Web.Sources)
-    Kept.insert(One.Cursor);
+    Kept.insert({One.Cursor, One.Restart});
   SmallVector<std::optional<int64_t>> Biases(
       map_range(Web.Sources, [&](const CursorWeb::Source &One) {
         return One.Is != Pin::Step ? biasOf(*One.Cursor, Web.Parts)
@@ -159,9 +159,10 @@ SmallVector<PinPlace, 0> placePins(Function &F, const CursorWeb &Web) {
   SmallVector<PinPlace, 0> Places;
   SmallVector<WeakTrackingVH> Origins;
   for (auto [Source, Bias] : zip_equal(Web.Sources, Biases)) {
-    auto [Cursor, Is, IsRelative] = Source;
-    Origins.emplace_back(IsRelative && Is != Pin::Merge ? Cursor->getOperand(0)
-                                                        : nullptr);
+    const auto &[Cursor, Is, IsRelative, Restart] = Source;
+    Origins.emplace_back(IsRelative && Is != Pin::Merge
+                             ? Cursor->getOperand(0)
+                             : static_cast<Value *>(Restart));
     Instruction *Index = Is == Pin::Step ? indexOf(*Cursor) : nullptr;
     if (Index)
       computeEarly(cast<GetElementPtrInst>(*Cursor), *Index);

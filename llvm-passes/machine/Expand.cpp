@@ -2,8 +2,11 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/evaluate/Fallback.h"
+#include "llvm-passes/machine/AddressSwitch.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 
@@ -98,6 +101,9 @@ private:
   BasicBlock *Entry = nullptr;
   DenseMap<const Value *, uint32_t> Numbers;
   SmallPtrSet<const BasicBlock *, 32> BlocksWithPins;
+  /// The headers of the handlers' own loops with effects. Their first turn is
+  /// not to be emitted apart.
+  SmallPtrSet<const BasicBlock *, 8> WritingLoops;
   DenseMap<Value *, AllocaInst *> Variables;
   /// The arguments for the last entrance.
   SmallVector<AllocaInst *> Saved;
@@ -161,8 +167,8 @@ void Expander::passPhis(BasicBlock &From, BasicBlock &To) {
 }
 
 BasicBlock *Expander::blockFor(Node Wanted) {
-  if (Wanted.Context == Shared)
-    Wanted = {Shared, Wanted.At, Effects::Lasting, false};
+  if (Wanted.Context == Shared || WritingLoops.contains(Wanted.At->getParent()))
+    Wanted = {Wanted.Context, Wanted.At, Effects::Lasting, false};
   BasicBlock *&Block = Blocks[Wanted];
   if (!Block) {
     Block = newBlock();
@@ -303,20 +309,16 @@ void Expander::guess(Pin One) {
                      Here.Done, Here.IsEntering, /*IsTested=*/true});
   };
   MDBuilder Odds(F.getContext());
-  if (IsEntry) {
-    SwitchInst *Choice =
-        Builder.CreateSwitch(Builder.CreateFreeze(Builder.CreatePtrToInt(
-                                 Cursor, Builder.getInt64Ty())),
-                             Otherwise);
-    SmallVector<uint32_t> Weights{1};
-    for (auto [Address, Hits] : Guesses) {
-      Choice->addCase(Builder.getInt64(Address), Target(Address));
-      Weights.push_back(weightOf(Hits));
-    }
-    Choice->setMetadata(LLVMContext::MD_prof,
-                        Odds.createBranchWeights(Weights));
-    return;
-  }
+  if (IsEntry)
+    return switchOverAddresses(
+        Builder, *Cursor,
+        to_vector(map_range(Guesses,
+                            [&](auto Guess) {
+                              return AddressCase{Guess.first,
+                                                 Target(Guess.first),
+                                                 weightOf(Guess.second)};
+                            })),
+        *Otherwise);
 
   uint64_t Left = 1;
   for (auto [Address, Hits] : Guesses)
@@ -456,6 +458,9 @@ Instruction *Expander::emit(Instruction &I) {
   if (onlyInforms(I))
     return I.getNextNode();
   Here.Done = after(Here.Done, I);
+  // What the entry has found to be fresh, a call may release.
+  Here.IsEntering &= !I.mayHaveSideEffects() || I.isLifetimeStartOrEnd() ||
+                     (isa<StoreInst>(I) && !I.isAtomic());
   if (auto *Call = dyn_cast<InvokeInst>(&I))
     invoke(*Call);
   else
@@ -499,6 +504,17 @@ void Expander::enter(BasicBlock &Start) {
     Choice.setSuccessor(Index, Way);
 }
 
+static bool writesWithoutGuard(Loop &One) {
+  bool Writes = false;
+  for (BasicBlock *Block : One.blocks())
+    for (Instruction &I : *Block) {
+      if (guardOf(I))
+        return false;
+      Writes |= I.mayWriteToMemory();
+    }
+  return Writes;
+}
+
 void Expander::run() {
   SmallVector<BasicBlock *, 0> Old(make_pointer_range(F));
   for (auto [Number, Block] : enumerate(Old))
@@ -507,6 +523,10 @@ void Expander::run() {
     Numbers[One.Call] = Index + 1;
     BlocksWithPins.insert(One.Call->getParent());
   }
+  LoopInfo Loops{DominatorTree(F)};
+  for (Loop *One : Loops.getLoopsInPreorder())
+    if (One->isInnermost() && writesWithoutGuard(*One))
+      WritingLoops.insert(One->getHeader());
   Builder.SetInsertPoint(Entry = newBlock());
   if (DISubprogram *Scope = F.getSubprogram())
     Builder.SetCurrentDebugLocation(

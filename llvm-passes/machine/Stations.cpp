@@ -3,10 +3,12 @@
 #include "llvm-passes/evaluate/Fallback.h"
 #include "llvm-passes/evaluate/StrayPointers.h"
 #include "llvm-passes/machine/Cursors.h"
+#include "llvm-passes/machine/DeferredCalls.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
 #include "llvm-passes/support/LabelTables.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -69,6 +71,9 @@ MachineOutliner::MachineOutliner(Function &F, BasicBlock &Dispatch,
       At = At->getNextNode();
     At = At->isTerminator() ? Copy.of(At->getParent())->getTerminator()
                             : Copy.of(At);
+    // It gets its real use with the guard, but may be live at an earlier pin.
+    if (One.Looks)
+      IRBuilder<>(At).CreateFreeze(Copy.of(One.Looks));
     SmallVector<Value *, 1> Index(One.Index ? 1 : 0, Copy.of(One.Index));
     Pin New = Pin::create(*At, One.Is, *Copy.of(One.Cursor), Index);
     if (One.Is == Pin::Merge)
@@ -146,6 +151,7 @@ std::optional<Stations> MachineOutliner::run() {
         mayStray(cast<Instruction>(*V), Dominators))
       Made.Strays.insert(Position);
   Made.Enter->setCallingConv(Signature::Convention);
+  Made.Enter->removeFnAttr(Attribute::NoReturn); // A jump needs its return.
   Made.Enter->setPersonalityFn(nullptr);
   Made.Enter->setSubprogram(nullptr);
   markFallback(*Made.Enter);
@@ -155,9 +161,12 @@ std::optional<Stations> MachineOutliner::run() {
   addGuards(Trial, *Type, *Made.Enter);
   Remainder Rest = outlineRemainder(Copy.Body, Places, Name + ".loop");
   Made.Loop = &Type->adopt(Rest);
+  returnAtDeferredCalls(*Made.Loop);
   for (CallBase *Call : directCallsOf(*Made.Enter))
     if (Call->getFunction() == Made.Loop)
       cast<CallInst>(Call)->setTailCallKind(CallInst::TCK_MustTail);
+    else
+      makeDeferredCallAfter(*cast<CallInst>(Call));
   removePins(Copy.Body);
   return Made;
 }
@@ -181,20 +190,24 @@ std::optional<Stations> outlineMachine(Function &F, MaybeRefusal &Why) {
         Dispatch = &Block;
     for (Value *&Part : Web->Parts)
       Part = Trial.Originals.lookup(Part);
-    for (CursorWeb::Source &One : Web->Sources)
+    for (CursorWeb::Source &One : Web->Sources) {
       One.Cursor = cast<Instruction>(Trial.Originals.at(One.Cursor));
+      One.Restart = Trial.Originals.lookup(One.Restart);
+    }
   }
   Trial.Body.eraseFromParent();
   if (!Web)
     return std::nullopt;
-  std::optional<Stations> Made;
-  if (!canMove(F))
+  if (!canMove(F)) {
     Why = Reason::MachineStays;
-  else if (Web->Sources.size() > limits::MachinePins ||
-           count_if(Web->Sources,
-                    [](auto &One) { return One.Is != Pin::Merge; }) >
-               limits::MachineStations ||
-           !(Made = MachineOutliner(F, *Dispatch, placePins(F, *Web)).run()))
+    return std::nullopt;
+  }
+  deferTailCalls(F);
+  std::optional<Stations> Made;
+  if (Web->Sources.size() > limits::MachinePins ||
+      count_if(Web->Sources, [](auto &One) { return One.Is != Pin::Merge; }) >
+          limits::MachineStations ||
+      !(Made = MachineOutliner(F, *Dispatch, placePins(F, *Web)).run()))
     Why = Reason::MachineTooWide;
   return Made;
 }

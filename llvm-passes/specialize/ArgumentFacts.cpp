@@ -3,6 +3,7 @@
 #include "common/IRMarks.h"
 #include "common/Limits.h"
 #include "llvm-passes/analysis/ComparedFields.h"
+#include "llvm-passes/analysis/StateData.h"
 #include "llvm-passes/analysis/TypeAliasing.h"
 #include "llvm-passes/specialize/Instantiate.h"
 #include "llvm-passes/support/Calls.h"
@@ -306,6 +307,25 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
                                {Compared.toConstant(),
                                 alignmentAt(Formal, From, Known),
                                 Lasting::UntilAnyWrite});
+}
+
+bool isAboutState(const ArgumentFact &Fact, Argument &Formal) {
+  auto IsWritable = [](Constant *C) {
+    auto *Variable = dyn_cast<GlobalVariable>(getUnderlyingObject(C));
+    return Variable && !Variable->isConstant();
+  };
+  auto IsData = [&](auto Part) {
+    return isa<GlobalVariable>(getUnderlyingObject(Part.second)) &&
+           !IsWritable(Part.second);
+  };
+  Function &F = *Formal.getParent();
+  return marks::countsByFrozenData(Formal) &&
+         !marks::has(Formal, marks::Must) && !F.hasFnAttribute(marks::Must) &&
+         (Fact.Is == ArgumentFact::Kind::Value
+              ? IsWritable(Fact.C)
+              : Fact.C && none_of(knownPartsOf(*Fact.C, F.getDataLayout()),
+                                  IsData)) &&
+         isState(Formal);
 }
 
 } // namespace calltailor

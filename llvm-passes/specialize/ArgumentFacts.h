@@ -23,4 +23,8 @@ std::optional<ArgumentFact> findFact(llvm::CallBase &Call, unsigned ArgNo,
                                      llvm::Argument &Formal, KnownMemory &Known,
                                      FactWishes Wishes = {});
 
+/// Whether \p Fact is only about a writable state. A copy for it
+/// would gain nothing, and keep its calls from the run-time compiler.
+bool isAboutState(const ArgumentFact &Fact, llvm::Argument &Formal);
+
 } // namespace calltailor

@@ -65,37 +65,6 @@ SmallVector<WeakVH> CallRewriter::rewrite(ArrayRef<Function *> Roots) {
   return std::exchange(Changed, {});
 }
 
-/// Whether \p Fact is only about the writable state of a machine. A copy for it
-/// would gain nothing, and keep its calls from the run-time compiler.
-static bool isAboutState(const ArgumentFact &Fact, Argument &Formal) {
-  auto IsWritable = [](Constant *C) {
-    auto *Variable = dyn_cast<GlobalVariable>(getUnderlyingObject(C));
-    return Variable && !Variable->isConstant();
-  };
-  auto IsData = [&](auto Part) {
-    return isa<GlobalVariable>(getUnderlyingObject(Part.second)) &&
-           !IsWritable(Part.second);
-  };
-  Function &F = *Formal.getParent();
-  return marks::countsByFrozenData(Formal) &&
-         !marks::has(Formal, marks::Must) && !F.hasFnAttribute(marks::Must) &&
-         (Fact.Is == ArgumentFact::Kind::Value
-              ? IsWritable(Fact.C)
-              : Fact.C && none_of(knownPartsOf(*Fact.C, F.getDataLayout()),
-                                  IsData)) &&
-         hasCycle(F) &&
-         any_of(F,
-                [](BasicBlock &Block) {
-                  return isa<SwitchInst, IndirectBrInst>(Block.getTerminator());
-                }) &&
-         any_of(instructions(F), [&](Instruction &I) {
-           SmallVector<const Value *> Objects;
-           if (isa<LoadInst>(I) && I.getType()->isPointerTy())
-             getUnderlyingObjects(I.getOperand(0), Objects);
-           return is_contained(Objects, &Formal);
-         });
-}
-
 /// Adds what \p Call knows of the demanded arguments. Returns whether that is
 /// more than its callee's key says.
 static bool addDemandedFacts(CallBase &Call, const Specialization &Callee,

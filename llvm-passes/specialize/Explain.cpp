@@ -218,6 +218,8 @@ static void reportCall(CallBase &Call, Engine &Copies, KnownMemory &Memory,
     Value *Actual = Call.getArgOperand(ArgNo);
     std::optional<ArgumentFact> Fact =
         Refused ? std::nullopt : findFact(Call, ArgNo, Formal, Memory);
+    if (Fact && isAboutState(*Fact, Formal))
+      continue;
     bool IsConstant =
         Refused ? Memory.constantOf(*Actual) || isa<AllocaInst>(Actual)
                 : Fact.has_value();

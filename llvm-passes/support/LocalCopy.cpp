@@ -115,6 +115,8 @@ static Function &shellOf(Function &Model, FunctionType *Type) {
   Shell.copyAttributesFrom(&Model);
   Shell.setAttributes(AttributeList::get(
       Model.getContext(), Model.getAttributes().getFnAttrs(), {}, {}));
+  // That is part of a convention, which the shell's calls know nothing of.
+  Shell.removeFnAttr("no_caller_saved_registers");
   Shell.setSubprogram(Model.getSubprogram());
   Shell.takeName(&Model);
   return Shell;

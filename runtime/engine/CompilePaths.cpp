@@ -21,6 +21,11 @@ constexpr StringLiteral Carrying = R"(early-cse<memssa>,
 constexpr StringLiteral Cleaning = R"(lower-constant-intrinsics,
   instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),dse,adce,sink)";
 
+/// The model is from before the vectorizers, and the general loop from after.
+constexpr StringLiteral Widening = R"(inject-tli-mappings,loop-vectorize,
+  instcombine<no-verify-fixpoint>,slp-vectorizer,vector-combine,loop-unroll<O2>,
+  instcombine<no-verify-fixpoint>,simplifycfg)";
+
 static void runPipeline(const PassContext &Ctx, Function &F, StringRef Text) {
   FunctionPassManager Passes;
   for (StringRef Line : split(Text, ",\n"))
@@ -73,6 +78,8 @@ Error compilePaths(Program &Running, Symbols &Names, StringRef Name,
     Ctx.invalidate(F);
     removeNeedlessFences(F, Ctx.functionAnalyses());
     runPipeline(Ctx, F, Cleaning);
+
+    runPipeline(Ctx, F, Widening);
   });
   leaveOnlyCopies(M, Names);
   if (*Asked.DumpFolder)

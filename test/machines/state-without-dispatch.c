@@ -39,6 +39,11 @@ int main(int count, char **arguments) {
   calltailor_jit_wait();
   EXPECT(apply(OPAQUE(&one), samples, length) == 321 && unknown == 1);
   EXPECT(apply(OPAQUE(&two), samples, length) == 642 && unknown == 1);
+  // The compiler sees these objects, and still leaves them to run time.
+  static struct Filter global;
+  global = two;
+  EXPECT(apply(&global, samples, length) == 642 && unknown == 1);
+  EXPECT(apply(&(struct Filter){&design, 3}, samples, length) == 963 && unknown == 1);
   design.taps = calltailor_freeze((int[]){7, 0}, 8);
   EXPECT(apply(OPAQUE(&two), samples, length) == 14);
   two.design = calltailor_freeze(&design, sizeof design);

@@ -31,7 +31,7 @@ int stbsp_snprintf(char *out, int size, const char *format, ...);
 #ifdef STB_SPRINTF_STATIC
 static
 #endif
-int stbsp_snprintf(char *out, int size, [[always_specialize]] const char *format, ...);
+    int stbsp_snprintf(char *out, int size, [[always_specialize]] const char *format, ...);
 #define STB_SPRINTF_IMPLEMENTATION
 #include <stb_sprintf.h>
 
