@@ -236,9 +236,14 @@ constexpr uint64_t MachineHelper = 500, MachineHelperFrame = 64,
 constexpr unsigned LargeMachine = 2000;
 /// With fewer handlers, one shared jump is predicted as well as many.
 constexpr unsigned ThreadedCases = 8;
+/// The instructions of a dispatch that is copied, and the edges that its copies
+/// may have in all. Each edge costs the back end an operand of several phis.
+constexpr uint64_t ThreadedSize = 32, ThreadedEdges = 10000;
 /// A machine is hot after so many stations in its general loop, for each call
 /// or turn that makes a key hot.
 constexpr uint64_t MachineHeat = 4;
+/// It reports after so many while it waits for a copy.
+constexpr uint64_t MachineBusyPeriod = 256;
 /// A sample is so many bursts of so many stations, with so many between them.
 constexpr uint64_t SampleBursts = 128, BurstLength = 64, BurstGap = 512;
 /// The records of one machine. A channel's message has a byte for each.
@@ -250,12 +255,15 @@ constexpr uint64_t RareNews = 2000, MachinePatience = 6;
 /// has.
 constexpr uint64_t RareEntry = 4096;
 /// A copy takes no further entry once it has so many contexts. There are one or
-/// two for each guest instruction.
-constexpr uint64_t MachineContexts = 800;
+/// two for each guest instruction. The first copy is smaller, so that it comes
+/// soon, and each later one may be as large as those before it together.
+constexpr uint64_t MachineContexts = 800, FirstContexts = 256;
 /// The targets that one guest call or return is tested for.
 constexpr uint64_t GuessedTargets = 4;
 /// A copy finds one of more entries by their hash.
 constexpr uint64_t ComparedEntries = 4;
+/// A loop in a copy is vectorized or unrolled if it has had so many turns.
+constexpr unsigned LongLoop = 8;
 
 // The memory of the run-time library.
 

@@ -7,6 +7,7 @@
 #include "llvm-passes/machine/DeferredCalls.h"
 #include "llvm-passes/machine/Pins.h"
 #include "llvm-passes/machine/Recorder.h"
+#include "llvm-passes/machine/Threading.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/Remarks.h"
@@ -14,8 +15,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-
-#include <numeric>
 
 using namespace llvm;
 
@@ -233,49 +232,6 @@ void Connector::buildMiss() {
   jumpTo(Builder, *Code, Arguments);
 }
 
-/// Makes a computed goto of each large, dense switch without a default, as one
-/// that was a computed goto is.
-static void threadDispatches(Function &Loop) {
-  Type *Pointer = Loop.getType();
-  for (BasicBlock &Block : Loop) {
-    auto *Choice = dyn_cast<SwitchInst>(Block.getTerminator());
-    if (!Choice || !isa<UnreachableInst>(Choice->getDefaultDest()->front()) ||
-        Choice->getNumCases() < limits::ThreadedCases || Block.isEntryBlock())
-      continue;
-    uint64_t Stride = 8, Last = 0;
-    SmallPtrSet<BasicBlock *, 32> Targets{Choice->getDefaultDest()};
-    for (auto &Case : Choice->cases()) {
-      Stride = std::gcd(Stride, Case.getCaseValue()->getLimitedValue());
-      Last = std::max(Last, Case.getCaseValue()->getLimitedValue());
-      Targets.insert(Case.getCaseSuccessor());
-    }
-    if (Last / Stride > 4 * Choice->getNumCases() ||
-        Targets.size() != Choice->getNumSuccessors())
-      continue;
-    IRBuilder<> Builder(Choice);
-    SmallVector<Constant *> Labels(Last / Stride + 1,
-                                   Constant::getNullValue(Pointer));
-    for (auto &Case : Choice->cases())
-      Labels[Case.getCaseValue()->getZExtValue() / Stride] =
-          BlockAddress::get(Case.getCaseSuccessor());
-    Constant *All =
-        ConstantArray::get(ArrayType::get(Pointer, Labels.size()), Labels);
-    auto *Table = new GlobalVariable(
-        *Loop.getParent(), All->getType(), /*isConstant=*/true,
-        GlobalValue::PrivateLinkage, All, "calltailor.dispatch");
-    Table->setComdat(Loop.getComdat());
-    IndirectBrInst *Jump = Builder.CreateIndirectBr(Builder.CreateLoad(
-        Pointer,
-        Builder.CreateGEP(Builder.getIntNTy(64 / Stride), Table,
-                          Builder.CreateZExtOrTrunc(Choice->getCondition(),
-                                                    Builder.getInt64Ty()))));
-    for (auto &Case : Choice->cases())
-      Jump->addDestination(Case.getCaseSuccessor());
-    Choice->getDefaultDest()->removePredecessor(&Block);
-    Choice->eraseFromParent();
-  }
-}
-
 void connectMachine(Function &General, const EmbeddedMachine &Parts,
                     GlobalVariable &Site) {
   Connector All(Parts, Site);
@@ -284,7 +240,9 @@ void connectMachine(Function &General, const EmbeddedMachine &Parts,
   // The entrance at the dispatch must not split the block that is copied.
   for (BasicBlock &Block : make_early_inc_range(*Parts.Loop))
     MergeBlockIntoPredecessor(&Block);
-  threadDispatches(*Parts.Loop);
+  restoreComputedGotos(*Parts.Loop);
+  askForThreading(*Parts.Loop);
+  askForThreading(General);
   All.lowerGuards(*All.Recorder, /*Looks=*/false);
   All.buildEnter();
   All.buildMiss();

@@ -27,6 +27,7 @@ static Contexts contextsOf(ArrayRef<Record> Records, ArrayRef<Pin> Pins) {
     In.IsEntry |=
         KindOf(One.Context) == Pin::Reload ||
         (One.Event == Record::Start && KindOf(One.Context) == Pin::Step);
+    In.IsHeld |= One.Is != Record::Unused;
     In.LeadsToNews |= One.Hits > 0 && One.Is == Record::Unused;
   }
   for (const Record &One : Records) {
@@ -71,10 +72,12 @@ Paths::Paths(ArrayRef<Record> Records, ArrayRef<Pin> Pins) {
       Total += One.Hits;
     }
   sort(Entries, std::greater<>());
+  uint64_t Room = std::clamp<uint64_t>(
+      count_if(All, [](auto &One) { return One.second.IsHeld; }),
+      limits::FirstContexts, limits::MachineContexts);
   SetVector<uint64_t> Taken;
   for (auto [IsNew, Hits, Name] : Entries) {
-    if ((!IsNew && Hits <= Total / limits::RareEntry) ||
-        Taken.size() >= limits::MachineContexts)
+    if ((!IsNew && Hits <= Total / limits::RareEntry) || Taken.size() >= Room)
       continue;
     size_t Next = Taken.size();
     Taken.insert(Name);

@@ -25,6 +25,8 @@ public:
     uint64_t Hits = 0;
     /// A copy may be entered here.
     bool IsEntry = false;
+    /// A copy has it already.
+    bool IsHeld = false;
     /// It leads to something that no copy holds yet.
     bool LeadsToNews = false;
 

@@ -5,6 +5,7 @@
 #include "llvm-passes/embed/Embed.h"
 #include "llvm-passes/embed/Site.h"
 #include "llvm-passes/implement/OwnCode.h"
+#include "llvm-passes/machine/Threading.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
@@ -29,8 +30,12 @@ static Bindings implementationsFor(Function &F) {
 }
 
 bool EmbedPass::work(const PassContext &Ctx) {
-  if (Ctx.At == Point::End)
-    return !Ctx.isPreLink() && weakenUnneededSymbols(Ctx.M);
+  if (Ctx.At == Point::End && Ctx.isPreLink())
+    return false;
+  if (Ctx.At == Point::End) {
+    bool Threads = threadDispatches(Ctx.M);
+    return weakenUnneededSymbols(Ctx.M) || Threads;
+  }
   if (none_of(Ctx.M, awaitsEntryTest) &&
       !keepsAlive(Ctx.M, Protection::UntilEntryTest))
     return false;

@@ -1,5 +1,6 @@
 #include "llvm-passes/support/Outline.h"
 
+#include "llvm-passes/support/Demote.h"
 #include "llvm-passes/support/StackFrame.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -7,39 +8,17 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
-#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
 namespace calltailor {
 
-/// After this any edge may be added. Returns the new variables.
-static SmallVector<AllocaInst *> demoteToStack(Function &F) {
-  SmallVector<Instruction *> Crossing;
-  SmallVector<PHINode *> Phis;
-  for (Instruction &I : instructions(F)) {
-    if (!isa<AllocaInst>(I) && any_of(I.users(), [&](User *One) {
-          return isa<PHINode>(One) ||
-                 cast<Instruction>(One)->getParent() != I.getParent();
-        }))
-      Crossing.push_back(&I);
-    if (auto *Phi = dyn_cast<PHINode>(&I))
-      Phis.push_back(Phi);
-  }
-  SmallVector<AllocaInst *> Variables;
-  for (Instruction *I : Crossing)
-    Variables.push_back(DemoteRegToStack(*I));
-  for (PHINode *Phi : Phis)
-    Variables.push_back(DemotePHIToStack(Phi));
-  erase(Variables, nullptr);
-  return Variables;
-}
-
 /// Leads each edge into \p Region through one new block, and returns that.
 static BasicBlock &addHeader(const SetVector<BasicBlock *> &Region) {
   Function &F = *Region.front()->getParent();
-  SmallVector<AllocaInst *> Variables = demoteToStack(F);
+  SmallVector<AllocaInst *> Variables =
+      demoteToStack(to_vector(make_pointer_range(F)), {});
   IRBuilder<> Builder(BasicBlock::Create(F.getContext(), "", &F));
   BasicBlock &Header = *Builder.GetInsertBlock();
   PHINode *Wanted = Builder.CreatePHI(Builder.getInt32Ty(), 0);

@@ -8,7 +8,9 @@
 #include "runtime/engine/Specialize.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -23,8 +25,25 @@ constexpr StringLiteral Cleaning = R"(lower-constant-intrinsics,
 
 /// The model is from before the vectorizers, and the general loop from after.
 constexpr StringLiteral Widening = R"(inject-tli-mappings,loop-vectorize,
-  instcombine<no-verify-fixpoint>,slp-vectorizer,vector-combine,loop-unroll<O2>,
+  instcombine<no-verify-fixpoint>,loop-unroll<O2>,
   instcombine<no-verify-fixpoint>,simplifycfg)";
+
+/// Keeps the vectorizer and the unroller from all loops but the counted ones
+/// that have run for many turns. Returns whether there are any.
+static bool singleOutLongLoops(Function &F, FunctionAnalysisManager &Analyses) {
+  auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(F);
+  bool Any = false;
+  for (Loop *One : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (One->isInnermost() &&
+        getLoopEstimatedTripCount(One).value_or(0) >= limits::LongLoop &&
+        Evolution.hasLoopInvariantBackedgeTakenCount(One))
+      Any = true;
+    else
+      for (const char *Done :
+           {"llvm.loop.isvectorized", "llvm.loop.unroll.disable"})
+        addStringMetadataToLoop(One, Done, 1);
+  return Any;
+}
 
 static void runPipeline(const PassContext &Ctx, Function &F, StringRef Text) {
   FunctionPassManager Passes;
@@ -79,7 +98,10 @@ Error compilePaths(Program &Running, Symbols &Names, StringRef Name,
     removeNeedlessFences(F, Ctx.functionAnalyses());
     runPipeline(Ctx, F, Cleaning);
 
-    runPipeline(Ctx, F, Widening);
+    if (singleOutLongLoops(F, Ctx.functionAnalyses()))
+      runPipeline(Ctx, F, Widening);
+
+    runPipeline(Ctx, F, "slp-vectorizer");
   });
   leaveOnlyCopies(M, Names);
   if (*Asked.DumpFolder)

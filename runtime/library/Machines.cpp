@@ -110,7 +110,7 @@ void *Runtime::enter(Machine &In, uint64_t *Key) {
   uint64_t Hot = (Wishes.Hot != 0 ? Wishes.Hot.load()
                                   : limits::HotCount * limits::MachineHeat)
                  << Own->Patience;
-  startCountdown(std::min(Hot / 64, Own->Queued > 0 ? limits::BusyPeriod
+  startCountdown(std::min(Hot / 64, Own->Queued > 0 ? limits::MachineBusyPeriod
                                                     : limits::SamplePeriod));
   if (isBusy() ? awaitsProgram() || isRareSample() : Own->Queued > 0)
     if (Lock Held(Lock::Tries); Held)
