@@ -17,12 +17,16 @@ def pcre2(tools: Tools) -> None:
     objects = [tools.scratch / f"{name}.o" for name in COLD.split()]
     for one in objects:
         usage_of([*flags, "-c", source / f"pcre2_{one.stem}.c", "-o", one])
-    plain: Command = [*flags, JIT / "pcre2.c", *objects, "-pthread", *tools.runtime]
-    marked: Command = [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / 'pcre2.marks'}"]
-    with patch.dict(os.environ, CALLTAILOR_JIT="eager"):
-        results = race(tools, {"plain": plain, "own": [*plain, "-DOWN_JIT"], "marked": marked})
-    clang = usage_of([*flags, "-c", source / "pcre2_match.c", "-o", tools.scratch / "match.o"]).cpu_seconds
-    heading("with the mark", "its own JIT", "compile ms, of each pattern", "`clang -O2` on `pcre2_match.c`, ms")
-    row([*(results["plain"].seconds / results[name].seconds for name in ("marked", "own")),
-         ", ".join(f"{seconds * 1000:.0f}" for seconds in compile_times(tools, results["marked"].program)),
-         round(clang * 1000)])
+    clang = min(usage_of([*flags, "-c", source / "pcre2_match.c", "-o", tools.scratch / "match.o"]).cpu_seconds
+                for _ in range(3))
+    heading("lines", "with the mark", "its own JIT", "compile ms, of each pattern",
+            "`clang -O2` on `pcre2_match.c`, ms")
+    # A processor learns the branches of the short input by heart.
+    for lines in (400, 8000):
+        plain: Command = [*flags, f"-DLINES={lines}", JIT / "pcre2.c", *objects, "-pthread", *tools.runtime]
+        marked: Command = [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / 'pcre2.marks'}"]
+        with patch.dict(os.environ, CALLTAILOR_JIT="eager"):
+            results = race(tools, {"plain": plain, "own": [*plain, "-DOWN_JIT"], "marked": marked})
+        row([lines, *(results["plain"].seconds / results[name].seconds for name in ("marked", "own")),
+             ", ".join(f"{seconds * 1000:.0f}" for seconds in compile_times(tools, results["marked"].program)),
+             round(clang * 1000)])

@@ -5,7 +5,9 @@
 
 #include <calltailor/jit.h>
 
-enum { LINES = 400 };
+#ifndef LINES
+#define LINES 400
+#endif
 enum { PATTERNS = 4 };
 static const char *const patterns[PATTERNS] = {"(\\w+)@(\\w+)\\.(com|org|net)",
                                                "\\b(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})\\.(\\d{1,3})\\b",

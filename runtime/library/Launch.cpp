@@ -91,7 +91,11 @@ UNSANITIZED int Launch::runThread(void *Self) {
 void Launch::begin(const char *Path, const char *Variable, Channel &Place) {
   Arguments[0] = Path;
   Arguments[1] = CALLTAILOR_VERSION;
-  Environment[0] = Variable;
+  // Page faults and misses of the TLB would be a tenth of a compile.
+  Environment[0] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:"
+                   "glibc.malloc.trim_threshold=67108864:"
+                   "glibc.malloc.mmap_threshold=8388608";
+  Environment[1] = Variable;
   Shared = &Place;
   HasChannel = false;
   Error = 0;

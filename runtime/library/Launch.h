@@ -32,7 +32,7 @@ private:
   static int runCompiler(void *Self);
   bool mapChannel();
 
-  const char *Arguments[3], *Environment[2];
+  const char *Arguments[3], *Environment[3];
   Channel *Shared;
   char *Memory;
   size_t MemorySize;
