@@ -228,9 +228,10 @@ constexpr unsigned MachineJumps = 40, MachineStations = 128,
 /// more bytes.
 constexpr uint64_t NearStep = 256;
 /// The instructions and stack bytes of a helper whose paths are recorded with
-/// the loop's own, and the instructions that all of them may add.
-constexpr uint64_t MachineHelper = 500, MachineHelperFrame = 64,
-                   MachineGrowth = 8000;
+/// the loop's own.
+constexpr uint64_t MachineHelper = 500, MachineHelperFrame = 64;
+/// The instructions that all of them may add, and then their own helpers.
+constexpr uint64_t MachineGrowth[] = {8000, 5000};
 /// With more instructions, a copy with all paths is slower, and takes longer to
 /// compile, than one with those that have run.
 constexpr unsigned LargeMachine = 2000;

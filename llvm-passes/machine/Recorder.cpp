@@ -42,7 +42,7 @@ static bool isHelper(Function &Callee, Function &Model, Host &Client) {
 }
 
 /// Those that add the least come first.
-static void inlineHelpers(Function &Model, Host &Client,
+static void inlineHelpers(Function &Model, uint64_t Room, Host &Client,
                           function_ref<bool(Function &)> MayInline) {
   MapVector<Function *, SmallVector<CallBase *>> Calls;
   for (CallBase *Call : realCallsIn(Model))
@@ -61,7 +61,7 @@ static void inlineHelpers(Function &Model, Host &Client,
     return std::pair(Growth(A), A.first->getName()) <
            std::pair(Growth(B), B.first->getName());
   });
-  uint64_t Room = limits::MachineGrowth;
+
   for (auto &One : All) {
     if (Growth(One) > Room)
       break;
@@ -76,7 +76,8 @@ static void inlineHelpers(Function &Model, Host &Client,
 Function &makeModel(Function &Loop, const Twine &Name, Host &Client,
                     function_ref<bool(Function &)> MayInline) {
   Function &Model = *makeLocalCopy(Loop, Name);
-  inlineHelpers(Model, Client, MayInline);
+  for (uint64_t Room : limits::MachineGrowth)
+    inlineHelpers(Model, Room, Client, MayInline);
   removeUnreachableBlocks(Model);
   // So a block that has run shows which way a branch has gone.
   SplitAllCriticalEdges(
