@@ -12,7 +12,9 @@ struct Machine {
   unsigned long registers[8];
 };
 
-#define NEXT                                                                                                           \
+// The assembly keeps LLVM from merging the ends of the handlers.
+#define NEXT(handler)                                                                                                  \
+  __asm__ volatile("# " #handler : : : "memory");                                                                      \
   word = *pc++, to = &machine->registers[word >> 4 & 7], from = machine->registers[word >> 8 & 7] + (word >> 12);      \
   goto *labels[word & 15]
 
@@ -22,32 +24,32 @@ NOINLINE unsigned long run(CALLTAILOR_JIT_SPECIALIZE struct Machine *machine) {
   const unsigned *pc = machine->start;
   unsigned word;
   unsigned long *to, from;
-  NEXT;
+  NEXT(0);
 add:
   *to += from;
-  NEXT;
+  NEXT(1);
 subtract:
   *to -= from;
-  NEXT;
+  NEXT(2);
 multiply:
   *to *= from;
-  NEXT;
+  NEXT(3);
 flip:
   *to ^= from;
-  NEXT;
+  NEXT(4);
 halve:
   *to = from / 2;
-  NEXT;
+  NEXT(5);
 move:
   *to = from;
-  NEXT;
+  NEXT(6);
 swap:
   *to = __builtin_bswap64(from);
-  NEXT;
+  NEXT(7);
 again:
   if (--machine->turns)
     pc -= word >> 12;
-  NEXT;
+  NEXT(8);
 stop:
   return *to;
 }
