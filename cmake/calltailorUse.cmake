@@ -2,15 +2,25 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.24)
 
+# A generator expression for the sources that get the plugin of MAJOR. CUDA may
+# have another compiler than the rest, and then builds without it.
+function(calltailor_served_sources major result)
+  math(EXPR next "${major} + 1")
+  set(${result} "$<OR:$<COMPILE_LANGUAGE:C,CXX,HIP>,$<AND:$<COMPILE_LANG_AND_ID:CUDA,Clang>,\
+$<VERSION_GREATER_EQUAL:$<CUDA_COMPILER_VERSION>,${major}>,$<VERSION_LESS:$<CUDA_COMPILER_VERSION>,${next}>>>" PARENT_SCOPE)
+endfunction()
+
 # Marks code of TARGET from files. A change of a file changes the command line,
 # which is what makes a compiler cache notice it.
 function(calltailor_add_marks target)
+  get_property(major TARGET calltailor::calltailor PROPERTY CALLTAILOR_LLVM_MAJORS)
+  calltailor_served_sources(${major} served)
   foreach(file IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH file NORMALIZE)
     file(SHA256 "${file}" stamp)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
     target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-fplugin-arg-calltailor-marks=${file};-fplugin-arg-calltailor-stamp=${stamp}>")
+      "$<${served}:-fplugin-arg-calltailor-marks=${file};-fplugin-arg-calltailor-stamp=${stamp}>")
   endforeach()
 endfunction()
 
@@ -39,13 +49,17 @@ endfunction()
 
 function(calltailor_check_target target majors)
   get_property(sources TARGET ${target} PROPERTY SOURCES)
-  foreach(language C CXX HIP)
+  foreach(language C CXX HIP CUDA)
     list(JOIN CMAKE_${language}_SOURCE_FILE_EXTENSIONS "|" extensions)
     string(REPLACE "+" "\\+" extensions "${extensions}")
     calltailor_major_of(${language} major)
     if(extensions AND sources MATCHES "\\.(${extensions})(;|$)" AND NOT major IN_LIST majors)
       list(JOIN majors " or " wanted)
-      message(FATAL_ERROR
+      set(severity FATAL_ERROR)
+      if(language STREQUAL "CUDA")
+        set(severity WARNING)
+      endif()
+      message(${severity}
         "${target} links calltailor::calltailor, which needs Clang ${wanted}, but its ${language} "
         "compiler is ${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}. "
         "Use that Clang, or link calltailor::headers, which works with any compiler.")
@@ -103,7 +117,7 @@ function(calltailor_define_targets include_dir library_dir majors)
   target_include_directories(calltailor::headers INTERFACE "${include_dir}")
 
   list(GET majors 0 chosen)
-  foreach(language HIP CXX C)
+  foreach(language CUDA HIP CXX C)
     calltailor_major_of(${language} major)
     if(major IN_LIST majors)
       set(chosen ${major})
@@ -114,12 +128,13 @@ function(calltailor_define_targets include_dir library_dir majors)
 $<BOOL:$<TARGET_PROPERTY:CALLTAILOR_LTO_$<UPPER_CASE:$<CONFIG>>>>,\
 $<BOOL:$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION>>,\
 $<BOOL:$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION_$<UPPER_CASE:$<CONFIG>>>>>")
+  calltailor_served_sources(${chosen} served)
   add_library(calltailor::calltailor INTERFACE IMPORTED GLOBAL)
   set_target_properties(calltailor::calltailor PROPERTIES
     CALLTAILOR_LLVM_MAJORS ${chosen}
     INTERFACE_LINK_LIBRARIES calltailor::headers
     INTERFACE_COMPILE_OPTIONS
-      "$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-fplugin=${library_dir}/calltailor-${chosen}.so>"
+      "$<${served}:-fplugin=${library_dir}/calltailor-${chosen}.so>"
     # lld leaves the plugin out of the keys of its ThinLTO cache, but not -mllvm options.
     INTERFACE_LINK_OPTIONS
       "$<${lto}:-fuse-ld=lld;LINKER:--load-pass-plugin=${passes};LINKER:-mllvm=-load=${passes}>"
