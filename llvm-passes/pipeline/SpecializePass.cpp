@@ -26,6 +26,7 @@
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/Explain.h"
 #include "llvm-passes/specialize/TailCycles.h"
+#include "llvm-passes/specialize/UnrollRequests.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/FunctionProperties.h"
@@ -256,6 +257,11 @@ void Rounds::finish() {
   Copies.Said.report(Ctx.M, Client);
   HostLaunches Launches(Copies);
   Launches.rewrite(Ctx.M);
+  // A link or the run-time compiler may still make copies of the others.
+  for (Function &F : make_filter_range(Ctx.M, hasDemand))
+    if (!F.isDeclaration() && !Ctx.isPreLink() &&
+        (!awaitsEntryTest(F) || compat::isGPU(Ctx.M)))
+      dropUnrollRequests(F);
   restoreAll(Ctx.M, Protection::OpenCopy);
   SmallVector<Function *> Ours = restoreAll(Ctx.M, Protection::Marked);
   for_each(Ctx.M, dropDerivedDemands);
