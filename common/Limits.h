@@ -152,6 +152,8 @@ constexpr uint64_t ImportedSize = 30000;
 
 // Calls.
 
+/// The blocks that are searched for the trap that makes a call an error path.
+constexpr unsigned ErrorPathBlocks = 32;
 /// An indirect call with more targets is no slower than the tests for them.
 constexpr unsigned IndirectTargets = 16;
 /// Values and table entries that are looked at for one indirect call.

@@ -30,7 +30,9 @@ static bool endsInError(BasicBlock &Block, unsigned Depth = 0) {
   if (BasicBlock *From = Block.getSinglePredecessor(); End && !Call && From)
     Call = dyn_cast<InvokeInst>(From->getTerminator());
   Function *Callee = Call ? directCallee(*Call) : nullptr;
-  if (!Callee || is_contained({"pthread_exit", "thrd_exit"}, Callee->getName()))
+  if (!Callee || is_contained({"pthread_exit", "thrd_exit",
+                               "llvm.amdgcn.endpgm", "llvm.nvvm.exit"},
+                              Callee->getName()))
     return false;
   if (is_contained({"exit", "_exit", "_Exit", "quick_exit"},
                    Callee->getName())) {
@@ -60,6 +62,21 @@ static SmallPtrSet<const BasicBlock *, 16> errorPathsOf(Function &F) {
       Found.insert(Block);
   }
   return Found;
+}
+
+static bool leadsToError(BasicBlock &Block, unsigned &Budget) {
+  if (Budget == 0)
+    return false;
+  --Budget;
+  return succ_empty(&Block) ? endsInError(Block)
+                            : all_of(successors(&Block), [&](BasicBlock *Next) {
+                                return leadsToError(*Next, Budget);
+                              });
+}
+
+bool isRightBeforeError(Instruction &I) {
+  unsigned Budget = limits::ErrorPathBlocks;
+  return leadsToError(*I.getParent(), Budget);
 }
 
 static bool isUnlikely(const Instruction &End, unsigned Edge) {

@@ -13,6 +13,9 @@ namespace calltailor {
 std::optional<uint64_t> profileCountOf(llvm::Instruction &I,
                                        llvm::FunctionAnalysisManager &Analyses);
 
+/// Whether every way from \p I soon ends in a trap or another error.
+bool isRightBeforeError(llvm::Instruction &I);
+
 /// Valid until the function's CFG changes.
 class ColdCode {
 public:

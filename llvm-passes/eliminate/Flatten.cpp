@@ -1,7 +1,10 @@
 #include "llvm-passes/eliminate/Flatten.h"
 
+#include "common/Compat.h"
 #include "common/IRMarks.h"
 #include "common/Limits.h"
+#include "common/Options.h"
+#include "llvm-passes/analysis/ColdCode.h"
 #include "llvm-passes/eliminate/Devirtualize.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
@@ -14,6 +17,7 @@
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -21,6 +25,11 @@
 using namespace llvm;
 
 namespace calltailor {
+
+Flattener::Flattener(const PassContext &Ctx, uint64_t Budget)
+    : Ctx(Ctx), Budget(Budget),
+      SparesErrorPaths(Options::of(Ctx.M).EliminateCalls == Mode::Auto &&
+                       compat::tripleOf(Ctx.M).isAMDGCN()) {}
 
 Flattener::Recursion Flattener::recursionOf(Function &F) {
   if (!Recursions.empty())
@@ -76,6 +85,13 @@ MaybeRefusal Flattener::whyNotInline(Function &Callee) {
   return std::nullopt;
 }
 
+/// Such a call keeps an object of its caller in scratch memory.
+static bool passesLocal(CallBase &Call) {
+  return any_of(Call.args(), [](Value *Argument) {
+    return isa<AllocaInst>(getUnderlyingObject(Argument));
+  });
+}
+
 MaybeRefusal Flattener::whyNotInline(CallBase &Call) {
   Function *Callee = directCallee(Call);
   if (!Callee)
@@ -86,6 +102,8 @@ MaybeRefusal Flattener::whyNotInline(CallBase &Call) {
     return Why;
   if (Callee == Call.getFunction())
     return Reason::Recursive;
+  if (SparesErrorPaths && isRightBeforeError(Call) && !passesLocal(Call))
+    return Reason::ErrorPath;
   if (recursionOf(*Call.getFunction()) != Recursion::None &&
       flatFrame(*Callee) > limits::FrameInRecursion)
     return Reason::FrameInRecursion;

@@ -11,8 +11,7 @@ namespace calltailor {
 
 class Flattener {
 public:
-  Flattener(const PassContext &Ctx, uint64_t Budget)
-      : Ctx(Ctx), Budget(Budget) {}
+  Flattener(const PassContext &Ctx, uint64_t Budget);
 
   /// Whether flatten would find anything to do.
   bool hasWork(llvm::Function &F);
@@ -45,6 +44,7 @@ private:
 
   const PassContext &Ctx;
   uint64_t Budget;
+  bool SparesErrorPaths;
   uint64_t ModuleSize = UINT64_MAX, ModuleSpent = 0;
   llvm::DenseMap<llvm::Function *, uint64_t> FlatSizes, FlatFrames;
   llvm::DenseMap<llvm::Function *, MaybeRefusal> Refusals;
