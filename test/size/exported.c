@@ -1,5 +1,5 @@
 // Built for size, an exported formatter links its floating-point part only if another file calls it.
-// DEFINE: %{small} = -Os -g -ffunction-sections -fdata-sections -fuse-ld=lld -Wl,--gc-sections -I/usr/include/stb
+// DEFINE: %{small} = -Os -g -ffunction-sections -fdata-sections -fuse-ld=lld -Wl,--gc-sections
 // RUN: %cc %{small} %s -o %t %says "'stbsp_snprintf' is split: the linker can drop the part that this file's constants do not need"
 // RUN: %t | FileCheck %s
 // RUN: llvm-nm %t | not grep stbsp__real_to_str
@@ -11,7 +11,7 @@
 // RUN: %cc %{small} -DMANY -DSTB_SPRINTF_STATIC %s -o %t && llvm-nm %t | not grep stbsp__real_to_str
 // RUN: %cc %{small} -fno-function-sections %s -o %t %says "other files may need all of its general body"
 // The loop over a string that is printed is no part of the verdict, where the calls share their handlers.
-// RUN: %cc -O2 -I/usr/include/stb -DMANY -c %s -o %t.o -Rpass-missed=calltailor 2>&1 | not grep 'evaluated in part'
+// RUN: %cc -O2 -DMANY -c %s -o %t.o -Rpass-missed=calltailor 2>&1 | not grep 'evaluated in part'
 // A format with %f in this file keeps that part in the body.
 // RUN: %cc %{small} -DFLOATS %s -o %t && %t | FileCheck %s --check-prefixes=CHECK,FLOATS
 // OTHER: 2.50 1.000000e+03 0x1.800000p+0 other
@@ -33,7 +33,7 @@ static
 #endif
     int stbsp_snprintf(char *out, int size, [[always_specialize]] const char *format, ...);
 #define STB_SPRINTF_IMPLEMENTATION
-#include <stb_sprintf.h>
+#include <stb/stb_sprintf.h>
 
 // The rest of the program. A split may add only a twentieth.
 static const char usage[20000] = "usage: exported [PAGE]";
