@@ -239,9 +239,10 @@ constexpr uint64_t MachineGrowth[] = {8000, 5000};
 constexpr unsigned LargeMachine = 2000;
 /// With fewer handlers, one shared jump is predicted as well as many.
 constexpr unsigned ThreadedCases = 8;
-/// The instructions of a dispatch that is copied, and the edges that its copies
-/// may have in all. Each edge costs the back end an operand of several phis.
-constexpr uint64_t ThreadedSize = 32, ThreadedEdges = 10000;
+/// The instructions of a dispatch that is copied, and the operands of phis that
+/// its copies may add. The back end copies one that fewer handlers share.
+constexpr uint64_t ThreadedSize = 32, ThreadedOperands = 120000,
+                   SharedDispatch = 17;
 /// A machine is hot after so many stations in its general loop, for each call
 /// or turn that makes a key hot.
 constexpr uint64_t MachineHeat = 4;

@@ -130,8 +130,18 @@ Constant *ConstantFolder::fold(Instruction &I,
 void splitMultiplyAdd(Instruction &I) {
   IRBuilder<> Builder(&I);
   Builder.setFastMathFlags(I.getFastMathFlags());
-  I.replaceAllUsesWith(Builder.CreateFAdd(
-      Builder.CreateFMul(I.getOperand(0), I.getOperand(1)), I.getOperand(2)));
+  // Clang makes this of c - a * b, and the back end makes that of it again. In
+  // a directed rounding mode the two differ.
+  bool Subtracts = false;
+  auto Factor = [&](unsigned Index) {
+    auto *Negation = dyn_cast<UnaryOperator>(I.getOperand(Index));
+    Subtracts ^= Negation != nullptr;
+    return Negation ? Negation->getOperand(0) : I.getOperand(Index);
+  };
+  Value *Product = Builder.CreateFMul(Factor(0), Factor(1));
+  I.replaceAllUsesWith(Subtracts
+                           ? Builder.CreateFSub(I.getOperand(2), Product)
+                           : Builder.CreateFAdd(Product, I.getOperand(2)));
   I.eraseFromParent();
 }
 

@@ -50,7 +50,9 @@ void deferTailCalls(Function &Marked) {
   Builder.CreateStore(Builder.getInt32(0), Noted);
 
   Builder.SetInsertPoint(BasicBlock::Create(Context, "deferred", &Marked));
-  LoadInst *Which = Builder.CreateLoad(Builder.getInt32Ty(), Noted);
+  // With one call there is no choice, and only a volatile load would stay.
+  LoadInst *Which =
+      Builder.CreateLoad(Builder.getInt32Ty(), Noted, /*isVolatile=*/true);
   Which->setMetadata(Deferred, MDNode::get(Context, {}));
   SwitchInst *Choice = nullptr;
   for (auto [Index, Call, Note] : enumerate(Calls, Notes)) {

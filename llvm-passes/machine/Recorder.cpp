@@ -123,6 +123,7 @@ Function &makeRecorder(Function &Model, const Twine &Name, Constant &Machine) {
   Function &F = *makeLocalCopy(Model, Name);
   F.setComdat(Model.getComdat());
   F.addFnAttr(Attribute::OptimizeForSize);
+  F.addFnAttr(Attribute::NoImplicitFloat); // The vectorizers would take long.
   Function &Note = makeNote(F, Machine);
   IRBuilder<> Builder(&F.getEntryBlock().front());
   Type *Word = Builder.getInt64Ty();

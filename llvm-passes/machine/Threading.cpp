@@ -89,8 +89,16 @@ static void thread(ArrayRef<BasicBlock *> Chain) {
     return !isa<BranchInst, SwitchInst>(One->getTerminator());
   });
   SmallSetVector<BasicBlock *, 32> Targets(succ_begin(&Last), succ_end(&Last));
+  // Within the budget each handler gets one. Otherwise so many share one that
+  // the back end does not go on copying.
+  size_t Width = 1;
+  for (BasicBlock *Block : Chain)
+    Width = std::max<size_t>(Width, range_size(Block->phis()));
   size_t Copies =
-      std::min<size_t>(Handlers.size(), limits::ThreadedEdges / Targets.size());
+      Handlers.size() * Targets.size() * Width <= limits::ThreadedOperands
+          ? Handlers.size()
+          : std::min<size_t>(Handlers.size() / limits::SharedDispatch,
+                             limits::ThreadedOperands / Targets.size() / Width);
   if (Copies < 2 ||
       any_of(Chain, [&](BasicBlock *One) { return Targets.contains(One); }))
     return;

@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -51,21 +52,32 @@ Value *roundsOtherwise(IRBuilderBase &Builder) {
       Builder.CreateLoad(Builder.getInt32Ty(), Status), RoundingControl));
 }
 
+static bool scales(const Value &V) {
+  return isa<BinaryOperator>(V) &&
+         is_contained({Instruction::FMul, Instruction::FDiv},
+                      cast<BinaryOperator>(V).getOpcode());
+}
+
+static void fence(Use &Operand) {
+  IRBuilder<> Builder(cast<Instruction>(Operand.getUser()));
+  Type *Ty = Operand->getType();
+  if (Ty->isFPOrFPVectorTy()) {
+    CallInst *Fence = Builder.CreateArithmeticFence(Operand, Ty);
+    // So that it does not keep its operation in a loop.
+    Fence->getCalledFunction()->setSpeculatable();
+    Operand.set(Fence);
+  } else if (Ty->isIntegerTy(32) || Ty->isIntegerTy(64)) {
+    Operand.set(createIdentity(Builder, *Operand, Purpose));
+  }
+}
+
 void fenceRounding(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (!obeysMode(I))
       continue;
-    IRBuilder<> Builder(&I);
-    Value *X = I.getOperand(0);
-    Type *Ty = X->getType();
-    if (Ty->isFPOrFPVectorTy()) {
-      CallInst *Fence = Builder.CreateArithmeticFence(X, Ty);
-      // So that it does not keep its operation in a loop.
-      Fence->getCalledFunction()->setSpeculatable();
-      I.setOperand(0, Fence);
-    } else if (Ty->isIntegerTy(32) || Ty->isIntegerTy(64)) {
-      I.setOperand(0, createIdentity(Builder, *X, Purpose));
-    }
+    fence(I.getOperandUse(0));
+    if (scales(I) && !isa<Constant>(I.getOperand(1)))
+      fence(I.getOperandUse(1));
   }
 }
 
@@ -177,6 +189,27 @@ mayBecomeConstant(Function &F, FunctionAnalysisManager &Analyses) {
   return Found;
 }
 
+/// Whether LLVM could move a later minus sign into \p Factor, and so round the
+/// product the other way.
+static bool mayTakeSign(Use &Factor) {
+  auto *Number = dyn_cast<Constant>(unfenced(Factor));
+  if (!Number || Number->hasExactInverseFP() || !scales(*Factor.getUser()))
+    return false;
+  SmallSetVector<Value *, 8> Products;
+  Products.insert(Factor.getUser());
+  for (size_t Next = 0; Next < Products.size(); ++Next)
+    for (Use &U : Products[Next]->uses()) {
+      auto &I = *cast<Instruction>(U.getUser());
+      if (I.getOpcode() == Instruction::FNeg ||
+          (I.getOpcode() == Instruction::FSub && U.getOperandNo() == 1))
+        return true;
+      if (scales(I) || unfenced(&I) != &I ||
+          isa<PHINode, SelectInst, FPExtInst, FPTruncInst>(I))
+        Products.insert(&I);
+    }
+  return false;
+}
+
 void removeNeedlessFences(Function &F, FunctionAnalysisManager &Analyses) {
   if (none_of(instructions(F), obeysMode))
     return;
@@ -185,7 +218,7 @@ void removeNeedlessFences(Function &F, FunctionAnalysisManager &Analyses) {
   for (Instruction &I : instructions(F))
     if (obeysMode(I) && !Doubted.contains(&I))
       for (Use &Operand : I.operands())
-        if (unfenced(Operand) != Operand) {
+        if (unfenced(Operand) != Operand && !mayTakeSign(Operand)) {
           Fences.push_back(Operand.get());
           Operand.set(unfenced(Operand));
         }

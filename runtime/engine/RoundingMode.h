@@ -33,7 +33,8 @@ bool foldExactOperations(llvm::Function &F);
 void keepRoundingInPlace(llvm::Function &F);
 
 /// Removes the fences from operations with an operand that only run time knows,
-/// so that they can be vectorized.
+/// so that they can be vectorized. A factor that could take a sign keeps its
+/// own.
 void removeNeedlessFences(llvm::Function &F,
                           llvm::FunctionAnalysisManager &Analyses);
 

@@ -1,6 +1,7 @@
 // A handler ends in a tail call of another file's function, which runs the machine again. The stack does not grow.
 // RUN: %cc -O2 -DOTHER -c %s -o %t.o && %cc -O2 %s %t.o %jit -o %t %says "is compiled as a virtual machine"
 // RUN: %t && env CALLTAILOR_JIT=eager %t
+// RUN: %cc -O2 -DONE_CALL %s %t.o %jit -o %t && %t && env CALLTAILOR_JIT=eager %t
 #include "expect.h"
 #include <calltailor/jit.h>
 
@@ -22,7 +23,11 @@ long step(struct Machine *machine) {
   for (const int *pc = machine->start;;)
     switch (*pc++) {
     case 0: sum += *pc++; break;
+#ifdef ONE_CALL
+    case 1: sum -= *pc++; break;
+#else
     case 1: return next(machine, 1, *pc);
+#endif
     case 2: pc += *pc; break;
     case 3: return sum;
     default: return next(machine, sum, 2.0);
