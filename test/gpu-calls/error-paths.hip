@@ -2,7 +2,7 @@
 // RUN: %hip -O3 -S %s -o %t.s -Rpass-missed=calltailor-eliminate-calls 2>&1 | FileCheck %s --check-prefix=WHY
 // RUN: FileCheck %s < %t.s
 // RUN: %hip -O3 -S %s -o - %arg-eliminate-calls=on | not grep s_swappc
-// WHY: 'fail(float)' not inlined: it is on a path that ends in a trap
+// WHY: 'fail(float)' not inlined: it is on a path that ends in a trap, where inlining would only add code
 // CHECK-LABEL: {{^}}first:
 // CHECK: s_swappc
 // CHECK-LABEL: {{^}}withArray:
