@@ -88,7 +88,8 @@ def firmware(tools: Tools) -> None:
         sources = [*library, REAL / "firmware.c"]
         shapes: dict[str, Command] = {"one file": [joined(tools, sources)], "ThinLTO": ["-flto=thin", *sources],
                                       "full LTO": ["-flto=full", *sources]}
-        shapes["one file, and a caller elsewhere"] = [*shapes["one file"], f"-Wl,--undefined={entry}"]
+        for shape in ("one file", "ThinLTO"):
+            shapes[f"{shape}, and a caller elsewhere"] = [*shapes[shape], f"-Wl,--undefined={entry}"]
         for shape, inputs in shapes.items():
             sizes, helpers, outputs, program = [], [], set(), tools.scratch / "firmware"
             plain: Command = [*tools.cc, *CORTEX_M3, *LINK, *flags, *inputs, *libraries, "-Wl,--defsym=end=0x20008000"]

@@ -59,4 +59,15 @@ unsigned CostModel::savedBy(const Use &Operand) {
   return Call && Call->isCallee(&Operand) ? UnknownCall : 0;
 }
 
+uint64_t codeSizeOf(BasicBlock &Block, FunctionAnalysisManager &Analyses,
+                    const Function *Ignored) {
+  CostModel Costs(Analyses.getResult<TargetIRAnalysis>(*Block.getParent()));
+  uint64_t Size = 0;
+  for (Instruction &I : Block)
+    if (!Ignored || !isRealCall(I) ||
+        directCallee(cast<CallBase>(I)) != Ignored)
+      Size += Costs.of(I).Size;
+  return Size;
+}
+
 } // namespace calltailor

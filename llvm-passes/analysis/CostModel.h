@@ -30,4 +30,9 @@ private:
   const llvm::TargetTransformInfo &Target;
 };
 
+/// Without the calls of \p Ignored.
+uint64_t codeSizeOf(llvm::BasicBlock &Block,
+                    llvm::FunctionAnalysisManager &Analyses,
+                    const llvm::Function *Ignored = nullptr);
+
 } // namespace calltailor

@@ -5,6 +5,7 @@
 #include "llvm-passes/embed/Embed.h"
 #include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
+#include "llvm-passes/pipeline/Split.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
@@ -117,7 +118,8 @@ private:
   void addProbe(BasicBlock &Block);
   void prepare(Function &F);
   uint64_t sizeOf(BasicBlock &Block) const;
-  BitVector probesIn(ArrayRef<Function *> Twins) const;
+  /// Nothing if a probe has lost its number.
+  std::optional<BitVector> probesIn(ArrayRef<Function *> Twins) const;
   bool entersUnreached(const BitVector &Reached) const;
 
   const PassContext &Ctx;
@@ -174,13 +176,7 @@ void Trial::prepare(Function &F) {
 }
 
 uint64_t Trial::sizeOf(BasicBlock &Block) const {
-  CostModel Costs(
-      Ctx.functionAnalyses().getResult<TargetIRAnalysis>(*Block.getParent()));
-  uint64_t Size = 0;
-  for (Instruction &I : Block)
-    if (!isRealCall(I) || directCallee(cast<CallBase>(I)) != Probe)
-      Size += Costs.of(I).Size;
-  return Size;
+  return codeSizeOf(Block, Ctx.functionAnalyses(), Probe);
 }
 
 /// Whether the trial has lost a call that a block which stays would still make.
@@ -196,14 +192,14 @@ bool Trial::entersUnreached(const BitVector &Reached) const {
   });
 }
 
-BitVector Trial::probesIn(ArrayRef<Function *> Twins) const {
+std::optional<BitVector> Trial::probesIn(ArrayRef<Function *> Twins) const {
   BitVector Reached(Blocks.size());
   for (Function *F : Twins)
     for (CallBase *Call : realCallsIn(*F))
       if (directCallee(*Call) == Probe) {
         auto *Number = dyn_cast<ConstantInt>(Call->getArgOperand(0));
         if (!Number)
-          return Reached.set();
+          return std::nullopt;
         Reached.set(Number->getZExtValue());
       }
   return Reached;
@@ -223,17 +219,21 @@ Trial::unreachedFrom(ArrayRef<Function *> Roots) const {
   SetVector<Constant *> Twins;
   for (Function *F : Roots)
     Twins.insert(cast<Function>(Map.lookup(F)));
-  BitVector Reached = probesIn(definitionsAmong(std::move(Twins)));
+  std::optional<BitVector> Reached =
+      probesIn(definitionsAmong(std::move(Twins)));
   SmallVector<BasicBlock *, 0> Unreached;
-  if (!entersUnreached(Reached))
-    for (unsigned Number : Reached.flip().set_bits())
+  if (Reached && !entersUnreached(*Reached))
+    for (unsigned Number : Reached->flip().set_bits())
       Unreached.push_back(Blocks[Number]);
   return Unreached;
 }
 
 SizeChoice Trial::choose() const {
   SmallVector<Function *> Live = liveFunctionsOf(*Scratch);
-  BitVector Reached = probesIn(Live);
+  std::optional<BitVector> Found = probesIn(Live);
+  if (!Found)
+    return {};
+  const BitVector &Reached = *Found;
   uint64_t Evaluated = 0, Shared = 0;
   for (Function *F : Live)
     for (BasicBlock &Block : *F)
@@ -307,17 +307,34 @@ SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
 
 /// Whether a private copy of \p F would do just what the trial has seen it do.
 static bool mayHavePrivateCopy(Function &F) {
-  return !F.isDeclarationForLinker() && !F.hasSection() && !isKnownByName(F) &&
-         !isMadeByPass(F) && !F.hasMetadata(marks::ValueLists) &&
-         !awaitsEntryTest(F) && !whyNot(Transformation::Specialize, F) &&
+  return !F.isDeclaration() && !F.hasSection() && !isKnownByName(F) &&
+         (!isMadeByPass(F) || any_of(F.args(), takesRarePart)) &&
+         !F.hasMetadata(marks::ValueLists) && !awaitsEntryTest(F) &&
+         !whyNot(Transformation::Specialize, F) &&
          all_of(directCallsOf(F),
                 [&](CallBase *Call) { return callMatches(*Call, F); });
 }
 
+static SmallVector<Function *> enteredFrom(ArrayRef<Function *> Callees) {
+  SmallVector<Function *> Entered =
+      definitionsAmong({Callees.begin(), Callees.end()});
+  erase_if(Entered, [](Function *F) { return !mayHavePrivateCopy(*F); });
+  return Entered;
+}
+
+OwnUse useByOtherFiles(Module &M) {
+  OwnUse Use;
+  for (Function &F : make_filter_range(M, hasDemand))
+    if (F.isStrongDefinitionForLinker() && !F.hasLocalLinkage())
+      Use.Callees.push_back(&F);
+  Use.Callers = Use.Callees;
+  Use.Entered = enteredFrom(Use.Callees);
+  return Use;
+}
+
 OwnUse findOwnUse(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   OwnUse Use;
-  SetVector<Constant *> Callees;
-  SetVector<Function *> Callers;
+  SetVector<Function *> Callers, Callees;
   for (Value *One : Left)
     if (auto *Call = cast_or_null<CallBase>(One))
       if (Function *Callee = directCallee(*Call);
@@ -331,11 +348,12 @@ OwnUse findOwnUse(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
     return {};
 
   TimeTraceScope Time("calltailor: try for size");
-  Use.Entered = definitionsAmong(Callees);
-  erase_if(Use.Entered, [](Function *F) { return !mayHavePrivateCopy(*F); });
+  append_range(Use.Callers, Callers);
+  append_range(Use.Callees, Callees);
+  Use.Entered = enteredFrom(Use.Callees);
   Trial Attempt(Ctx, Use.Entered);
-  Attempt.evaluate(Callers.getArrayRef());
-  for (BasicBlock *Block : Attempt.unreachedFrom(Callers.getArrayRef()))
+  Attempt.evaluate(Use.Callers);
+  for (BasicBlock *Block : Attempt.unreachedFrom(Use.Callers))
     Use.Unreached.insert(Block);
   Use.Aligned = Attempt.alignments();
   erase_if(Use.Entered,

@@ -25,6 +25,7 @@ struct SizeChoice {
 /// What the calls of this file need of functions that other files may call too.
 struct OwnUse {
   llvm::SmallVector<llvm::CallBase *> Calls;
+  llvm::SmallVector<llvm::Function *> Callers, Callees;
   /// Those that the calls may run, and that could have a private copy.
   llvm::SmallVector<llvm::Function *> Entered;
   llvm::DenseSet<llvm::BasicBlock *> Unreached;
@@ -37,6 +38,10 @@ SizeChoice chooseForSize(const PassContext &Ctx,
 
 /// The same for the calls of exported functions.
 OwnUse findOwnUse(const PassContext &Ctx, llvm::ArrayRef<llvm::WeakVH> Calls);
+
+/// Without a trial: as if each exported function with a mark were called, and
+/// needed all of its code.
+OwnUse useByOtherFiles(llvm::Module &M);
 
 void align(const Alignments &Wanted);
 

@@ -1,7 +1,8 @@
 // PrepareLinkPass.cpp: lets the linker specialize across files.
 //
 //   full LTO:  a general body is left as it is, for the link to copy
-//   ThinLTO:   a caller asks for the body to be imported
+//   ThinLTO:   a caller asks for the body to be imported, and a formatter that
+//              is built for size sets its floating-point part aside
 //
 // Invariant: a link that does not load the passes still gives a right program.
 #include "common/Options.h"
@@ -10,6 +11,7 @@
 #include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/pipeline/RarePart.h"
 #include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -47,10 +49,15 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
     return false;
   if (Build)
     Build->eraseFromParent();
-  if (Ctx.Phase == LTOPhase::ThinPreLink)
-    prepareImports(Ctx.M, Options::of(Ctx.M).Follows && Ctx.optimizes());
-  else
+  if (Ctx.Phase != LTOPhase::ThinPreLink) {
     restoreAll(Ctx.M, Protection::UntilFullLink);
+    return true;
+  }
+  bool Follows = Options::of(Ctx.M).Follows && Ctx.optimizes();
+  if (std::optional<RarePart> Part =
+          Follows ? findSoftFloatPart(Ctx) : std::nullopt)
+    split(*Part);
+  prepareImports(Ctx.M, Follows);
   return true;
 }
 

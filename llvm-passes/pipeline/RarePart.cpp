@@ -2,16 +2,14 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/analysis/CostModel.h"
-#include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/Outline.h"
 #include "llvm-passes/support/References.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallSet.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 #include <map>
 
@@ -30,9 +28,17 @@ static Blocks blocksOf(ArrayRef<Function *> All) {
   return Found;
 }
 
-static TargetTransformInfo &targetOf(const PassContext &Ctx,
-                                     BasicBlock &Block) {
-  return Ctx.functionAnalyses().getResult<TargetIRAnalysis>(*Block.getParent());
+static bool isSoftFloat(const PassContext &Ctx, BasicBlock &Block, Type &Ty) {
+  return Ty.isFloatingPointTy() &&
+         Ctx.functionAnalyses()
+                 .getResult<TargetIRAnalysis>(*Block.getParent())
+                 .getFPOpCost(&Ty) >= TargetTransformInfo::TCC_Expensive;
+}
+
+static bool isSoftFloatOperation(const PassContext &Ctx, Instruction &I) {
+  return isa<BinaryOperator, FCmpInst, CastInst>(I) && !isa<BitCastInst>(I) &&
+         (isSoftFloat(Ctx, *I.getParent(), *I.getType()) ||
+          isSoftFloat(Ctx, *I.getParent(), *I.getOperand(0)->getType()));
 }
 
 /// Those that a target without floating point would link.
@@ -40,30 +46,22 @@ static size_t softFloatRoutinesIn(const PassContext &Ctx, const Blocks &All) {
   SmallSet<unsigned, 8> Routines;
   for (BasicBlock *Block : All)
     for (Instruction &I : *Block)
-      if (isa<BinaryOperator, FCmpInst, CastInst>(I) && !isa<BitCastInst>(I))
-        for (Type *Ty : {I.getType(), I.getOperand(0)->getType()})
-          if (Ty->isFloatingPointTy() &&
-              targetOf(Ctx, *Block).getFPOpCost(Ty) >=
-                  TargetTransformInfo::TCC_Expensive)
-            Routines.insert(I.getOpcode());
+      if (isSoftFloatOperation(Ctx, I))
+        Routines.insert(I.getOpcode());
   return Routines.size();
 }
 
 static uint64_t sizeOf(const PassContext &Ctx, const Blocks &All) {
   uint64_t Size = softFloatRoutinesIn(Ctx, All) * limits::SoftFloatRoutine;
-  for (BasicBlock *Block : All) {
-    CostModel Costs(targetOf(Ctx, *Block));
-    for (Instruction &I : *Block)
-      Size += Costs.of(I).Size;
-  }
+  for (BasicBlock *Block : All)
+    Size += codeSizeOf(*Block, Ctx.functionAnalyses());
   return Size;
 }
 
-/// Of the code and tables that a program with the calls has at least.
-static uint64_t programSizeOf(const PassContext &Ctx, const OwnUse &Use) {
-  SetVector<Constant *> Named;
-  for (CallBase *Call : Use.Calls)
-    Named.insert(Call->getFunction());
+/// Of the code and tables that a program with \p Roots has at least.
+static uint64_t programSizeOf(const PassContext &Ctx,
+                              ArrayRef<Function *> Roots) {
+  SetVector<Constant *> Named(Roots.begin(), Roots.end());
   addReferenced(Named, [](Constant &) { return true; });
   SmallVector<Function *> Code;
   uint64_t Bytes = 0;
@@ -126,20 +124,8 @@ static bool hasSpecialEntry(Function &F) {
 /// Another file's body may replace a weak one, and both would then be linked.
 static bool maySplit(Function &F) {
   return F.hasOptSize() && !hasSpecialEntry(F) &&
-         F.isStrongDefinitionForLinker() && !F.hasComdat() &&
-         !whyNot(Transformation::Share, F);
-}
-
-/// The functions by which the calls get to \p Last, which is not among them.
-static Functions wayTo(Function &Last, const OwnUse &Use) {
-  Functions Way;
-  Way.insert(&Last);
-  for (size_t Next = 0; Next < Way.size(); ++Next)
-    for (CallBase *Call : directCallsOf(*Way[Next]))
-      if (is_contained(Use.Entered, Call->getFunction()))
-        Way.insert(Call->getFunction());
-  Way.remove(&Last);
-  return Way;
+         none_of(F.args(), takesRarePart) && F.isStrongDefinitionForLinker() &&
+         !F.hasComdat() && !whyNot(Transformation::Share, F);
 }
 
 /// Whether the private copies of \p Way and \p Last would name neither.
@@ -156,118 +142,138 @@ static bool isOnlyWay(const Functions &Way, Function &Last, const OwnUse &Use) {
               IsCopied(U) && I.getFunction() != &Last))
           Named.insert(cast<Constant>(U));
   addReferenced(Named, [](Constant &) { return true; });
-  return none_of(Named, IsCopied) && any_of(Use.Calls, [&](CallBase *Call) {
-           return IsCopied(directCallee(*Call));
-         });
+  return none_of(Named, IsCopied) && any_of(Use.Callees, IsCopied);
 }
 
-/// Gives \p Model, which calls \p Rare, parameters for that address and for its
-/// variable arguments.
-static Function &makeBody(Function &Model, Function &Rare) {
-  SmallVector<Type *> Types(Model.getFunctionType()->params());
-  if (Model.isVarArg())
-    Types.push_back(Model.getDataLayout().getAllocaPtrType(Model.getContext()));
-  Types.push_back(Rare.getType());
-  Function &Body =
-      takeBodyAs(Model, FunctionType::get(Model.getReturnType(), Types, false),
-                 Model.getName().str());
-  for (auto [Old, New] : zip(Model.args(), Body.args()))
-    Old.replaceAllUsesWith(&New);
-  Rare.replaceAllUsesWith(Body.getArg(Types.size() - 1));
-  for (Instruction &I : make_early_inc_range(instructions(Body)))
-    if (auto *Start = dyn_cast<VAStartInst>(&I)) {
-      Value *List = Start->getArgList();
-      IRBuilder<>(Start).CreateIntrinsic(Intrinsic::vacopy, {List->getType()},
-                                         {List, Body.getArg(Model.arg_size())});
-      Start->eraseFromParent();
-    }
-  // What it did to its own copies of arguments, it now does to its caller's.
-  Body.removeFnAttr(Attribute::Memory);
-  Model.eraseFromParent();
-  return Body;
+/// How much a program may grow in which the part is linked after all.
+static uint64_t allowanceOf(const PassContext &Ctx, ArrayRef<Function *> Roots,
+                            bool HasSoftFloat) {
+  return programSizeOf(Ctx, Roots) /
+         (HasSoftFloat ? limits::SoftFloatSplitShare : limits::SplitShare);
 }
 
-static void enterBody(Function &F, Function &Body, Constant &Rare) {
-  BasicBlock &Block = *clearBody(F);
-  SmallVector<Value *> Arguments(make_pointer_range(F.args()));
-  if (F.isVarArg()) {
-    IRBuilder<> Builder(&Block);
-    // No target has a larger va_list.
-    Value *List = Builder.CreateAlloca(ArrayType::get(Builder.getInt64Ty(), 4));
-    Builder.CreateIntrinsic(Intrinsic::vastart, {List->getType()}, {List});
-    Arguments.push_back(List);
-  }
-  Arguments.push_back(&Rare);
-  returnCallOf(Body, Arguments, Block);
-}
-
-static Function &makePrivate(Function &F) {
-  Function &Copy = *makeLocalCopy(F, F.getName() + CopySuffix + ".private");
-  for_each(Copy.args(), dropDemand);
-  return Copy;
-}
-
-static SmallVector<Function *> split(Function &F, const Blocks &Part,
+/// Nothing if \p Part cannot move, or if that would cost too much.
+static std::optional<RarePart> draft(Function &F, const Blocks &Part,
                                      const PassContext &Ctx,
                                      const OwnUse &Use) {
-  Functions Way = wayTo(F, Use);
+  Functions Way = wayTo(&F, Use);
+  Way.remove(&F);
+  if (!isOnlyWay(Way, F, Use))
+    return std::nullopt;
+  uint64_t Limit =
+      sizeOf(Ctx, blocksOf(&F)) +
+      allowanceOf(Ctx, Use.Callers,
+                  softFloatRoutinesIn(Ctx, withCallees(Part, Use)) > 0);
   ValueToValueMapTy Map;
   Function &Model = *makeLocalCopy(F, F.getName() + CopySuffix + ".body", Map);
   Function *Rare = outlineBlocks(
       to_vector(map_range(
           Part, [&](BasicBlock *Old) { return cast<BasicBlock>(Map[Old]); })),
       F.getName() + CopySuffix + ".rare");
-  if (!Rare) {
-    Model.eraseFromParent();
-    return {};
-  }
-  uint64_t Whole = programSizeOf(Ctx, Use);
-  uint64_t Share = softFloatRoutinesIn(Ctx, withCallees(Part, Use)) > 0
-                       ? limits::SoftFloatSplitShare
-                       : limits::SplitShare;
-  uint64_t Before = sizeOf(Ctx, blocksOf(&F));
-  uint64_t After = sizeOf(Ctx, blocksOf({&Model, Rare})) +
-                   sizeOf(Ctx, blocksOf(Way.getArrayRef())) + 2 * F.arg_size();
+  bool Pays = Rare && sizeOf(Ctx, blocksOf({&Model, Rare})) +
+                              sizeOf(Ctx, blocksOf(Way.getArrayRef())) +
+                              2 * F.arg_size() <=
+                          Limit;
   Ctx.functionAnalyses().clear();
-  if (After > Before + Whole / Share) {
-    Model.eraseFromParent();
+  if (Pays)
+    return RarePart{&F, &Model, Rare};
+  Model.eraseFromParent();
+  if (Rare)
     Rare->eraseFromParent();
-    return {};
-  }
-
-  align(Use.Aligned);
-  Function &Body = makeBody(Model, *Rare);
-  SmallMapVector<Function *, Function *, 8> Private;
-  for (Function *One : Way)
-    Private[One] = &makePrivate(*One);
-  enterBody(*(Private[&F] = &makePrivate(F)), Body,
-            *Constant::getNullValue(Rare->getType()));
-  enterBody(F, Body, *Rare);
-  SmallVector<Function *> Changed{&F, &Body, Rare};
-  SmallVector<CallBase *> Calls(Use.Calls);
-  for (auto [Old, New] : Private)
-    append_range(Calls, realCallsIn(*New));
-  for (CallBase *Call : Calls)
-    if (Function *New = Private.lookup(directCallee(*Call))) {
-      Call->setCalledOperand(New);
-      Changed.push_back(Call->getFunction());
-    }
-  Changed.push_back(Private[&F]);
-  return Changed;
+  return std::nullopt;
 }
 
-SmallVector<Function *> splitRarePart(const PassContext &Ctx,
-                                      const OwnUse &Use) {
+std::optional<RarePart> findRarePart(const PassContext &Ctx,
+                                     const OwnUse &Use) {
   std::multimap<uint64_t, std::pair<Function *, Blocks>, std::greater<>> BySize;
   for (Function *F : Use.Entered)
     if (Blocks Part = maySplit(*F) ? rarePartOf(*F, Ctx, Use) : Blocks();
-        !Part.empty() && isOnlyWay(wayTo(*F, Use), *F, Use))
+        !Part.empty())
       BySize.insert({sizeOf(Ctx, withCallees(Part, Use)), {F, Part}});
   for (const auto &[F, Part] : make_second_range(BySize))
-    if (SmallVector<Function *> Changed = split(*F, Part, Ctx, Use);
-        !Changed.empty())
-      return Changed;
-  return {};
+    if (std::optional<RarePart> Found = draft(*F, Part, Ctx, Use))
+      return Found;
+  return std::nullopt;
+}
+
+/// A call counts if it passes such a number, or if its callee is in \p Known.
+static bool needsSoftFloat(const PassContext &Ctx, BasicBlock &Block,
+                           const Functions &Known) {
+  return any_of(Block, [&](Instruction &I) {
+    if (!isRealCall(I))
+      return isSoftFloatOperation(Ctx, I);
+    auto &Call = cast<CallBase>(I);
+    return Known.contains(directCallee(Call)) ||
+           any_of(Call.args(), [&](Value *Arg) {
+             return isSoftFloat(Ctx, Block, *Arg->getType());
+           });
+  });
+}
+
+/// What is left of \p F without the blocks before and behind floating point.
+static Blocks withoutSoftFloat(const PassContext &Ctx, Function &F,
+                               const Functions &Known) {
+  Blocks Left;
+  auto Add = [&](BasicBlock *Block) {
+    if (!Left.contains(Block) && !needsSoftFloat(Ctx, *Block, Known))
+      Left.insert(Block);
+  };
+  Add(&F.front());
+  for (size_t Next = 0; Next < Left.size(); ++Next)
+    for_each(successors(Left[Next]), Add);
+  for (BasicBlock *Block : post_order(&F))
+    if (!succ_empty(Block) && none_of(successors(Block), [&](BasicBlock *Next) {
+          return Left.contains(Next);
+        }))
+      Left.remove(Block);
+  return Left;
+}
+
+std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {
+  OwnUse Use = useByOtherFiles(Ctx.M);
+  Functions Users;
+  for (size_t Before = -1; std::exchange(Before, Users.size()) != Users.size();)
+    for (Function *F : Use.Entered)
+      if (any_of(*F, [&](BasicBlock &Block) {
+            return needsSoftFloat(Ctx, Block, Users);
+          }))
+        Users.insert(F);
+
+  // The others call the formatter, or convert one number for it.
+  Function *Formatter = nullptr;
+  Blocks Kept;
+  for (Function *F : Users)
+    if (Blocks Left =
+            maySplit(*F) ? withoutSoftFloat(Ctx, *F, Users) : Blocks();
+        sizeOf(Ctx, Left) > sizeOf(Ctx, Kept)) {
+      Formatter = F;
+      Kept = std::move(Left);
+    }
+  if (!Formatter)
+    return std::nullopt;
+  Users.set_subtract(wayTo(Formatter, Use));
+  Users.insert(Formatter);
+  for (BasicBlock *Block : blocksOf(Users.getArrayRef()))
+    if (!Kept.contains(Block))
+      Use.Unreached.insert(Block);
+  Blocks Part = rarePartOf(*Formatter, Ctx, Use);
+  return Part.empty() ? std::nullopt : draft(*Formatter, Part, Ctx, Use);
+}
+
+SmallVector<Argument *> findUnusedParts(const PassContext &Ctx,
+                                        const OwnUse &Use) {
+  SmallVector<Argument *> Unused;
+  for (Function *F : Use.Entered)
+    for (Argument &Formal : make_filter_range(F->args(), takesRarePart))
+      if (all_of(Formal.users(), [&](User *One) {
+            return Use.Unreached.contains(cast<Instruction>(One)->getParent());
+          }))
+        Unused.push_back(&Formal);
+  if (!Unused.empty() &&
+      sizeOf(Ctx, blocksOf(wayWithout(Unused, Use).getArrayRef())) >
+          allowanceOf(Ctx, Use.Callers, /*HasSoftFloat=*/true))
+    Unused.clear();
+  return Unused;
 }
 
 } // namespace calltailor

@@ -1,23 +1,22 @@
-// RarePart.h: lets the linker drop what this file's calls do not need of a
-// function that other files may call too. The function's body exists once, and
-// only its symbol names the rare part:
-//
-//   int print(f)         { return body(f, rare); }     for other files
-//   int print.private(f) { return body(f, NULL); }     for the calls here
-//   int body(f, part)    { ... case 'f': part(...); ... }
-//
-// Invariant: the symbol does all that it did. Only the given calls reach a
-// private function.
+// RarePart.h: decides which part of an exported function to split off, in a
+// build for size.
+// Invariant: a program that links the part after all grows by an estimated
+// twentieth at most.
 #pragma once
 
-#include "llvm-passes/pipeline/ForSize.h"
+#include "llvm-passes/pipeline/Split.h"
 
 namespace calltailor {
 
-/// Splits one function, and returns those that are new or have changed. There
-/// are none if the split would cost too much in a program that needs the rare
-/// part after all.
-llvm::SmallVector<llvm::Function *> splitRarePart(const PassContext &Ctx,
-                                                  const OwnUse &Use);
+/// The largest that the calls of this file do not need.
+std::optional<RarePart> findRarePart(const PassContext &Ctx, const OwnUse &Use);
+
+/// For calls that are still unknown: what a marked function of this file does
+/// with floating point, on a target that has none.
+std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx);
+
+/// The parameters for such parts that the calls of this file never use.
+llvm::SmallVector<llvm::Argument *> findUnusedParts(const PassContext &Ctx,
+                                                    const OwnUse &Use);
 
 } // namespace calltailor

@@ -206,7 +206,13 @@ void Rounds::serveSmallCallsOfExported(ArrayRef<WeakVH> Calls) {
     OwnUse Use = findOwnUse(Ctx, Calls);
     SmallVector<Function *> Callees(map_range(
         Use.Calls, [](CallBase *Call) { return directCallee(*Call); }));
-    append_range(Changed, splitRarePart(Ctx, Use));
+    SmallVector<Argument *> Unused = findUnusedParts(Ctx, Use);
+    if (std::optional<RarePart> Part = findRarePart(Ctx, Use)) {
+      Unused.push_back(&split(*Part));
+      Changed.append({Part->Original, Part->Rare, Unused.back()->getParent()});
+    }
+    if (!Unused.empty())
+      append_range(Changed, callWithout(Unused, Use));
     for (auto [Call, Callee] : zip_equal(Use.Calls, Callees))
       if (directCallee(*Call) != Callee) {
         HasSplit = true;
