@@ -202,12 +202,14 @@ std::optional<Stations> outlineMachine(Function &F, MaybeRefusal &Why) {
     Why = Reason::MachineStays;
     return std::nullopt;
   }
-  deferTailCalls(F);
   std::optional<Stations> Made;
-  if (Web->Sources.size() > limits::MachinePins ||
-      count_if(Web->Sources, [](auto &One) { return One.Is != Pin::Merge; }) >
-          limits::MachineStations ||
-      !(Made = MachineOutliner(F, *Dispatch, placePins(F, *Web)).run()))
+  if (Web->Sources.size() <= limits::MachinePins &&
+      count_if(Web->Sources, [](auto &One) { return One.Is != Pin::Merge; }) <=
+          limits::MachineStations) {
+    deferTailCalls(F);
+    Made = MachineOutliner(F, *Dispatch, placePins(F, *Web)).run();
+  }
+  if (!Made)
     Why = Reason::MachineTooWide;
   return Made;
 }

@@ -30,9 +30,9 @@ static Bindings implementationsFor(Function &F) {
 }
 
 bool EmbedPass::work(const PassContext &Ctx) {
-  if (Ctx.At == Point::End && Ctx.isPreLink())
-    return false;
   if (Ctx.At == Point::End) {
+    if (Ctx.isPreLink())
+      return false;
     bool Threads = threadDispatches(Ctx.M);
     return weakenUnneededSymbols(Ctx.M) || Threads;
   }

@@ -12,12 +12,8 @@
 #include "llvm-passes/specialize/SmallCalls.h"
 #include "llvm-passes/specialize/ValueLists.h"
 #include "llvm-passes/support/Calls.h"
-#include "llvm-passes/support/FunctionProperties.h"
 #include "llvm-passes/support/LocalCopy.h"
 #include "llvm-passes/support/VariableArguments.h"
-
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 

@@ -24,9 +24,8 @@ static BasicBlock &addHeader(const SetVector<BasicBlock *> &Region) {
   PHINode *Wanted = Builder.CreatePHI(Builder.getInt32Ty(), 0);
   SwitchInst *Choice = nullptr;
   for (BasicBlock *Entry : Region) {
-    auto IsOutside = [&](BasicBlock *From) { return !Region.contains(From); };
     SmallSetVector<BasicBlock *, 4> Outside(pred_begin(Entry), pred_end(Entry));
-    Outside.remove_if(std::not_fn(IsOutside));
+    Outside.set_subtract(Region);
     if (Outside.empty())
       continue;
     BasicBlock *Edge = BasicBlock::Create(F.getContext(), "", &F);
