@@ -1,4 +1,4 @@
-"""PCRE2's interpreter with one mark, beside its own JIT."""
+"""PCRE2's interpreter with a marks file, beside its own JIT."""
 import os
 from unittest.mock import patch
 
@@ -19,14 +19,17 @@ def pcre2(tools: Tools) -> None:
         usage_of([*flags, "-c", source / f"pcre2_{one.stem}.c", "-o", one])
     clang = min(usage_of([*flags, "-c", source / "pcre2_match.c", "-o", tools.scratch / "match.o"]).cpu_seconds
                 for _ in range(3))
-    heading("lines", "with the mark", "its own JIT", "compile ms, of each pattern",
+    heading("lines", "marked", "times less time", "its own JIT", "compile ms, of each pattern",
             "`clang -O2` on `pcre2_match.c`, ms")
     # A processor learns the branches of the short input by heart.
     for lines in (400, 8000):
         plain: Command = [*flags, f"-DLINES={lines}", JIT / "pcre2.c", *objects, "-pthread", *tools.runtime]
-        marked: Command = [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / 'pcre2.marks'}"]
+        builds: dict[str, Command] = {
+            name: [*plain, tools.load, f"-fplugin-arg-calltailor-marks={JIT / marks}"]
+            for name, marks in (("pattern and options", "pcre2.marks"), ("pattern", "pcre2-pattern.marks"))}
         with patch.dict(os.environ, CALLTAILOR_JIT="eager"):
-            results = race(tools, {"plain": plain, "own": [*plain, "-DOWN_JIT"], "marked": marked})
-        row([lines, *(results["plain"].seconds / results[name].seconds for name in ("marked", "own")),
-             ", ".join(f"{seconds * 1000:.0f}" for seconds in compile_times(tools, results["marked"].program)),
-             round(clang * 1000)])
+            results = race(tools, {"plain": plain, "own": [*plain, "-DOWN_JIT"], **builds})
+        for name in builds:
+            row([lines, name, *(results["plain"].seconds / results[one].seconds for one in (name, "own")),
+                 ", ".join(f"{seconds * 1000:.0f}" for seconds in compile_times(tools, results[name].program)),
+                 round(clang * 1000)])

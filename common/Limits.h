@@ -99,6 +99,9 @@ constexpr uint64_t ModestGrowth = 4000, RemainingPerSaved = 8;
 /// The values that a stack depth or the like may take while the same data is
 /// read.
 constexpr uint64_t ValuesAtOneCursor = 4;
+/// The tests of a byte that one function may have tabulated, each of which
+/// takes 256 folds and bytes, and how deep such a test may be.
+constexpr unsigned ByteTests = 64, ByteTestDepth = 10;
 /// The callees that one function takes in: their depth, their instructions in
 /// all, the stack of each, and those of a recursion for each address read.
 constexpr uint64_t FrameDepth = 64, EnteredSize = 50000, EnteredFrame = 32768,

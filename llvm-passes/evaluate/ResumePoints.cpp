@@ -403,7 +403,9 @@ void ResumePoints::pass(Records &Open, const ProgramPoint &To,
     if (!One.V->getType()->isPointerTy())
       continue;
     Value &Source = SourceOf(*One.V);
-    auto [Base, Offset] = splitOffset(Source, Layout);
+    auto &[Base, Offset] = Bases[&Source];
+    if (!Base)
+      std::tie(Base, Offset) = splitOffset(Source, Layout);
     if (&Source == One.V)
       Staying.insert(Base);
     else

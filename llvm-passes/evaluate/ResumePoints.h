@@ -119,6 +119,8 @@ private:
   llvm::SetVector<llvm::Constant *> PassedOut;
   llvm::DenseMap<llvm::Instruction *, SlotAccess> Accesses;
   llvm::DenseMap<std::pair<llvm::MDNode *, llvm::MDNode *>, bool> Aliases;
+  /// Each edge asks this of every live pointer.
+  llvm::DenseMap<llvm::Value *, std::pair<llvm::Value *, int64_t>> Bases;
 };
 
 } // namespace calltailor

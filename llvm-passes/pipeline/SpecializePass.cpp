@@ -23,6 +23,7 @@
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/pipeline/RarePart.h"
+#include "llvm-passes/specialize/ByteTests.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/Explain.h"
 #include "llvm-passes/specialize/TailCycles.h"
@@ -304,8 +305,10 @@ void Rounds::finish() {
   append_range(Touched, Changed);
   catchUpOnOptimization(Ctx, std::move(Changed));
   if (Ctx.inlines() && !Ctx.hasSequel())
-    for (Function *F : survivors(Touched))
+    for (Function *F : survivors(Touched)) {
+      tabulateByteTests(*F);
       cutLongBlocks(*F);
+    }
 }
 
 void reportWithoutSpecializing(const PassContext &Ctx) {

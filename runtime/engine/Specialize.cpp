@@ -2,6 +2,7 @@
 
 #include "common/IRMarks.h"
 #include "llvm-passes/machine/Pins.h"
+#include "llvm-passes/specialize/ByteTests.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/TailCycles.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -133,6 +134,7 @@ static void optimize(const PassContext &Ctx, const Symbols &Names) {
   for (Function *F : survivors(copiesIn(Ctx.M))) {
     foldExactOperations(*F);
     removeNeedlessFences(*F, Ctx.functionAnalyses());
+    tabulateByteTests(*F);
     cutLongBlocks(*F);
   }
   Ctx.invalidate();
