@@ -72,7 +72,11 @@ static uint64_t programSizeOf(const PassContext &Ctx,
              Table && Table->isConstant() && Table->hasInitializer())
       Bytes += Ctx.M.getDataLayout().getTypeAllocSize(Table->getValueType());
   constexpr uint64_t InstructionBytes = 4;
-  return sizeOf(Ctx, blocksOf(Code)) + Bytes / InstructionBytes;
+  Blocks All = blocksOf(Code);
+  uint64_t Routines = softFloatRoutinesIn(Ctx, All) * limits::SoftFloatRoutine;
+  uint64_t Own = sizeOf(Ctx, All) - Routines + Bytes / InstructionBytes;
+  // Many files may each count the same routines.
+  return Own + std::min(Routines, Own / 3);
 }
 
 /// \p Part, and the functions that only unreached code calls.

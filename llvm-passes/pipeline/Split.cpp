@@ -8,7 +8,6 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/MD5.h"
 
 using namespace llvm;
 
@@ -98,32 +97,25 @@ SmallSetVector<Function *, 8> wayWithout(ArrayRef<Argument *> Unused,
   return wayTo(Holders, Use);
 }
 
-/// All files that do without the same parts of an imported body can use one
-/// copy. Empty if a body is this file's alone.
-static std::string sharedSuffixOf(ArrayRef<Argument *> Unused) {
-  uint64_t Hash = 0;
-  for (Argument *Formal : Unused) {
-    if (Formal->getParent()->hasLocalLinkage())
-      return "";
-    Hash += MD5Hash(Formal->getParent()->getName()) + Formal->getArgNo();
-  }
-  return "." + std::to_string(Hash);
+/// Files that have made the same copy of an imported function need only one.
+/// Another file may see more of what the function calls, and pass no part
+/// there.
+static void shareIfAlike(Function &Copy) {
+  Copy.setName(Copy.getName() + "." + Twine(BodyHashes().of(Copy)));
+  share(Copy);
 }
 
 SmallVector<Function *> callWithout(ArrayRef<Argument *> Unused,
                                     const OwnUse &Use) {
   align(Use.Aligned);
-  std::string Suffix = sharedSuffixOf(Unused);
+
   DenseMap<Function *, Function *> Private;
   SmallVector<Function *> Changed;
   SmallVector<CallBase *> Calls(Use.Calls);
   for (Function *F : wayWithout(Unused, Use)) {
-    Function &Copy =
-        *makeLocalCopy(*F, F->getName() + CopySuffix + ".private" + Suffix);
+    Function &Copy = *makeLocalCopy(*F, F->getName() + CopySuffix + ".private");
     for_each(Copy.args(), dropDemand);
-    if (!Suffix.empty() && !F->hasLocalLinkage() &&
-        is_contained(Use.Callees, F))
-      share(Copy);
+
     append_range(Calls, realCallsIn(Copy));
     Changed.push_back(Private[F] = &Copy);
   }
@@ -139,6 +131,9 @@ SmallVector<Function *> callWithout(ArrayRef<Argument *> Unused,
       Call->setCalledOperand(Copy);
       Changed.push_back(Call->getFunction());
     }
+  for (Function *F : Use.Callees)
+    if (F->isDeclarationForLinker() && Private.contains(F))
+      shareIfAlike(*Private[F]);
   return Changed;
 }
 
