@@ -175,4 +175,11 @@ bool isSameSignature(ASTContext &Context, QualType A, QualType B) {
          Context.hasSameType(Plain(A), Plain(B));
 }
 
+MutableArrayRef<Expr *> argumentsOf(CallExpr &Call) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.getDirectCallee());
+  return MutableArrayRef(Call.getArgs(), Call.getNumArgs())
+      .drop_front(isa<CXXOperatorCallExpr>(Call) && Method &&
+                  !Method->isExplicitObjectMemberFunction());
+}
+
 } // namespace calltailor

@@ -30,6 +30,8 @@ const clang::AnnotateAttr *findAnnotation(const clang::Decl &D,
 void annotate(clang::Decl &D, const Annotation &What, clang::SourceLocation At,
               llvm::MutableArrayRef<clang::Expr *> Args = {});
 bool isMarked(const clang::ParmVarDecl &Param);
+/// Those that its callee has parameters for.
+llvm::MutableArrayRef<clang::Expr *> argumentsOf(clang::CallExpr &Call);
 
 /// A number that tells the mark at \p At on \p F from all others, also from
 /// those that precompiled code brings.

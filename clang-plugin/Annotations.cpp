@@ -41,7 +41,7 @@ std::string Annotation::encode() const {
     return Text;
   Out << ':' << Name << ':' << IsMust << ':' << Position << ':'
       << static_cast<int>(CountedFrom) << ':' << Distance << ':'
-      << static_cast<int64_t>(Identity) << ':' << Location;
+      << static_cast<int64_t>(Identity) << ':' << Location << ':' << IsInternal;
   for (int64_t Integer : Integers)
     Out << ':' << Integer;
   return Text;
@@ -70,6 +70,7 @@ std::optional<Annotation> Annotation::decode(StringRef Text) {
   Result.Distance = NextNumber();
   Result.Identity = NextNumber();
   Result.Location = NextNumber();
+  Result.IsInternal = NextNumber();
   while (!Text.empty())
     Result.Integers.push_back(NextNumber());
   return Result;

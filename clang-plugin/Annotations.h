@@ -52,8 +52,9 @@ struct Annotation {
     Kernel,
     /// It holds the address by which the host names the kernel.
     Handle,
-    /// The Integers have for each launch their number, and then the position
-    /// and the bits of each constant.
+    /// The Integers have for each launch its threads or 0, and how many
+    /// follow. Those are four for each constant: its position, its offset, the
+    /// size of a field or 0, and its bits.
     Launches,
 
     /// On a variable, or on an anchor that holds its address. The Name and the
@@ -82,6 +83,8 @@ struct Annotation {
   /// For Declared and Launched. Only a kernel's parameter has a position.
   bool IsMust = false;
   int Position = -1;
+  /// For Kernel: no other file can name it.
+  bool IsInternal = false;
   /// For Declared.
   Side CountedFrom = Side::Neither;
   unsigned Distance = 0;

@@ -4,16 +4,20 @@ target_link_libraries(calltailor-marks-file PRIVATE ICU::uc)
 calltailor_add_layer(front-end FOLDER . OWN_HEADERS USES marks-file SOURCES
   Annotations.cpp
   ApplyRules.cpp
+  Assignments.cpp
   ASTSupport.cpp
   Attributes.cpp
   CallArguments.cpp
   CompilerCaches.cpp
   ConstantRules.cpp
   Dependencies.cpp
+  FindLaunches.cpp
+  Guesses.cpp
   ImplementedBy.cpp
   ImplementRules.cpp
   KernelLaunches.cpp
   KeyFields.cpp
+  LaunchRows.cpp
   LowerAnnotations.cpp
   LowerImplementations.cpp
   MarkConsumer.cpp

@@ -1,13 +1,13 @@
 #include "clang-plugin/KernelLaunches.h"
 
 #include "clang-plugin/ASTSupport.h"
+#include "clang-plugin/LaunchRows.h"
 #include "clang-plugin/ParameterMarks.h"
 #include "common/Limits.h"
 
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-
-#include <set>
+#include "clang/AST/ASTLambda.h"
+#include "clang/Basic/DiagnosticFrontend.h"
 
 using namespace clang;
 
@@ -16,13 +16,14 @@ namespace calltailor {
 std::string whyNoLaunchConstant(const ParmVarDecl &Param) {
   QualType Type = Param.getType();
   if (Type->isDependentType() || Type->isPointerType() ||
+      Type->isStructureOrClassType() ||
       ((Type->isIntegralOrEnumerationType() || Type->isRealFloatingType()) &&
        !Type->isBitIntType() && !Type->isIncompleteType() &&
        !Type->isSpecificBuiltinType(BuiltinType::LongDouble) &&
        Param.getASTContext().getTypeSize(Type) <= 64))
     return "";
   return "a launch picks a kernel only by numbers of at most 64 bits, enums, "
-         "booleans and null pointers, not by a '" +
+         "booleans, null pointers and structs of those, not by a '" +
          Type.getAsString() + "'";
 }
 
@@ -31,6 +32,7 @@ void markKernel(FunctionDecl &F, SmallVectorImpl<VarDecl *> &Anchors) {
     return;
   Annotation Kernel(Annotation::Kernel), Handle(Annotation::Handle);
   Kernel.Identity = Handle.Identity = identityOf(F, F.getLocation(), 0);
+  Kernel.IsInternal = !F.isExternallyVisible();
   annotate(F, Kernel, F.getLocation());
   ASTContext &Context = F.getASTContext();
   Expr *Address = addressOf(F, F.getLocation());
@@ -39,124 +41,70 @@ void markKernel(FunctionDecl &F, SmallVectorImpl<VarDecl *> &Anchors) {
         makeAnchor(Context, Handle.Identity, Handle, F.getLocation(), Address));
 }
 
-/// The local variable whose value \p S reads, or null.
-static const VarDecl *variableReadBy(const Stmt &S) {
-  const auto *Cast = dyn_cast<ImplicitCastExpr>(&S);
-  const auto *Reference =
-      Cast && Cast->getCastKind() == CK_LValueToRValue
-          ? dyn_cast<DeclRefExpr>(Cast->getSubExpr()->IgnoreParens())
-          : nullptr;
-  const auto *Variable =
-      Reference ? dyn_cast<VarDecl>(Reference->getDecl()) : nullptr;
-  return Variable && Variable->hasLocalStorage() &&
-                 Variable->getType()->isScalarType() &&
-                 !Variable->getType().isVolatileQualified()
-             ? Variable
-             : nullptr;
-}
-
-void KernelLaunches::noteReference(const DeclRefExpr &Reference) {
-  if (const auto *Variable = dyn_cast<VarDecl>(Reference.getDecl());
-      Variable && Variable->hasLocalStorage())
-    ++OtherUsesThanReads[Variable];
-}
-
-void KernelLaunches::noteCast(const ImplicitCastExpr &Cast) {
-  if (const VarDecl *Variable = variableReadBy(Cast))
-    --OtherUsesThanReads[Variable];
-}
-
-void KernelLaunches::noteCall(const FunctionDecl &Callee,
-                              MutableArrayRef<Expr *> Args,
-                              const FunctionDecl *Caller) {
+void KernelLaunches::noteReference(const DeclRefExpr &Reference,
+                                   const FunctionDecl *Within) {
   // A kernel's marks may be on a later declaration.
-  if (Callee.hasAttr<CUDAGlobalAttr>() ||
-      llvm::any_of(Callee.parameters(),
-                   [](ParmVarDecl *Param) { return isMarked(*Param); }))
-    Calls[Callee.getCanonicalDecl()].push_back({Caller, Args});
+  if (Reference.getDecl()->hasAttr<CUDAGlobalAttr>() &&
+      !Reference.isNonOdrUse())
+    Names.insert({&Reference, Within});
 }
 
-static std::optional<int64_t> bitsOf(const APValue &Value) {
-  if (Value.isInt())
-    return Value.getInt().extOrTrunc(64).getSExtValue();
-  if (Value.isFloat())
-    return Value.getFloat().bitcastToAPInt().zextOrTrunc(64).getSExtValue();
-  if (Value.isLValue() && Value.isNullPointer())
-    return 0;
-  return std::nullopt;
+void KernelLaunches::noteCall(CallExpr &Call, const FunctionDecl *Within) {
+  if (!Within)
+    InInitializers.push_back(&Call);
+  else if (isa<CUDAKernelCallExpr>(Call) && !Call.getDirectCallee())
+    WithIndirectLaunches.push_back(Within);
+  if (const FunctionDecl *Callee = Call.getDirectCallee();
+      Callee && llvm::any_of(Callee->parameters(), [](ParmVarDecl *Param) {
+        return isMarked(*Param);
+      }))
+    MarkedCalls[Callee->getCanonicalDecl()].push_back({&Call, Within});
 }
 
-APValue KernelLaunches::valueOf(const VarDecl &Variable, Variables &Known) {
-  if (!Variable.getType().isConstQualified() &&
-      OtherUsesThanReads.lookup(&Variable) > 0)
-    return {};
-  auto [Entry, IsNew] = Known.try_emplace(&Variable);
-  if (!IsNew || isa<ParmVarDecl>(Variable) || !Variable.getInit())
-    return Entry->second;
-  APValue Value = valueOf(*const_cast<Expr *>(Variable.getInit()), Known,
-                          Variable.getASTContext());
-  return Known[&Variable] = Value;
+static bool hasNumber(const Guess &Value) {
+  return llvm::any_of(Value.Parts, [](auto &One) {
+    return One.second.bits() ||
+           (One.second.Pointee && hasNumber(*One.second.Pointee));
+  });
 }
 
-/// Clang's evaluator does the work, while known variables stand as constants.
-APValue KernelLaunches::valueOf(Expr &E, Variables &Known,
-                                ASTContext &Context) {
-  Stmt *Root = &E;
-  SmallVector<std::pair<Stmt **, Stmt *>> Replaced;
-  for (SmallVector<Stmt **> Pending{&Root}; !Pending.empty();) {
-    Stmt *&S = *Pending.pop_back_val();
-    if (!S || isa<LambdaExpr, StmtExpr>(S))
-      continue;
-    if (const VarDecl *Variable = variableReadBy(*S)) {
-      if (APValue Value = valueOf(*Variable, Known); Value.hasValue()) {
-        Replaced.emplace_back(&S, S);
-        S = ConstantExpr::Create(Context, cast<Expr>(S), Value);
-      }
-      continue;
-    }
-    for (Stmt *&Child : S->children())
-      Pending.push_back(&Child);
-  }
-  Expr::EvalResult Result;
-  bool IsConstant = !E.isValueDependent() && E.isPRValue() &&
-                    cast<Expr>(Root)->EvaluateAsRValue(Result, Context);
-  for (auto [Slot, Original] : Replaced)
-    *Slot = Original;
-  return IsConstant && bitsOf(Result.Val) ? Result.Val : APValue();
-}
-
-std::vector<KernelLaunches::Variables>
-KernelLaunches::copiesOf(const FunctionDecl *F) {
+std::vector<Scope> KernelLaunches::copiesOf(const FunctionDecl *F,
+                                            Guesser &Values) {
   // In a recursion, this first entry is all that the inner call sees.
   auto [Entry, IsNew] = Copies.try_emplace(F, 1);
   if (!IsNew || !F)
     return Entry->second;
-  ASTContext &Context = F->getASTContext();
-  std::vector<Variables> Found(1);
-  for (const Call &One : Calls.lookup(F->getCanonicalDecl()))
-    for (Variables &Outer : copiesOf(One.Caller)) {
-      Variables Inner;
-      for (auto [Param, Arg] : llvm::zip(F->parameters(), One.Args))
-        if (isMarked(*Param))
-          if (APValue Value = valueOf(*Arg, Outer, Context); Value.hasValue())
-            Inner[Param] = Value;
-      if (!Inner.empty() && Found.size() < limits::LaunchingCopies)
+  std::vector<Scope> Found(1);
+  for (auto [Call, Caller] : MarkedCalls.lookup(F->getCanonicalDecl()))
+    for (const Scope &Outer : copiesOf(Caller, Values)) {
+      Scope Inner;
+      for (auto [Param, Arg] : llvm::zip(F->parameters(), argumentsOf(*Call)))
+        if (Guess Value = isMarked(*Param) ? Values.of(*Arg, Outer) : Guess();
+            hasNumber(Value))
+          Inner.Parameters[Param] = Value;
+      if (!Inner.Parameters.empty() && Found.size() < limits::LaunchingCopies)
         Found.push_back(std::move(Inner));
     }
+  ASTContext &Context = F->getASTContext();
   for (const ParmVarDecl *Param : F->parameters()) {
     if (!Param->getType()->isIntegralOrEnumerationType())
       continue;
     SmallVector<int64_t, 0> Listed = listedIntegers(*Param);
     for (size_t Index : llvm::seq(Found.size()))
       for (int64_t Value : Listed)
-        if (!Found[Index].contains(Param) &&
+        if (!Found[Index].Parameters.contains(Param) &&
             Found.size() < limits::LaunchingCopies) {
-          Found.push_back(Variables(Found[Index]));
-          Found.back()[Param] =
-              APValue(Context.MakeIntValue(Value, Param->getType()));
+          Found.push_back(Scope(Found[Index]));
+          Found.back().Parameters[Param].Parts[0] = {
+              APValue(Context.MakeIntValue(Value, Param->getType())),
+              sizeInBytes(Param->getType(), Context)};
         }
   }
   return Entry->second = Found;
+}
+
+static const FunctionDecl &kernelOf(const DeclRefExpr &Name) {
+  return *cast<FunctionDecl>(Name.getDecl())->getMostRecentDecl();
 }
 
 /// CUDA's dynamic parallelism. Returns whether \p Caller is device code.
@@ -177,36 +125,91 @@ static bool reportDeviceLaunch(const FunctionDecl &Kernel,
   return true;
 }
 
-void KernelLaunches::finish(SmallVectorImpl<VarDecl *> &Anchors) {
-  for (auto &[First, Launches] : Calls) {
-    const FunctionDecl &Last = *First->getMostRecentDecl();
-    const AnnotateAttr *Kernel = findAnnotation(Last, Annotation::Kernel);
-    if (!Kernel)
+/// A lambda is searched with the function around it, and a template that is
+/// given a kernel with its callers.
+void KernelLaunches::search(LaunchFinder &Finder, Guesser &Values) {
+  llvm::SetVector<const FunctionDecl *> Launchers;
+  for (auto [Name, Within] : Names) {
+    if (reportDeviceLaunch(kernelOf(*Name), Within, Name->getLocation()) ||
+        (Within && hasKernelArgument(*Within))) {
+      Finder.Followed.insert(Name);
       continue;
-    llvm::erase_if(Launches, [&](const Call &One) {
-      return reportDeviceLaunch(Last, One.Caller,
-                                One.Args.front()->getExprLoc());
-    });
-    ASTContext &Context = First->getASTContext();
-    Annotation Rows(Annotation::Launches);
-    Rows.Identity = decode(*Kernel)->Identity;
-    std::set<SmallVector<int64_t>> Seen;
-    for (const Call &Launch : Launches)
-      for (Variables &Known : copiesOf(Launch.Caller)) {
-        SmallVector<int64_t> Row;
-        for (auto [Param, Arg] : llvm::zip(Last.parameters(), Launch.Args))
-          if (isMarked(*Param))
-            if (std::optional<int64_t> Bits =
-                    bitsOf(valueOf(*Arg, Known, Context)))
-              Row.append({Param->getFunctionScopeIndex(), *Bits});
-        if (Row.empty() || !Seen.insert(Row).second)
-          continue;
-        Rows.Integers.push_back(static_cast<int64_t>(Row.size()));
-        llvm::append_range(Rows.Integers, Row);
+    }
+    for (const FunctionDecl *F = Within; F;
+         F = dyn_cast_or_null<FunctionDecl>(F->getParentFunctionOrMethod()))
+      if (!isLambdaCallOperator(F) || !F->getParentFunctionOrMethod() ||
+          MarkedCalls.contains(F->getCanonicalDecl()))
+        Launchers.insert(F);
+    // A table may be read anywhere.
+    if (!Within)
+      Launchers.set_union(WithIndirectLaunches);
+  }
+  for (CallExpr *Call : InInitializers)
+    Finder.search(*Call, Scope());
+  for (const FunctionDecl *F : Launchers)
+    if (Stmt *Body = F->getBody())
+      for (const Scope &One : copiesOf(F, Values))
+        Finder.search(*Body, One);
+}
+
+static void reportMissed(const FunctionDecl &Kernel, SourceLocation At,
+                         StringRef Why) {
+  if (!Why.empty())
+    Kernel.getASTContext().getDiagnostics().Report(
+        At, diag::remark_fe_backend_optimization_remark_missed)
+        << AddFlagValue(KernelLaunches::PassName)
+        << (quoted(Kernel) + " not specialized: " + Why).str();
+}
+
+void KernelLaunches::finish(ASTContext &Context,
+                            SmallVectorImpl<VarDecl *> &Anchors) {
+  Names.remove_if([](auto &One) {
+    return !findAnnotation(kernelOf(*One.first), Annotation::Kernel);
+  });
+  if (Names.empty())
+    return;
+  Guesser Values(Context);
+  LaunchFinder Finder(Values);
+  search(Finder, Values);
+
+  bool Reports = WantsRemarks && !Context.getLangOpts().CUDAIsDevice;
+  llvm::MapVector<const FunctionDecl *, SmallVector<const FoundLaunch *>>
+      ByKernel;
+  llvm::DenseSet<const FunctionDecl *> Lost;
+  for (const DeclRefExpr *Name : llvm::make_first_range(Names)) {
+    ByKernel[&kernelOf(*Name)];
+    if (!Finder.Followed.contains(Name) &&
+        Lost.insert(&kernelOf(*Name)).second && Reports)
+      reportMissed(kernelOf(*Name), Name->getLocation(),
+                   whyMissed(kernelOf(*Name), nullptr));
+  }
+  for (const FoundLaunch &One : Finder.Launches)
+    if (auto *Own = ByKernel.find(One.Kernel->getMostRecentDecl());
+        Own != ByKernel.end())
+      Own->second.push_back(&One);
+
+  for (auto &[Kernel, Launches] : ByKernel) {
+    // The passes speak of a direct launch. Of the others, one copy of the
+    // launching function that has its variant is enough.
+    llvm::MapVector<SourceLocation, std::string> Missed;
+    for (const FoundLaunch *One : Launches)
+      if (Reports && !One->IsDirect) {
+        std::string Why = whyMissed(*Kernel, One);
+        if (auto [Entry, IsNew] = Missed.insert({One->At, Why}); Why.empty())
+          Entry->second.clear();
       }
-    SourceLocation At = First->getLocation();
+    for (const auto &[At, Why] : Missed)
+      reportMissed(*Kernel, At, Why);
+
+    Annotation Rows(Annotation::Launches);
+    Rows.Identity =
+        decode(*findAnnotation(*Kernel, Annotation::Kernel))->Identity;
+    Rows.Integers =
+        rowsOf(*Kernel, Launches,
+               !Kernel->isExternallyVisible() && !Lost.contains(Kernel));
     if (!Rows.Integers.empty())
-      Anchors.push_back(makeAnchor(Context, ~Rows.Identity, Rows, At, {}));
+      Anchors.push_back(makeAnchor(Context, ~Rows.Identity, Rows,
+                                   Kernel->getFirstDecl()->getLocation(), {}));
   }
 }
 

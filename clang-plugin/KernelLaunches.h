@@ -1,13 +1,12 @@
-// KernelLaunches.h: finds the constants at the launches of marked kernels.
-// Device IR has no host code, so only the AST can tell both sides of them.
-// A constant too many costs a kernel, and never changes what runs: the host
-// picks a kernel by the values that it has at run time.
+// KernelLaunches.h: records the constants and the block at the launches of
+// marked kernels. Device IR has no host code, so only the AST can tell both
+// sides of them. A constant too many costs a kernel, and never changes what
+// runs: the host picks a kernel by the values that it has at run time.
 #pragma once
 
-#include "clang/AST/Expr.h"
-#include "llvm/ADT/MapVector.h"
+#include "clang-plugin/FindLaunches.h"
 
-#include <map>
+#include "llvm/ADT/MapVector.h"
 
 namespace calltailor {
 
@@ -20,36 +19,37 @@ void markKernel(clang::FunctionDecl &F,
 
 class KernelLaunches {
 public:
-  /// These two together tell which variables are only ever read.
-  void noteReference(const clang::DeclRefExpr &Reference);
-  void noteCast(const clang::ImplicitCastExpr &Cast);
-  /// A launch is a call of a kernel. \p Caller is null in an initializer.
-  void noteCall(const clang::FunctionDecl &Callee,
-                llvm::MutableArrayRef<clang::Expr *> Args,
-                const clang::FunctionDecl *Caller);
+  /// The name by which -Rpass-missed= asks for the remarks.
+  static constexpr llvm::StringLiteral PassName = "calltailor-specialize";
 
-  /// Adds an anchor for each kernel that is launched with a constant.
-  void finish(llvm::SmallVectorImpl<clang::VarDecl *> &Anchors);
+  explicit KernelLaunches(bool WantsRemarks) : WantsRemarks(WantsRemarks) {}
+
+  /// In each of these, \p Within is null for an initializer.
+  void noteReference(const clang::DeclRefExpr &Reference,
+                     const clang::FunctionDecl *Within);
+  void noteCall(clang::CallExpr &Call, const clang::FunctionDecl *Within);
+
+  /// Adds an anchor for each kernel that is launched with a constant or with a
+  /// known block.
+  void finish(clang::ASTContext &Context,
+              llvm::SmallVectorImpl<clang::VarDecl *> &Anchors);
 
 private:
-  struct Call {
-    const clang::FunctionDecl *Caller;
-    llvm::MutableArrayRef<clang::Expr *> Args;
-  };
-  /// The values of a function's variables. An unknown one is absent or empty.
-  using Variables = llvm::DenseMap<const clang::VarDecl *, clang::APValue>;
+  using Calls = llvm::SmallVector<
+      std::pair<clang::CallExpr *, const clang::FunctionDecl *>, 1>;
 
-  clang::APValue valueOf(clang::Expr &E, Variables &Known,
-                         clang::ASTContext &Context);
-  clang::APValue valueOf(const clang::VarDecl &Variable, Variables &Known);
   /// What the marked parameters of \p F are in each of its copies.
-  std::vector<Variables> copiesOf(const clang::FunctionDecl *F);
+  std::vector<Scope> copiesOf(const clang::FunctionDecl *F, Guesser &Values);
+  void search(LaunchFinder &Finder, Guesser &Values);
 
-  /// By the callee's first declaration.
-  llvm::MapVector<const clang::FunctionDecl *, llvm::SmallVector<Call, 1>>
-      Calls;
-  llvm::DenseMap<const clang::Decl *, int> OtherUsesThanReads;
-  std::map<const clang::FunctionDecl *, std::vector<Variables>> Copies;
+  bool WantsRemarks;
+  llvm::MapVector<const clang::DeclRefExpr *, const clang::FunctionDecl *>
+      Names;
+  /// Those of functions with marks, by the callee's first declaration.
+  llvm::DenseMap<const clang::FunctionDecl *, Calls> MarkedCalls;
+  llvm::SmallVector<clang::CallExpr *, 0> InInitializers;
+  llvm::SmallVector<const clang::FunctionDecl *, 0> WithIndirectLaunches;
+  std::map<const clang::FunctionDecl *, std::vector<Scope>> Copies;
 };
 
 } // namespace calltailor

@@ -94,6 +94,7 @@ private:
   void markParameter(Argument &Arg, const Entry &A);
   void lowerGlobals();
   void lowerGlobal(const Entry &A);
+  void markKernel(Function &F, const Entry &A);
   void lowerKernels();
 
   Module &M;
@@ -214,8 +215,12 @@ void Lowering::markParameter(Argument &Arg, const Entry &A) {
     addAttribute(Arg, marks::SourceName, A.Name);
   if (A.Is == Annotation::Values)
     addValueList(Arg, ListedFunctions[A.Identity], A.Integers);
-  if (Kernels.contains(Arg.getParent()))
+  if (Kernels.contains(Arg.getParent())) {
+    if (A.Is == Annotation::Fields && getUnderlyingObject(A.Subject) != &Arg &&
+        !Arg.hasPassPointeeByValueCopyAttr())
+      addAttribute(Arg, marks::Fields);
     return;
+  }
   if (A.Is == Annotation::Must)
     addAttribute(Arg, marks::Must);
   if (is_contained({Annotation::Always, Annotation::Must, Annotation::Jit},
@@ -287,6 +292,12 @@ static void markObject(Function &F, Annotation::Kind Is) {
     addAttribute(This, marks::Jit);
 }
 
+void Lowering::markKernel(Function &F, const Entry &A) {
+  Kernels[&F] = A.Identity;
+  if (A.IsInternal && F.hasComdat())
+    F.addFnAttr(marks::InternalKernel);
+}
+
 void Lowering::lowerGlobal(const Entry &A) {
   if (A.Is == Annotation::ReadOnly) {
     if (auto *Variable = dyn_cast<GlobalVariable>(
@@ -325,22 +336,49 @@ void Lowering::lowerGlobal(const Entry &A) {
   else if (F && A.Is <= Annotation::Jit && !F->arg_empty())
     markObject(*F, A.Is);
   else if (F && A.Is == Annotation::Kernel)
-    Kernels[F] = A.Identity;
+    markKernel(*F, A);
   else if (F && A.Is == Annotation::Declared &&
            (F->isDeclaration() || F->hasFnAttribute(Attribute::Naked)))
     markDeclaration(*F, A);
 }
 
+/// Takes the constants of one argument from the front of \p Row.
+static Constant *takeConstant(Argument &Arg, ArrayRef<int64_t> &Row) {
+  LLVMContext &Context = Arg.getContext();
+  SmallVector<Constant *> Parts;
+  for (int64_t Position = Row[0], End = 0;
+       !Row.empty() && Row[0] == Position;) {
+    auto [Offset, Size, Bits] = std::tuple(Row[1], Row[2], Row[3]);
+    Row = Row.drop_front(4);
+    if (Size == 0)
+      return constantFor(Arg, Bits);
+    if (Offset < End)
+      continue;
+    Parts.append({PoisonValue::get(
+                      ArrayType::get(Type::getInt8Ty(Context), Offset - End)),
+                  ConstantInt::get(Context, APInt(64, Bits).trunc(8 * Size))});
+    End = Offset + Size;
+  }
+  // The struct may go on.
+  Parts.push_back(PoisonValue::get(Type::getInt8Ty(Context)));
+  return ConstantStruct::getAnon(Parts, /*Packed=*/true);
+}
+
 static SmallVector<marks::Launch> launchesOf(Function &Kernel,
                                              ArrayRef<int64_t> Rows) {
   SmallVector<marks::Launch> Launches;
-  for (; !Rows.empty(); Rows = Rows.drop_front(1 + Rows.front())) {
+  for (; !Rows.empty(); Rows = Rows.drop_front(2 + Rows[1])) {
     marks::Launch &One = Launches.emplace_back();
-    for (ArrayRef<int64_t> Row = Rows.slice(1, Rows.front()); !Row.empty();
-         Row = Row.drop_front(2))
-      for (Argument &Arg : Kernel.args())
-        if (marks::positionOf(Arg) == Row[0])
-          One.push_back({Arg.getArgNo(), constantFor(Arg, Row[1])});
+    One.Threads = Rows[0];
+    for (ArrayRef<int64_t> Row = Rows.slice(2, Rows[1]); !Row.empty();)
+      if (auto *Arg = find_if(Kernel.args(),
+                              [&](Argument &Formal) {
+                                return marks::positionOf(Formal) == Row[0];
+                              });
+          Arg != Kernel.arg_end())
+        One.Constants.push_back({Arg->getArgNo(), takeConstant(*Arg, Row)});
+      else
+        Row = Row.drop_front(4);
   }
   return Launches;
 }

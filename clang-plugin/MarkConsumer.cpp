@@ -39,7 +39,10 @@ public:
                 : nullptr),
         Applier(*this->Rules, Compiler.getPreprocessor(), Misses.get()),
         Constants(*this->Rules, Misses.get()), ServedByRules(*this->Rules),
-        Served(Compiler.getCodeGenOpts()) {
+        Served(Compiler.getCodeGenOpts()),
+        Launches(
+            Compiler.getCodeGenOpts().OptimizationRemarkMissed.patternMatches(
+                KernelLaunches::PassName)) {
     WrittenMarks::current() = {};
   }
 
@@ -88,7 +91,7 @@ public:
       for (FunctionDecl *F : ServedByRules.finish(Compiler.getSema(), Anchors))
         Served.add(Compiler.getSema(), *F, Anchors);
     if (!Diags.hasErrorOccurred())
-      Launches.finish(Anchors);
+      Launches.finish(Context, Anchors);
     for (VarDecl *Anchor : std::exchange(Anchors, {}))
       Compiler.getASTConsumer().HandleInterestingDecl(DeclGroupRef(Anchor));
   }
@@ -162,25 +165,18 @@ public:
 
   bool VisitDeclRefExpr(DeclRefExpr *E) {
     if (hasKernels())
-      Launches.noteReference(*E);
+      Launches.noteReference(*E, Current);
     return use(E->getDecl());
   }
-  bool VisitImplicitCastExpr(ImplicitCastExpr *E) {
-    if (hasKernels())
-      Launches.noteCast(*E);
-    return true;
-  }
+
   bool VisitMemberExpr(MemberExpr *E) { return use(E->getMemberDecl()); }
 
   bool VisitCallExpr(CallExpr *Call) {
-    FunctionDecl *Callee = Call->getDirectCallee();
-    if (!Callee)
-      return true;
-    const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-    bool PassesObject = isa<CXXOperatorCallExpr>(Call) && Method &&
-                        !Method->isExplicitObjectMemberFunction();
-    return call(*Callee, MutableArrayRef(Call->getArgs(), Call->getNumArgs())
-                             .drop_front(PassesObject));
+    if (FunctionDecl *Callee = Call->getDirectCallee())
+      call(*Callee, argumentsOf(*Call));
+    if (hasKernels())
+      Launches.noteCall(*Call, Current);
+    return true;
   }
 
   bool VisitCXXConstructExpr(CXXConstructExpr *E) {
@@ -274,8 +270,6 @@ private:
     if (!Served.servesConstexpr() && ServedByRules.empty())
       foldMarkedArguments(Callee, Args, InDefault);
     nameSourceParameters(Callee, Args);
-    if (hasKernels())
-      Launches.noteCall(Callee, Args, Current);
     return true;
   }
 

@@ -1,4 +1,4 @@
-calltailor_add_layer(common FOLDER . SOURCES IRMarks.cpp Options.cpp)
+calltailor_add_layer(common FOLDER . SOURCES GPURuntime.cpp IRMarks.cpp Options.cpp)
 
 # Every layer reuses this header. Compat.h must be in each object; see there.
 target_precompile_headers(calltailor-common PRIVATE Compat.h

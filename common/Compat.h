@@ -5,6 +5,7 @@
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -50,6 +51,22 @@ Expander makeExpander(Evolution &For,
   return Expander(For, "turns");
 #else
   return Expander(For, Layout, "turns");
+#endif
+}
+
+/// What __launch_bounds__ does to a kernel for NVPTX.
+inline void setMostThreads(llvm::Function &Kernel, unsigned Threads) {
+#if LLVM_VERSION_MAJOR >= 21
+  Kernel.addFnAttr("nvvm.maxntid", std::to_string(Threads));
+#else
+  llvm::LLVMContext &Context = Kernel.getContext();
+  Kernel.getParent()
+      ->getOrInsertNamedMetadata("nvvm.annotations")
+      ->addOperand(llvm::MDNode::get(
+          Context, {llvm::ValueAsMetadata::get(&Kernel),
+                    llvm::MDString::get(Context, "maxntidx"),
+                    llvm::ValueAsMetadata::get(llvm::ConstantInt::get(
+                        llvm::Type::getInt32Ty(Context), Threads))}));
 #endif
 }
 

@@ -143,10 +143,13 @@ void setLaunches(Function &F, ArrayRef<Launch> All) {
   SmallVector<Metadata *> Rows;
   for (const Launch &One : All) {
     SmallVector<Metadata *> Row;
-    for (auto [ArgNo, Value] : One)
+    for (auto [ArgNo, Value] : One.Constants)
       Row.append({ConstantAsMetadata::get(
                       ConstantInt::get(Type::getInt32Ty(Context), ArgNo)),
                   ConstantAsMetadata::get(Value)});
+    if (One.Threads != 0)
+      Row.push_back(ConstantAsMetadata::get(
+          ConstantInt::get(Type::getInt32Ty(Context), One.Threads)));
     Rows.push_back(MDNode::get(Context, Row));
   }
   F.setMetadata(Launches, MDNode::get(Context, Rows));
@@ -167,10 +170,15 @@ SmallVector<Launch> launches(const Function &F) {
       unsigned ArgNo =
           Index ? Index->getLimitedValue(F.arg_size()) : F.arg_size();
       if (ArgNo < F.arg_size() && Value &&
-          Value->getType() == F.getArg(ArgNo)->getType() &&
-          (One.empty() || One.back().first < ArgNo))
-        One.push_back({ArgNo, Value});
+          (Value->getType() == F.getArg(ArgNo)->getType() ||
+           isa<ConstantStruct>(Value)) &&
+          (One.Constants.empty() || One.Constants.back().first < ArgNo))
+        One.Constants.push_back({ArgNo, Value});
     }
+    if (Row && Row->getNumOperands() % 2 == 1)
+      if (auto *Threads =
+              mdconst::dyn_extract_or_null<ConstantInt>(Row->operands().back()))
+        One.Threads = Threads->getLimitedValue(UINT_MAX);
   }
   return All;
 }

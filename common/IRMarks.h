@@ -59,9 +59,13 @@ constexpr llvm::StringLiteral ForLink = "calltailor.serves",
 constexpr llvm::StringLiteral ValueLists = "calltailor.values";
 /// Function metadata on a kernel with marks, and on the host on its stub: the
 /// constants at each launch, as !{!{i32 argument, value, i32 argument, ...},
-/// ...}.
+/// ...}. A last i32 in a row is the threads of its block.
 constexpr llvm::StringLiteral Launches = "calltailor.launches";
-/// Parameter attribute of the same two: the place among the launch's arguments.
+/// Function attribute on such a kernel: only this file launches it, whatever
+/// its linkage says.
+constexpr llvm::StringLiteral InternalKernel = "calltailor-internal-kernel";
+/// Parameter attribute of a kernel or a stub: the place among the launch's
+/// arguments.
 constexpr llvm::StringLiteral Position = "calltailor-position";
 /// Function metadata on the stub: !{ptr @handle}, by which the host names the
 /// kernel.
@@ -134,7 +138,17 @@ void addValueList(llvm::Argument &Arg, llvm::ArrayRef<llvm::Constant *> Values);
 llvm::SmallVector<llvm::Constant *> valueList(const llvm::Argument &Arg);
 
 /// Constants by the number of their argument, in ascending order.
-using Launch = llvm::SmallVector<std::pair<unsigned, llvm::Constant *>, 2>;
+struct Launch {
+  /// By argument. The constant of a struct is a packed one, with poison for
+  /// unknown bytes, and stands at the first argument that has its position.
+  llvm::SmallVector<std::pair<unsigned, llvm::Constant *>, 2> Constants;
+  /// Those of a block, or 0.
+  unsigned Threads = 0;
+
+  bool operator==(const Launch &Other) const {
+    return Constants == Other.Constants && Threads == Other.Threads;
+  }
+};
 void setLaunches(llvm::Function &F, llvm::ArrayRef<Launch> All);
 /// Entries that are malformed are skipped.
 llvm::SmallVector<Launch> launches(const llvm::Function &F);

@@ -182,6 +182,13 @@ constexpr uint64_t InPlaceBytes = 128, InPlaceBytesForSize = 32;
 
 /// Copies of one host function in which the constants at a launch are sought.
 constexpr unsigned LaunchingCopies = 4096;
+/// How deep helpers are entered on the way to a launch, and how many from one
+/// function.
+constexpr unsigned LauncherDepth = 8, Launchers = 4096;
+/// The same for the expressions behind one argument.
+constexpr unsigned GuessDepth = 64, GuessSteps = 4096;
+/// The fields of one struct that a launch tests.
+constexpr size_t LaunchFields = 64;
 /// How many pointers deep a kernel's address is followed through memory.
 constexpr unsigned AddressDepth = 3;
 /// Values that are looked at to prove one the same in all threads.

@@ -62,18 +62,48 @@ static void makeKernel(Function &Copy, Function &Kernel, const Twine &Name) {
   }
 }
 
+static void boundBlock(Function &Kernel, unsigned Threads) {
+  if (Threads == 0)
+    return;
+  if (compat::tripleOf(*Kernel.getParent()).isNVPTX())
+    compat::setMostThreads(Kernel, Threads);
+  else
+    Kernel.addFnAttr("amdgpu-flat-work-group-size",
+                     "1," + std::to_string(Threads));
+}
+
+static ArgumentFact factFor(Argument &Arg, Constant &Value) {
+  unsigned ArgNo = Arg.getArgNo();
+  if (!Value.getType()->isStructTy())
+    return ArgumentFact::value(ArgNo, Value);
+  const DataLayout &Layout = Arg.getParent()->getDataLayout();
+  Type *InMemory = Arg.getPointeeInMemoryValueType();
+  KnownBytes Bytes(storeSize(InMemory ? InMemory : Arg.getType(), Layout),
+                   Layout, Arg.getContext());
+  Bytes.write(0, Value);
+  if (!InMemory)
+    return ArgumentFact::fields(ArgNo, *Bytes.toConstant());
+  if (Arg.hasByValAttr() && !Arg.onlyReadsMemory())
+    return ArgumentFact::ownContents(ArgNo, *Bytes.toConstant());
+  return ArgumentFact::pointee(
+      ArgNo, {Bytes.toConstant(), {Arg.getParamAlign().valueOrOne()}});
+}
+
 static void addVariants(Function &Kernel, Engine &Copies, bool IsLinkedLater,
                         SmallVectorImpl<Function *> &Added) {
   CopySet &Set = *Copies.identify(Kernel).Set;
   VariantPlan Plan = planVariants(Kernel, Copies.Allowance.MaxClones);
-  if (GlobalVariable *Variable = Kernel.hasComdat() && !IsLinkedLater
-                                     ? variableOfEachImage(Kernel)
-                                     : nullptr) {
+  if (GlobalVariable *Variable =
+          Kernel.hasComdat() && !IsLinkedLater &&
+                  !Kernel.hasFnAttribute(marks::InternalKernel)
+              ? variableOfEachImage(Kernel)
+              : nullptr) {
     marks::setLaunches(Kernel, {});
     VariantPlan Wanted =
         std::exchange(Plan, planVariants(Kernel, Copies.Allowance.MaxClones));
-    if (!std::is_permutation(Plan.Variants.begin(), Plan.Variants.end(),
-                             Wanted.Variants.begin(), Wanted.Variants.end()))
+    if (any_of(Wanted.Variants, [&](const Variant &One) {
+          return !is_contained(Plan.Variants, Variant{One.Constants});
+        }))
       Copies.Client.reportMissed(
           Kernel, Kernel, "not specialized",
           {Reason::VariableOfEachImage, quotedName(*Variable)});
@@ -88,8 +118,9 @@ static void addVariants(Function &Kernel, Engine &Copies, bool IsLinkedLater,
   for (const Variant &One : Plan.Variants) {
     Key Known;
     Known.KeepsSignature = true;
-    for (auto [ArgNo, Value] : One)
-      Known.add(ArgumentFact::value(ArgNo, *Value));
+    Known.Threads = One.Threads;
+    for (auto [ArgNo, Value] : One.Constants)
+      Known.add(factFor(*Kernel.getArg(ArgNo), *Value));
     Engine::Result Got =
         Copies.specialize(Kernel, Known, nullptr, Purpose::Listed);
     if (!Got.Copy && Copies.Allowance.exhausted(Set))
@@ -102,6 +133,7 @@ static void addVariants(Function &Kernel, Engine &Copies, bool IsLinkedLater,
                variantName(Kernel.getName(),
                            variantNumber(Kernel, Kernel.getName(), One),
                            IsCUDA));
+    boundBlock(Copy, One.Threads);
     for_each(Copy.args(), dropDemand);
     Copies.Said.note(Kernel, nullptr, *Got.Copy, Copies.Client);
     Added.push_back(&Copy);

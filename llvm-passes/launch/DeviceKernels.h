@@ -2,8 +2,8 @@
 //
 //   kernel(p, n (16, 32))   =>   the same, and kernel.16(p, n), kernel.32(p, n)
 //
-// Invariant: a variant has the signature, the linkage and the launch bounds of
-// its kernel, which itself stays as it is.
+// Invariant: a variant has the signature and the linkage of its kernel, which
+// itself stays as it is. Its launch bounds are the same, or narrower.
 #pragma once
 
 #include "llvm-passes/specialize/Engine.h"

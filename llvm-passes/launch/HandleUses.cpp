@@ -3,11 +3,12 @@
 #include "common/IRMarks.h"
 #include "common/Limits.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/Remarks.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -16,55 +17,57 @@ using namespace llvm;
 namespace calltailor {
 namespace {
 
-enum class Role : uint8_t {
-  Other,
-  Register,
-  Launch,
-  LegacyLaunch,
-  Set,
-  /// Any other function of the runtime, even if this module has its body.
-  Ask
-};
-
-/// What follows "hip" or "cuda" in the name of a runtime's function, or
-/// nothing.
-StringRef nameInRuntime(const Function &F) {
-  StringRef Name = F.getName();
-  Name.consume_front("__");
-  return (Name.consume_front("hip") || Name.consume_front("cuda")) &&
-                 !Name.empty() && isUpper(Name.front())
-             ? Name
-             : "";
-}
-
-Role roleOf(const CallBase &Call) {
-  const Function *Callee = directCallee(Call);
-  StringRef Name = Callee ? nameInRuntime(*Callee) : "";
-  if (Name.empty())
-    return Role::Other;
-  // These are for a default stream in each thread.
-  Name.consume_back("_spt");
-  Name.consume_back("_ptsz");
-  if (Name == "RegisterFunction" && Call.arg_size() > 3)
-    return Role::Register;
-  if (Name == "LaunchKernel" && Call.arg_size() > 5 &&
-      Call.getType()->isIntegerTy() && callMatches(Call, *Callee))
-    return Role::Launch;
-  if (Name == "Launch" || Name == "LaunchByPtr")
-    return Role::LegacyLaunch;
-
-  return is_contained({"FuncSetAttribute", "FuncSetCacheConfig",
-                       "FuncSetSharedMemConfig"},
-                      Name) &&
-                 Call.getType()->isIntegerTy()
-             ? Role::Set
-             : Role::Ask;
-}
-
 /// Other code finds a variable by its name, or by walking its section.
 bool isPrivate(const GlobalVariable &Global) {
   return Global.hasLocalLinkage() &&
          (!Global.hasSection() || Global.getSection() == "llvm.metadata");
+}
+
+/// Whether only this module's own variables seem to lead to what \p Pointer
+/// points at, as they do to the nodes of a static map.
+bool isInOwnContainer(Value &Pointer) {
+  SetVector<const Value *> Sources;
+  auto Add = [&](const Value *V) {
+    SmallVector<const Value *> Objects;
+    getUnderlyingObjects(V, Objects, nullptr, /*MaxLookup=*/0);
+    Sources.insert(Objects.begin(), Objects.end());
+  };
+  Add(&Pointer);
+  for (size_t Next = 0; Next < Sources.size(); ++Next) {
+    Value &V = *const_cast<Value *>(Sources[Next]);
+    auto *Formal = dyn_cast<Argument>(&V);
+    auto *Call = dyn_cast<CallBase>(&V);
+    Function *Callee = Call ? directCallee(*Call) : nullptr;
+    if (auto *Slot = dyn_cast<AllocaInst>(&V)) {
+      for (User *By : Slot->users())
+        if (isa<StoreInst>(By) && By->getOperand(0)->getType()->isPointerTy() &&
+            isa<Argument, LoadInst, CallBase>(By->getOperand(0)))
+          Add(By->getOperand(0));
+    } else if (isa<LoadInst, ExtractValueInst>(V)) {
+      Add(cast<User>(V).getOperand(0));
+    } else if (Formal && Formal->getParent()->isDiscardableIfUnused() &&
+               !Formal->getParent()->hasAddressTaken()) {
+      for (CallBase *Caller : directCallsOf(*Formal->getParent()))
+        Add(Caller->getArgOperand(Formal->getArgNo()));
+    } else if (Callee && !Callee->isDeclaration()) {
+      for (Value *Given : Call->args())
+        if (Given->getType()->isPointerTy())
+          Add(Given);
+    } else if (!isa<ConstantData>(V) && !isNoAliasCall(&V) &&
+               !(isa<GlobalVariable>(V) &&
+                 isPrivate(cast<GlobalVariable>(V)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// The address is not to be had from the result.
+bool hashes(User &By) {
+  return isa<TruncInst>(By) ||
+         is_contained({Instruction::Xor, Instruction::Mul, Instruction::URem,
+                       Instruction::Shl, Instruction::LShr},
+                      Operator::getOpcode(&By));
 }
 
 /// Follows the address through values, local memory and the module's functions.
@@ -82,6 +85,10 @@ public:
       for (Use &U : V->uses())
         follow(U, Depth);
     }
+    if (IsInContainer && !Found.Escape)
+      addAllUnknown();
+    if (Unwrapped && Found.Inexact.empty())
+      escape(*Unwrapped);
     return std::move(Found);
   }
 
@@ -108,8 +115,65 @@ private:
     if (Depth <= limits::AddressDepth &&
         (isa<AllocaInst>(Object) || (Global && isPrivate(*Global))))
       reach(Object, Depth);
-    else
+    else if (!isInOwnContainer(*Object))
       escape(By);
+    else if (IsInContainer = true; isNoAliasCall(Object))
+      followNode(*Object, By);
+  }
+
+  /// A new node must go into such a container too.
+  void followNode(Value &Node, User &By) {
+    for (User *Taker : Node.users()) {
+      auto *Store = dyn_cast<StoreInst>(Taker);
+      if (isa<ReturnInst>(Taker)
+              ? !cast<Instruction>(Taker)
+                     ->getFunction()
+                     ->isDiscardableIfUnused()
+              : Store && Store->getValueOperand() == &Node &&
+                    !isInOwnContainer(*Store->getPointerOperand()))
+        escape(By);
+    }
+  }
+
+  /// What comes out of a container may be the address.
+  void addAllUnknown() {
+    for (Function &F : *Handle.getParent())
+      for (CallBase *Call : realCallsIn(F))
+        if (std::optional<RuntimeCall> Is = RuntimeCall::of(*Call);
+            Is && !isa<Constant>(Call->getArgOperand(Is->Is->Handle)) &&
+            !gpu::isInRuntime(F.getName()))
+          add(*Is);
+  }
+
+  void add(const RuntimeCall &One) {
+    if (One.Is->Does != gpu::Role::Register &&
+        One.Is->Does != gpu::Role::LegacyLaunch &&
+        Listed.insert(One.Call).second)
+      (One.Is->Does == gpu::Role::Launch ? Found.Launches : Found.Settings)
+          .push_back(One);
+  }
+
+  void followIntoRuntime(CallBase &Call, unsigned ArgNo, unsigned Depth) {
+    Found.ReachesRuntime = true;
+    std::optional<RuntimeCall> One = RuntimeCall::of(Call);
+    if (!One)
+      return escape(Call);
+    if (ArgNo != One->Is->Handle || Depth > 0)
+      return;
+    if (One->Is->Does == gpu::Role::Register) {
+      if (Call.getArgOperand(ArgNo) != &Handle ||
+          std::exchange(Found.Registration, &Call))
+        escape(Call);
+      return;
+    }
+    if (One->Is->Does == gpu::Role::LegacyLaunch)
+      Found.HasLegacyStub |= marks::handleOf(*Call.getFunction()) == &Handle;
+    add(*One);
+    // The linker may take another file's body, which has no wrapper.
+    Found.NeedsOwnBodies |= Replaceable != nullptr;
+    if (Replaceable && One->Is->Does != gpu::Role::Launch &&
+        One->Is->Does != gpu::Role::LegacyLaunch)
+      Unwrapped = Replaceable;
   }
 
   void followInitializer(GlobalVariable &Global, unsigned Depth) {
@@ -123,32 +187,31 @@ private:
   }
 
   void followArgument(CallBase &Call, unsigned ArgNo, unsigned Depth) {
-    Role Is = Depth == 0 ? roleOf(Call) : Role::Other;
     Function *Callee = directCallee(Call);
-    Found.ReachesRuntime |= Is != Role::Other;
-    if (Is == Role::Register && Call.getArgOperand(1) == &Handle &&
-        !Found.Registration) {
-      Found.Registration = &Call;
-    } else if (ArgNo == 0 && Is == Role::Launch) {
-      Found.Launches.insert({&Call, Callee});
-    } else if (ArgNo == 0 && Is == Role::LegacyLaunch) {
-      Found.HasLegacyStub |= marks::handleOf(*Call.getFunction()) == &Handle;
-    } else if (ArgNo == 0 && Is == Role::Set) {
-      Found.Settings.insert(&Call);
-      // The linker may take another file's body, which passes no setting on.
-      if (Replaceable)
-        escape(*Replaceable);
+    if (Callee && gpu::isInRuntime(Callee->getName())) {
+      followIntoRuntime(Call, ArgNo, Depth);
     } else if (auto *Copy = dyn_cast<MemTransferInst>(&Call);
                Copy && Depth > 0) {
       if (ArgNo == 1)
         storeIn(*Copy->getRawDest(), Depth, Call);
-    } else if (Is == Role::Other && Callee && !Callee->isDeclaration() &&
+    } else if (Callee && !Callee->isDeclaration() &&
                !Callee->isInterposable() && callMatches(Call, *Callee) &&
                ArgNo < Callee->arg_size()) {
+      if (!Callee->hasExactDefinition() &&
+          !whyNot(Transformation::Bypass, *Callee))
+        Found.Inexact.insert(Callee);
       reach(Callee->getArg(ArgNo), Depth,
             Callee->hasExactDefinition() ? nullptr : &Call);
     } else if (!isAssumeLikeIntrinsic(&Call) && !isa<MemSetInst>(Call)) {
       escape(Call);
+    }
+  }
+
+  void noteStubCall(Use &U) {
+    if (auto *Call = dyn_cast<CallBase>(U.getUser());
+        Call && Call->isCallee(&U) && Call->isIndirectCall()) {
+      Found.StubCalls.insert(Call);
+      Found.NeedsOwnBodies |= Replaceable != nullptr;
     }
   }
 
@@ -159,10 +222,13 @@ private:
     if (auto *Call = dyn_cast<CallBase>(&By)) {
       if (Call->isArgOperand(&U))
         followArgument(*Call, Call->getArgOperandNo(&U), Depth);
-    } else if (isa<LoadInst>(
-                   By)) { // At depth 0, HIP reads the stub to call it.
-      if (Depth > 0 && (!By.getType()->isIntegerTy() ||
-                        By.getType()->getIntegerBitWidth() >= 64))
+      else
+        noteStubCall(U);
+    } else if (isa<LoadInst>(By)) {
+      if (Depth == 0) // HIP reads the stub to call it.
+        for_each(By.uses(), [&](Use &Read) { noteStubCall(Read); });
+      else if ((!By.getType()->isIntegerTy() ||
+                By.getType()->getIntegerBitWidth() >= 64))
         reach(&By, Depth - 1);
     } else if (auto *Store = dyn_cast<StoreInst>(&By)) {
       if (U.getOperandNo() == 0)
@@ -174,9 +240,10 @@ private:
       for (CallBase *Call : directCallsOf(F))
         reach(Call, Depth);
     } else if (isa<PHINode, SelectInst, FreezeInst, GEPOperator,
+                   PtrToIntOperator, IntToPtrInst, AddOperator,
                    ConstantAggregate, InsertValueInst, ExtractValueInst>(By)) {
       reach(&By, Depth);
-    } else if (!isa<ICmpInst>(By)) {
+    } else if (!isa<ICmpInst>(By) && !(Depth == 0 && hashes(By))) {
       escape(By);
     }
   }
@@ -186,11 +253,13 @@ private:
   SetVector<std::tuple<Value *, unsigned, CallBase *>> Reached;
   /// The first call of an inline function on the way to the current value.
   CallBase *Replaceable = nullptr;
+  /// Such a call on the way to a setting or a query.
+  CallBase *Unwrapped = nullptr;
+  SmallPtrSet<CallBase *, 8> Listed;
+  bool IsInContainer = false;
 };
 
 } // namespace
-
-bool isRuntimeFunction(const Function &F) { return !nameInRuntime(F).empty(); }
 
 HandleUses findUses(GlobalValue &Handle) {
   Handle.removeDeadConstantUsers();

@@ -3,9 +3,8 @@
 // module only in the calls and the entry that are listed.
 #pragma once
 
+#include "llvm-passes/launch/RuntimeCall.h"
 #include "llvm-passes/support/Refusal.h"
-
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstrTypes.h"
 
@@ -16,10 +15,15 @@ struct HandleUses {
   /// driver's table.
   llvm::CallBase *Registration = nullptr;
   llvm::GlobalVariable *Entry = nullptr;
-  /// Their first argument may be the address, and may also be another.
-  llvm::SetVector<llvm::CallBase *> Settings;
-  /// Likewise, each with the runtime's function that it goes to.
-  llvm::MapVector<llvm::CallBase *, llvm::Function *> Launches;
+  /// Each may get the address, and may also get another. A query is a setting
+  /// too.
+  llvm::SmallVector<RuntimeCall, 1> Settings, Launches;
+  /// Launches with <<<>>> through a pointer.
+  llvm::SetVector<llvm::CallBase *> StubCalls;
+  /// The inline functions that get the address, and whether one leads to any of
+  /// the above. The linker might take another file's body for it.
+  llvm::SetVector<llvm::Function *> Inexact;
+  bool NeedsOwnBodies = false;
   /// The stub launches by the interface that takes one argument at a time.
   bool HasLegacyStub = false;
 
@@ -30,8 +34,5 @@ struct HandleUses {
 };
 
 HandleUses findUses(llvm::GlobalValue &Handle);
-
-/// Whether \p F belongs to the HIP or CUDA runtime, by its name.
-bool isRuntimeFunction(const llvm::Function &F);
 
 } // namespace calltailor

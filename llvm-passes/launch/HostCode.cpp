@@ -1,11 +1,14 @@
 #include "llvm-passes/launch/HostCode.h"
 
 #include "common/Compat.h"
+#include "llvm-passes/launch/HostHelpers.h"
 #include "llvm-passes/support/Calls.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -15,6 +18,9 @@ namespace calltailor {
 constexpr int64_t Unregistered = -1;
 /// The argument of __hipRegisterFunction after the module's. Two names follow.
 constexpr unsigned HandleArgument = 1;
+/// Files of different releases find one another's directories by these.
+constexpr StringLiteral PickerSuffix = ".tailored.picker",
+                        TableSuffix = ".tailored.variants";
 
 StringRef deviceNameOf(const HandleUses &Uses) {
   StringRef Name;
@@ -28,60 +34,6 @@ StringRef deviceNameOf(const HandleUses &Uses) {
 
 // CUDA has no handle beside the stub.
 bool isCUDA(const GlobalValue &Handle) { return isa<Function>(Handle); }
-
-/// A word that is as visible as \p Handle is.
-static GlobalVariable &countOf(GlobalValue &Handle, const Twine &Suffix,
-                               int64_t Initial) {
-  Module &M = *Handle.getParent();
-  IntegerType *Word = Type::getInt64Ty(M.getContext());
-  auto *Count = new GlobalVariable(
-      M, Word, /*isConstant=*/false,
-      Handle.hasLocalLinkage() ? GlobalValue::InternalLinkage
-                               : GlobalValue::WeakODRLinkage,
-      ConstantInt::getSigned(Word, Initial), Handle.getName() + Suffix);
-  Count->setAlignment(Align(8));
-  Count->setVisibility(Handle.getVisibility());
-  if (!Handle.hasLocalLinkage() && compat::tripleOf(M).supportsCOMDAT())
-    Count->setComdat(M.getOrInsertComdat(Count->getName()));
-  return *Count;
-}
-
-static GlobalVariable &settingsOf(GlobalValue &Handle) {
-  return countOf(Handle, ".tailored.settings", 0);
-}
-
-static Value *readCount(IRBuilderBase &Builder, GlobalVariable &Count) {
-  LoadInst *Load = Builder.CreateLoad(Count.getValueType(), &Count);
-  Load->setAtomic(AtomicOrdering::Acquire);
-  return Load;
-}
-
-static void addToCount(IRBuilderBase &Builder, GlobalVariable &Count,
-                       Value *Amount) {
-  Builder.CreateAtomicRMW(AtomicRMWInst::Add, &Count, Amount, Align(8),
-                          AtomicOrdering::AcquireRelease);
-}
-
-static BasicBlock *addBlock(Function &F) {
-  return BasicBlock::Create(F.getContext(), "", &F);
-}
-
-static Function &addHelper(GlobalValue &Handle, StringRef Job,
-                           FunctionType *Type) {
-  Function *F = Function::createWithDefaultAttr(
-      Type, GlobalValue::InternalLinkage, 0,
-      Handle.getName() + ".tailored." + Job, Handle.getParent());
-  addBlock(*F);
-  return *F;
-}
-
-/// Goes on in a new block if \p Condition holds, and in \p Otherwise if not.
-static void require(IRBuilderBase &Builder, Value *Condition,
-                    BasicBlock *Otherwise) {
-  BasicBlock *Then = addBlock(*Otherwise->getParent());
-  Builder.CreateCondBr(Condition, Then, Otherwise);
-  Builder.SetInsertPoint(Then);
-}
 
 /// Returns the end of its body.
 static Instruction *addConstructor(GlobalValue &Handle, StringRef Job,
@@ -114,7 +66,7 @@ public:
   HostWriter(Function &Stub, ArrayRef<NamedVariant> Variants,
              DeviceImages &Images)
       : Stub(Stub), M(*Stub.getParent()), Handle(*marks::handleOf(Stub)),
-        Variants(Variants), Images(Images), Settings(settingsOf(Handle)) {
+        Variants(Variants), Images(Images) {
     for (const NamedVariant &One : Variants)
       Counts.push_back(
           &countOf(Handle, ".tailored." + Twine(One.Number), Unregistered));
@@ -122,20 +74,19 @@ public:
 
   void registerAfter(CallBase &Registration);
   void addEntries(GlobalVariable &Entry);
-  void passOn(CallBase &Setting);
-  void tryVariantAt(CallBase &Launch, Function &Runtime);
+  Function &addPicker();
+  GlobalVariable &addTable();
 
 private:
-  Function &picker();
+  Value *load(IRBuilderBase &Builder, Value &Array, unsigned ArgNo,
+              int64_t Offset, unsigned Bits);
 
   Function &Stub;
   Module &M;
   GlobalValue &Handle;
   ArrayRef<NamedVariant> Variants;
   DeviceImages &Images;
-  GlobalVariable &Settings;
   SmallVector<GlobalVariable *> Counts;
-  Function *Picker = nullptr;
 };
 
 } // namespace
@@ -187,170 +138,110 @@ void HostWriter::addEntries(GlobalVariable &Entry) {
   }
 }
 
-/// The call goes to a wrapper, since it may be an invoke.
-void HostWriter::passOn(CallBase &Setting) {
-  FunctionCallee Set(Setting.getFunctionType(), Setting.getCalledOperand());
-  Function &F = addHelper(Handle, "set", Set.getFunctionType());
-  Setting.setCalledOperand(&F);
-  SmallVector<Value *> Args(make_pointer_range(F.args()));
-  IRBuilder<> Builder(&F.getEntryBlock());
-  Value *Result = createCall(Builder, Set, Args);
-  BasicBlock *Done = addBlock(F);
-  IRBuilder<>(Done).CreateRet(Result);
-  require(Builder, Builder.CreateICmpEQ(Args.front(), &Handle), Done);
-  addToCount(Builder, Settings, Builder.getInt64(1));
-  for (GlobalVariable *Count : Counts) {
-    BasicBlock *Next = addBlock(F);
-    require(Builder, Builder.CreateIsNotNeg(readCount(Builder, *Count)), Next);
-    Args.front() = Count;
-    Value *IsSame =
-        Builder.CreateICmpEQ(createCall(Builder, Set, Args), Result);
-    addToCount(Builder, *Count,
-               Builder.CreateZExt(IsSame, Count->getValueType()));
-    Builder.CreateBr(Next);
-    Builder.SetInsertPoint(Next);
-  }
-  Builder.CreateBr(Done);
+/// Reads the bytes of a launch's argument that a variant has a constant for.
+Value *HostWriter::load(IRBuilderBase &Builder, Value &Array, unsigned ArgNo,
+                        int64_t Offset, unsigned Bits) {
+  Type *Pointer = Builder.getPtrTy();
+  Value *Argument = Builder.CreateLoad(
+      Pointer,
+      Builder.CreateConstGEP1_32(
+          Pointer, &Array, marks::positionOf(*Stub.getArg(ArgNo)).value_or(0)));
+  // The kernel may ignore an undefined argument; a branch on it may not.
+  return Builder.CreateFreeze(Builder.CreateAlignedLoad(
+      Builder.getIntNTy(Bits),
+      Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Argument, Offset),
+      Align(1)));
 }
 
-/// handle pick(handle, array of pointers to the arguments)
-Function &HostWriter::picker() {
-  if (Picker)
-    return *Picker;
-  IRBuilder<> Builder(M.getContext());
-  Type *Pointer = Builder.getPtrTy();
-  Picker = &addHelper(Handle, "pick",
-                      FunctionType::get(Pointer, {Pointer, Pointer}, false));
-  Picker->setDoesNotThrow();
-  Value *Given = Picker->getArg(0), *Array = Picker->getArg(1);
-  BasicBlock *General = addBlock(*Picker);
-  IRBuilder<>(General).CreateRet(Given);
-  Builder.SetInsertPoint(&Picker->getEntryBlock());
-  require(Builder, Builder.CreateICmpEQ(Given, &Handle), General);
-  require(Builder, Builder.CreateIsNotNull(Array), General);
-  Value *Wanted = readCount(Builder, Settings);
-  DenseMap<unsigned, Value *> Actual;
-  for (const NamedVariant &One : Variants)
-    for (auto [ArgNo, Known] : One.Known) {
-      if (Actual.contains(ArgNo))
-        continue;
-      Value *Slot = Builder.CreateConstGEP1_32(
-          Pointer, Array, marks::positionOf(*Stub.getArg(ArgNo)).value_or(0));
-      // The kernel may ignore an undefined argument; a branch on it may not.
-      Actual[ArgNo] = Builder.CreateFreeze(Builder.CreateAlignedLoad(
-          Builder.getIntNTy(bitsOf(*Known, M.getDataLayout()).getBitWidth()),
-          Builder.CreateLoad(Pointer, Slot), Align(1)));
-    }
+Function &HostWriter::addPicker() {
+  Function &Picker =
+      addHelper(Handle, "pick", Directory::pickerType(M.getContext()));
+  Picker.setDoesNotThrow();
+  IRBuilder<> Builder(&Picker.getEntryBlock());
+  Value *Wanted = readCount(Builder, settingsOf(Handle));
   for (auto [One, Count] : zip_equal(Variants, Counts)) {
-    BasicBlock *Next = addBlock(*Picker);
-    for (auto [ArgNo, Known] : One.Known)
-      require(
-          Builder,
-          Builder.CreateICmpEQ(
-              Actual[ArgNo], Builder.getInt(bitsOf(*Known, M.getDataLayout()))),
-          Next);
+    BasicBlock *Next = addBlock(Picker);
+    for (auto [ArgNo, Whole] : One.Known.Constants)
+      for (auto [Offset, Part] : partsOf(*Whole, M.getDataLayout())) {
+        APInt Bits = bitsOf(*Part, M.getDataLayout());
+        require(Builder,
+                Builder.CreateICmpEQ(load(Builder, *Picker.getArg(0), ArgNo,
+                                          Offset, Bits.getBitWidth()),
+                                     Builder.getInt(Bits)),
+                Next);
+      }
+    if (One.Known.Threads != 0)
+      require(Builder,
+              Builder.CreateICmpULE(Picker.getArg(1),
+                                    Builder.getInt64(One.Known.Threads)),
+              Next);
     require(Builder, Builder.CreateICmpEQ(readCount(Builder, *Count), Wanted),
             Next);
     Builder.CreateRet(Count);
     Builder.SetInsertPoint(Next);
   }
-  Builder.CreateBr(General);
-  return *Picker;
+  Builder.CreateRet(Constant::getNullValue(Builder.getPtrTy()));
+  return Picker;
 }
 
-/// Calls the runtime's function \p Name, and gives 0 if the runtime has none.
-static Value *askRuntime(IRBuilderBase &Builder, const Twine &Name,
-                         ArrayRef<Value *> Args) {
-  BasicBlock *Before = Builder.GetInsertBlock(),
-             *After = addBlock(*Before->getParent());
-  Module &M = *Before->getModule();
-  bool IsNew = M.getNamedValue(Name.str()) == nullptr;
-  FunctionCallee Callee = M.getOrInsertFunction(
-      Name.str(),
-      FunctionType::get(
-          Builder.getInt32Ty(),
-          to_vector(map_range(Args, std::mem_fn(&Value::getType))), false));
-  // Windows has no weak reference to a library.
-  if (IsNew && !compat::tripleOf(M).isOSWindows())
-    cast<Function>(Callee.getCallee())
-        ->setLinkage(GlobalValue::ExternalWeakLinkage);
-  require(Builder, Builder.CreateIsNotNull(Callee.getCallee()), After);
-  CallInst *Answer = Builder.CreateCall(Callee, Args);
-  Builder.CreateBr(After);
-  Builder.SetInsertPoint(After);
-  PHINode *Either = Builder.CreatePHI(Answer->getType(), 2);
-  Either->addIncoming(Builder.getInt32(0), Before);
-  Either->addIncoming(Answer, Answer->getParent());
-  return Either;
+/// The larger bounds come first, since a query may lower the block as it goes.
+GlobalVariable &HostWriter::addTable() {
+  StructType *Row = Directory::rowType(M.getContext());
+  std::multimap<unsigned, Constant *, std::greater<>> ByBound;
+  for (auto [One, Count] : zip_equal(Variants, Counts))
+    ByBound.emplace(
+        mostThreadsOf(One.Known),
+        ConstantStruct::get(Row, Count,
+                            ConstantInt::get(Row->getElementType(1),
+                                             mostThreadsOf(One.Known))));
+  SmallVector<Constant *> Rows(make_second_range(ByBound));
+  Rows.push_back(Constant::getNullValue(Row));
+  ArrayType *Whole = ArrayType::get(Row, Rows.size());
+  return *new GlobalVariable(
+      M, Whole, /*isConstant=*/true, GlobalValue::InternalLinkage,
+      ConstantArray::get(Whole, Rows), Handle.getName() + ".tailored.table");
 }
 
-/// The call goes to a wrapper, which launches a variant if nothing can tell.
-void HostWriter::tryVariantAt(CallBase &Launch, Function &Runtime) {
-  FunctionCallee Next(Launch.getFunctionType(), Launch.getCalledOperand());
-  Function &F = addHelper(Handle, "launch", Next.getFunctionType());
-  F.setAttributes(
-      Runtime.getAttributes()
-          .removeFnAttributes(M.getContext())
-          .addFnAttributes(M.getContext(),
-                           {M.getContext(), F.getAttributes().getFnAttrs()}));
-  Launch.setCalledOperand(&F);
-
-  // It ends in the array of arguments, the shared memory and the stream. The
-  // two dim3 before those take as many arguments as the convention likes.
-  SmallVector<Value *> Args(make_pointer_range(F.args()));
-  auto [Api, PerThread] = Runtime.getName().split("LaunchKernel");
-  BasicBlock *General = addBlock(F), *Failed = addBlock(F);
-  IRBuilder<> Builder(General);
-  Builder.CreateRet(createCall(Builder, Next, Args));
-  Builder.SetInsertPoint(&F.getEntryBlock());
-  Value *Status = Builder.CreateAlloca(Builder.getInt32Ty());
-  Value *Variant =
-      createCall(Builder, &picker(), {Args.front(), Args.end()[-3]});
-  require(Builder, Builder.CreateICmpNE(Variant, Args.front()), General);
-
-  // A failure of the variant would replace an error that is yet to be read.
-  require(
-      Builder,
-      Builder.CreateIsNull(askRuntime(Builder, Api + "PeekAtLastError", {})),
-      General);
-  // Any file may give the node of a graph other arguments.
-  Builder.CreateStore(Builder.getInt32(0), Status);
-  require(Builder,
-          Builder.CreateIsNull(askRuntime(Builder,
-                                          Api + "StreamIsCapturing" + PerThread,
-                                          {Args.back(), Status})),
-          Failed);
-  require(
-      Builder,
-      Builder.CreateIsNull(Builder.CreateLoad(Builder.getInt32Ty(), Status)),
-      General);
-
-  // It may need more registers, or lack a setting from a file without the mark.
-  Args.front() = Variant;
-  Value *Result = createCall(Builder, &Runtime, Args);
-  require(Builder, Builder.CreateIsNull(Result), Failed);
-  Builder.CreateRet(Result);
-  Builder.SetInsertPoint(Failed);
-  askRuntime(Builder, Api + "GetLastError", {});
-  Builder.CreateBr(General);
+/// Windows has no weak reference.
+bool reachesOtherFiles(const Module &M) {
+  return !compat::tripleOf(M).isOSWindows();
 }
 
-void addVariantsToHost(Function &Stub, const HandleUses &Uses,
-                       ArrayRef<NamedVariant> Variants, DeviceImages &Images) {
-  if (Variants.empty() &&
-      (Uses.Settings.empty() || marks::handleOf(Stub)->hasLocalLinkage()))
-    return;
+static void exportAs(StringRef Suffix, GlobalValue &Own, GlobalValue &Handle) {
+  GlobalAlias::create(GlobalValue::WeakAnyLinkage, Handle.getName() + Suffix,
+                      &Own)
+      ->setVisibility(Handle.getVisibility());
+}
+
+Directory addVariantsToHost(Function &Stub, const HandleUses &Uses,
+                            ArrayRef<NamedVariant> Variants,
+                            DeviceImages &Images) {
   HostWriter Writer(Stub, Variants, Images);
-  for (CallBase *Setting : Uses.Settings)
-    Writer.passOn(*Setting);
-  if (Variants.empty())
-    return;
   if (Uses.Registration)
     Writer.registerAfter(*Uses.Registration);
   else
     Writer.addEntries(*Uses.Entry);
-  for (auto [Launch, Runtime] : Uses.Launches)
-    Writer.tryVariantAt(*Launch, *Runtime);
+  Function &Picker = Writer.addPicker();
+  GlobalVariable &Table = Writer.addTable();
+  if (GlobalValue &Handle = *marks::handleOf(Stub);
+      !Handle.isDiscardableIfUnused() && reachesOtherFiles(*Stub.getParent())) {
+    exportAs(PickerSuffix, Picker, Handle);
+    exportAs(TableSuffix, Table, Handle);
+  }
+  return {&Picker, &Table};
+}
+
+Directory foreignDirectoryOf(GlobalValue &Handle) {
+  Module &M = *Handle.getParent();
+  if (!Handle.isDeclarationForLinker() || !reachesOtherFiles(M))
+    return Directory::none(M.getContext());
+  return {Function::Create(Directory::pickerType(M.getContext()),
+                           GlobalValue::ExternalWeakLinkage,
+                           Handle.getName() + PickerSuffix, M),
+          new GlobalVariable(
+              M, ArrayType::get(Directory::rowType(M.getContext()), 0),
+              /*isConstant=*/true, GlobalValue::ExternalWeakLinkage, nullptr,
+              Handle.getName() + TableSuffix)};
 }
 
 } // namespace calltailor

@@ -1,19 +1,12 @@
-// HostCode.h: writes the host code that registers, sets and picks variants.
-//
-//   launch(kernel, args)   =>   launch(args.n == 16 ? kernel.16 : kernel, args)
-//   set(kernel, limit)     =>   the same, and set(kernel.16, limit)
-//
-// Invariant: a variant is launched only if it is registered and has had every
-// setting that its kernel has had. For that the kernel counts its settings, and
-// so does each variant, in the word whose address is its handle. All files
-// share these words by name, so one that cannot pass a setting on only has to
-// count it. A launch that a variant fails is repeated with the general kernel,
-// and one that a graph captures has only that.
+// HostCode.h: writes the host code that registers a kernel's variants, and the
+// directory by which the wrappers find them.
+// Invariant: a variant is picked only once it is registered.
 #pragma once
 
 #include "llvm-passes/launch/DeviceImages.h"
 #include "llvm-passes/launch/HandleUses.h"
 #include "llvm-passes/launch/Variants.h"
+#include "llvm-passes/launch/Wrappers.h"
 
 namespace calltailor {
 
@@ -28,9 +21,12 @@ struct NamedVariant {
 llvm::StringRef deviceNameOf(const HandleUses &Uses);
 bool isCUDA(const llvm::GlobalValue &Handle);
 
-void addVariantsToHost(llvm::Function &Stub, const HandleUses &Uses,
-                       llvm::ArrayRef<NamedVariant> Variants,
-                       DeviceImages &Images);
+Directory addVariantsToHost(llvm::Function &Stub, const HandleUses &Uses,
+                            llvm::ArrayRef<NamedVariant> Variants,
+                            DeviceImages &Images);
+/// For a kernel that has no variants in this file.
+Directory foreignDirectoryOf(llvm::GlobalValue &Handle);
+bool reachesOtherFiles(const llvm::Module &M);
 
 /// Makes every file of the program launch the general kernel of \p Handle.
 void disableVariants(llvm::GlobalValue &Handle);

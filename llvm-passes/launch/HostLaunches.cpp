@@ -1,24 +1,20 @@
 #include "llvm-passes/launch/HostLaunches.h"
 
+#include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/launch/HostCode.h"
+#include "llvm-passes/launch/PushedBlocks.h"
 #include "llvm-passes/specialize/Explain.h"
 #include "llvm-passes/support/Calls.h"
+#include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/OwnBodies.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace calltailor {
-
-/// Why no launch in the whole program may pick a variant.
-static MaybeRefusal whyOnlyGeneral(Function &Stub, HandleUses &Uses) {
-  if (Uses.Escape || !Stub.isDeclarationForLinker() || Uses.Settings.empty())
-    return Uses.Escape;
-  Uses.EscapesAt = Uses.Settings.front();
-  return Reason::SetElsewhere;
-}
 
 static bool isRequired(Function &Stub) {
   return any_of(Stub.args(), [](Argument &Arg) {
@@ -39,134 +35,229 @@ static void reportOnlyGeneral(Function &Stub, const GlobalValue &Handle,
     Client.reportMissed(At, Stub, "runs only its general kernel", Why);
 }
 
+/// What this file does to the variants, beside the launches that it can judge.
+static void reportLimits(Function &Stub, const HandleUses &Uses, Host &Client) {
+  if (Stub.isDeclarationForLinker() && !reachesOtherFiles(*Stub.getParent()))
+    for (const RuntimeCall &One :
+         concat<const RuntimeCall>(Uses.Settings, Uses.Launches))
+      Client.reportMissed(*One.Call, Stub, "runs only its general kernel",
+                          Reason::SetElsewhere);
+  for (const RuntimeCall &Launch : Uses.Launches)
+    if (Launch.Call->getFunction() != &Stub && isRequired(Stub))
+      SpecializeReport.warning(*Launch.Call,
+                               "a launch of " + quotedName(Stub) +
+                                   " through an array of arguments is "
+                                   "not checked for must_specialize");
+  if (!Uses.Settings.empty() && !Stub.isDeclarationForLinker() &&
+      !Stub.hasExactDefinition() && any_of(Stub.args(), [](Argument &Arg) {
+        return isDemanded(Arg) && marks::valueList(Arg).empty();
+      }))
+    Client.reportMissed(*Uses.Settings.front().Call, Stub,
+                        "may run its general kernel in other files",
+                        Reason::SetInOneFile);
+}
+
 /// The linker may choose the stub of a file that has other variants.
-static Function &ownStub(Function &Stub) {
+static Function &ownStub(Function &Stub, const HandleUses &Uses) {
   if (Stub.hasExactDefinition())
     return Stub;
   Function &Copy = *makeLocalCopy(Stub, Stub.getName() + CopySuffix);
   for (CallBase *Call : directCallsOf(Stub))
     retarget(*Call, Copy);
+  for (CallBase *Call : Uses.StubCalls) {
+    IRBuilder<> Builder(Call);
+    Value *Callee = Call->getCalledOperand();
+    Call->setCalledOperand(Builder.CreateSelect(
+        Builder.CreateICmpEQ(Callee, &Stub), &Copy, Callee));
+  }
   return Copy;
 }
 
 /// HIP's headers also serve plain C++, where a kernel is declared as a
 /// function.
-static void disableUntypedKernels(Module &M, Host &Client) {
-  SmallVector<Function *> Declared;
-  for (Function &F : M)
-    if (F.isDeclaration() && hasDemand(F) && !marks::isStub(F))
-      Declared.push_back(&F);
-  for (Function *F : Declared) {
-    HandleUses Uses = findUses(*F);
-    if (MaybeRefusal Why =
-            Uses.ReachesRuntime ? whyOnlyGeneral(*F, Uses) : std::nullopt) {
-      reportOnlyGeneral(*F, *F, Uses, *Why, Client);
-      disableVariants(*F);
+static GlobalValue *possibleHandleOf(Function &F) {
+  if (marks::isStub(F))
+    return marks::handleOf(F);
+  return F.isDeclaration() && hasDemand(F) ? &F : nullptr;
+}
+
+/// One call may set or launch several kernels, so all are found before any
+/// changes.
+static SmallVector<std::pair<Function *, HandleUses>, 0>
+findKernels(Module &M) {
+  for (unsigned Round = 1;; ++Round) {
+    SmallVector<std::pair<Function *, HandleUses>, 0> Kernels;
+    SetVector<Function *> Inexact;
+    for (Function &F : M) {
+      GlobalValue *Handle = possibleHandleOf(F);
+      HandleUses Uses = Handle ? findUses(*Handle) : HandleUses();
+      if (!marks::isStub(F) && !Uses.ReachesRuntime)
+        continue;
+      if (Uses.NeedsOwnBodies && !Uses.Escape)
+        Inexact.set_union(Uses.Inexact);
+      Kernels.emplace_back(&F, std::move(Uses));
     }
+    if (Inexact.empty() || Round > limits::AddressDepth)
+      return Kernels;
+    redirectToLocalBodies(Inexact.getArrayRef());
+    eraseUnused(Inexact.getArrayRef());
   }
 }
 
-/// What this file does to the variants, beside the launches that it can judge.
-static void reportLimits(Function &Stub, const HandleUses &Uses, Host &Client) {
-  for (CallBase *Launch : make_first_range(Uses.Launches))
-    if (Launch->getFunction() != &Stub && isRequired(Stub))
-      SpecializeReport.warning(*Launch, "a launch of " + quotedName(Stub) +
-                                            " through an array of arguments is "
-                                            "not checked for must_specialize");
-  if (!Uses.Settings.empty() && !Stub.hasExactDefinition() &&
-      any_of(Stub.args(), [](Argument &Arg) {
-        return isDemanded(Arg) && marks::valueList(Arg).empty();
+HostLaunches::Outcome HostLaunches::addVariants(Function &Stub,
+                                                const HandleUses &Uses,
+                                                DeviceImages &Images,
+                                                Directory &Made) {
+  StringRef Name = deviceNameOf(Uses);
+  MaybeRefusal Why = Stub.isInterposable() ? Reason::Interposable
+                     : Name.empty()        ? Reason::NoDeviceCode
+                                           : Images.whyNone();
+  if (!Why && Uses.HasLegacyStub)
+    Why = Reason::LegacyLaunch;
+  VariantPlan Plan = planVariants(Stub, Copies.Allowance.MaxClones);
+  Outcome Decided;
+  SmallVector<NamedVariant, 0> Present;
+  for (const Variant &One : Plan.Variants)
+    if (uint64_t Number = variantNumber(Stub, Name, One);
+        !Why && Images.mayHave(Number)) {
+      Present.push_back(
+          {One, Number,
+           variantName(Name, Number, isCUDA(*marks::handleOf(Stub)))});
+      Decided.Variants.push_back(One);
+    }
+  Decided.Why =
+      Why.value_or(Plan.IsCut ? Refusal(Reason::TooManyCopies,
+                                        utostr(Copies.Allowance.MaxClones))
+                              : Reason::NoVariant);
+  Decided.IsSure = !Images.comesLater();
+  if (any_of(Plan.Variants, [&](const Variant &One) {
+        return !is_contained(Decided.Variants, One) &&
+               !is_contained(Decided.Variants, Variant{One.Constants});
       }))
-    Client.reportMissed(*Uses.Settings.front(), Stub,
-                        "may run its general kernel in other files",
-                        Reason::SetInOneFile);
+    Copies.Client.reportMissed(Stub, Stub,
+                               Present.empty() ? "runs only its general kernel"
+                                               : "lacks some kernels",
+                               Decided.Why);
+  if (!Present.empty())
+    Made = addVariantsToHost(Stub, Uses, Present, Images);
+  return Decided;
+}
+
+void HostLaunches::serve(Function &Stub, const HandleUses &Uses,
+                         DeviceImages &Images) {
+  GlobalValue *Handle = possibleHandleOf(Stub);
+  Outcome Decided;
+  if (Uses.Escape) {
+    reportOnlyGeneral(Stub, *Handle, Uses, *Uses.Escape, Copies.Client);
+    disableVariants(*Handle);
+    Decided.Why = *Uses.Escape;
+  } else if (Stub.isDeclarationForLinker() || !Handle) {
+    if (marks::isStub(Stub))
+      marks::setLaunches(Stub, {});
+    Decided = {planVariants(Stub, Copies.Allowance.MaxClones).Variants,
+               Reason::KernelElsewhere};
+  }
+  if (Handle && !Uses.Escape) {
+    reportLimits(Stub, Uses, Copies.Client);
+    Directory Variants = Directory::none(Stub.getContext());
+    if (!Stub.isDeclarationForLinker())
+      Decided = addVariants(Stub, Uses, Images, Variants);
+    else if (Uses.ReachesRuntime)
+      Variants = foreignDirectoryOf(*Handle);
+    bool MayPick = !Variants.Picker->isNullValue();
+    for (const RuntimeCall &Setting : Uses.Settings)
+      if (MayPick || !Handle->hasLocalLinkage())
+        passOn(Setting, *Handle, Variants);
+    for (const RuntimeCall &Launch : Uses.Launches)
+      if (MayPick)
+        wrapLaunch(Launch, *Handle, Variants);
+  }
+  if (marks::isStub(Stub))
+    ByStub[Stub.getName()] = std::move(Decided);
+}
+
+void HostLaunches::copyStub(Function &Stub, const HandleUses &Uses) {
+  Outcome Decided = ByStub.lookup(Stub.getName());
+  if (Stub.isDeclarationForLinker() || Decided.Variants.empty())
+    return;
+  for (const RuntimeCall &Launch : Uses.Launches)
+    if (Launch.Call->getFunction() == &Stub &&
+        any_of(Decided.Variants, std::mem_fn(&Variant::Threads)))
+      for (auto [Copy, Threads] : copyStubForBlocks(Stub, Launch))
+        (ByStub[Copy->getName()] = Decided).Threads = Threads;
+  ByStub[ownStub(Stub, Uses).getName()] = Decided;
 }
 
 void HostLaunches::rewrite(Module &M) {
-  disableUntypedKernels(M, Copies.Client);
-  // One call may set or launch several kernels, so all are found before any
-  // changes.
-  SmallVector<std::pair<Function *, HandleUses>, 0> Stubs;
-  for (Function &Stub : make_filter_range(M, marks::isStub)) {
-    GlobalValue *Handle = marks::handleOf(Stub);
-    Stubs.emplace_back(&Stub, Handle ? findUses(*Handle) : HandleUses());
-  }
-  if (Stubs.empty())
+  SmallVector<std::pair<Function *, HandleUses>, 0> Kernels = findKernels(M);
+  if (Kernels.empty())
     return;
   DeviceImages Images(M);
+  for (auto &[Stub, Uses] : Kernels)
+    serve(*Stub, Uses, Images);
+  for (auto &[Stub, Uses] : Kernels)
+    copyStub(*Stub, Uses);
+}
 
-  SmallVector<Function *> Picking;
-  for (auto &[Stub, Uses] : Stubs) {
-    GlobalValue *Handle = marks::handleOf(*Stub);
-    Outcome &Decided = ByStub[Stub->getName()];
-
-    if (MaybeRefusal Why = whyOnlyGeneral(*Stub, Uses)) {
-      reportOnlyGeneral(*Stub, *Handle, Uses, *Why, Copies.Client);
-      disableVariants(*Handle);
-      Decided.Why = *Why;
-      continue;
-    }
-    reportLimits(*Stub, Uses, Copies.Client);
-    if (Stub->isDeclarationForLinker() || !Handle) {
-      marks::setLaunches(*Stub, {});
-      Decided = {planVariants(*Stub, Copies.Allowance.MaxClones).Variants,
-                 Reason::KernelElsewhere};
-      continue;
-    }
-    StringRef Name = deviceNameOf(Uses);
-    MaybeRefusal Why = Stub->isInterposable() ? Reason::Interposable
-                       : Name.empty()         ? Reason::NoDeviceCode
-                                              : Images.whyNone();
-    if (!Why && Uses.HasLegacyStub)
-      Why = Reason::LegacyLaunch;
-    VariantPlan Plan = planVariants(*Stub, Copies.Allowance.MaxClones);
-    SmallVector<NamedVariant, 0> Present;
-    for (const Variant &One : Plan.Variants)
-      if (uint64_t Number = variantNumber(*Stub, Name, One);
-          !Why && Images.mayHave(Number)) {
-        Present.push_back(
-            {One, Number, variantName(Name, Number, isCUDA(*Handle))});
-        Decided.Variants.push_back(One);
-      }
-    Decided.Why =
-        Why.value_or(Plan.IsCut ? Refusal(Reason::TooManyCopies,
-                                          utostr(Copies.Allowance.MaxClones))
-                                : Reason::NoVariant);
-    Decided.IsSure = !Images.comesLater();
-    if (Present.size() < Plan.Variants.size())
-      Copies.Client.reportMissed(*Stub, *Stub,
-                                 Present.empty()
-                                     ? "runs only its general kernel"
-                                     : "lacks some kernels",
-                                 Decided.Why);
-    addVariantsToHost(*Stub, Uses, Present, Images);
-    if (!Present.empty())
-      Picking.push_back(Stub);
+/// What \p Call passes for the source's parameter that starts at \p Formal.
+static KnownBytes bytesPassed(CallBase &Call, Argument &Formal,
+                              KnownMemory &Memory) {
+  const DataLayout &Layout = Call.getDataLayout();
+  Value &Actual = *Call.getArgOperand(Formal.getArgNo());
+  KnownBytes Bytes(limits::ObjectSize, Layout, Call.getContext());
+  if (Formal.getType()->isPointerTy() && !marks::has(Formal, marks::Fields) &&
+      !Memory.constantOf(Actual)) {
+    Pointee From = pointeeOf(Actual, Layout);
+    int64_t Size = Memory.sizeOf(*From.Base) - From.Offset;
+    return Size > 0 ? Memory.before(Call, From, Size) : Bytes;
   }
-  for (Function *Stub : Picking)
-    ByStub.try_emplace(ownStub(*Stub).getName(),
-                       Outcome(ByStub[Stub->getName()]));
+  int64_t Offset = 0;
+  for (auto [Part, Given] : drop_begin(
+           zip(Formal.getParent()->args(), Call.args()), Formal.getArgNo()))
+    if (marks::positionOf(Part) == marks::positionOf(Formal)) {
+      Bytes.write(Offset, Memory.bytesOf(*Given));
+      Offset += Layout.getPointerSize();
+    }
+  return Bytes;
+}
+
+static bool passes(CallBase &Call, unsigned ArgNo, Constant &Wanted,
+                   KnownMemory &Memory) {
+  if (!Wanted.getType()->isStructTy())
+    return Memory.constantOf(*Call.getArgOperand(ArgNo)) == &Wanted;
+  KnownBytes Bytes =
+      bytesPassed(Call, *directCallee(Call)->getArg(ArgNo), Memory);
+  return all_of(partsOf(Wanted, Call.getDataLayout()), [&](auto Part) {
+    return Bytes.read(Part.first, Part.second->getType()) == Part.second;
+  });
+}
+
+static std::string describeConstant(Argument &Formal, Constant &Value) {
+  const DataLayout &Layout = Formal.getParent()->getDataLayout();
+  SmallVector<std::string> Parts;
+  for (auto [Offset, Part] : partsOf(Value, Layout))
+    Parts.push_back(marks::parameterName(Formal) +
+                    (Part == &Value ? "" : " at byte " + utostr(Offset)) +
+                    " = " + describe(*Part, Layout));
+  return join(Parts, ", ");
 }
 
 void HostLaunches::reportLaunch(CallBase &Call, const Outcome &Decided,
                                 KnownMemory &Memory) {
   Function &Stub = *directCallee(Call);
-  SmallVector<Constant *> Given;
-  for (Argument &Formal : Stub.args())
-    Given.push_back(isDemanded(Formal) ? Memory.constantOf(*Call.getArgOperand(
-                                             Formal.getArgNo()))
-                                       : nullptr);
-  auto Fits = [&](const std::pair<unsigned, Constant *> &Fact) {
-    return Given[Fact.first] == Fact.second;
-  };
-  const Variant *Best = find_if(
-      Decided.Variants, [&](const Variant &One) { return all_of(One, Fits); });
+  const Variant *Best = find_if(Decided.Variants, [&](const Variant &One) {
+    return Decided.Threads <= mostThreadsOf(One) &&
+           all_of(One.Constants, [&](auto Fact) {
+             return passes(Call, Fact.first, *Fact.second, Memory);
+           });
+  });
   Variant Picked = Best == Decided.Variants.end() ? Variant() : *Best;
 
   SmallVector<std::string> Values;
-  for (auto [ArgNo, Value] : Picked)
-    Values.push_back(marks::parameterName(*Stub.getArg(ArgNo)) + " = " +
-                     describe(*Value, Stub.getDataLayout()));
+  for (auto [ArgNo, Value] : Picked.Constants)
+    Values.push_back(describeConstant(*Stub.getArg(ArgNo), *Value));
+  if (Picked.Threads != 0 && Decided.Threads != 0)
+    Values.push_back("blocks of up to " + utostr(Picked.Threads) + " threads");
   if (!Values.empty())
     Copies.Client.report(
         {Call, Stub,
@@ -177,10 +268,16 @@ void HostLaunches::reportLaunch(CallBase &Call, const Outcome &Decided,
 
   for (Argument &Formal : Stub.args()) {
     unsigned ArgNo = Formal.getArgNo();
-    if (!isDemanded(Formal) || is_contained(make_first_range(Picked), ArgNo))
+    // A struct may take several arguments.
+    if (!isDemanded(Formal) ||
+        is_contained(make_first_range(Picked.Constants), ArgNo) ||
+        (ArgNo > 0 && marks::positionOf(Formal) &&
+         marks::positionOf(Formal) ==
+             marks::positionOf(*Stub.getArg(ArgNo - 1))))
       continue;
     Value &Actual = *Call.getArgOperand(ArgNo);
-    Refusal Why = Given[ArgNo] ? Decided.Why : whyNotConstant(Actual, Formal);
+    Constant *Given = Memory.constantOf(Actual);
+    Refusal Why = Given ? Decided.Why : whyNotConstant(Actual, Formal);
     SmallVector<Constant *> Listed = marks::valueList(Formal);
     if (demandOf(Formal) == Demand::Required)
       Reporter::error(Call,
@@ -188,9 +285,9 @@ void HostLaunches::reportLaunch(CallBase &Call, const Outcome &Decided,
                           quotedName(Stub) + " must be specialized, but " +
                           Why.text(),
                       /*InCompiler=*/true);
-    else if (Given[ArgNo] ? !is_contained(Listed, Given[ArgNo])
-                          : Listed.empty() &&
-                                !isInUnusedGeneralBody(Call, Actual, Copies))
+    else if (Given ? !is_contained(Listed, Given)
+                   : Listed.empty() &&
+                         !isInUnusedGeneralBody(Call, Actual, Copies))
       Copies.Client.reportMissed(Call, Stub, "not specialized", Why);
   }
   if (Stub.hasFnAttribute(marks::Unplaced) && Stub.hasFnAttribute(marks::Must))

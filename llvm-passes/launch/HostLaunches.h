@@ -4,7 +4,7 @@
 // through a kernel's address is true of the kernel that runs.
 #pragma once
 
-#include "llvm-passes/launch/Variants.h"
+#include "llvm-passes/launch/HostCode.h"
 #include "llvm-passes/specialize/Engine.h"
 
 namespace calltailor {
@@ -26,7 +26,15 @@ private:
     Refusal Why = Reason::NoVariant;
     /// Whether this file knows that the variants exist.
     bool IsSure = false;
+    /// Those of the block, for a stub that serves only one.
+    uint64_t Threads = 0;
   };
+
+  void serve(llvm::Function &Stub, const HandleUses &Uses,
+             DeviceImages &Images);
+  Outcome addVariants(llvm::Function &Stub, const HandleUses &Uses,
+                      DeviceImages &Images, Directory &Made);
+  void copyStub(llvm::Function &Stub, const HandleUses &Uses);
 
   void reportLaunch(llvm::CallBase &Call, const Outcome &Decided,
                     KnownMemory &Memory);

@@ -1,14 +1,18 @@
 // Variants.h: the kernels that a marked kernel gets beside its general one.
 // Invariant: a variant's name depends only on the kernel's name and on its
-// constants, so host and device agree on it whenever they agree on those.
+// assumptions, so host and device agree on it whenever they agree on those.
 #pragma once
 
 #include "common/IRMarks.h"
 
 namespace calltailor {
 
-/// The constants that one variant assumes.
+/// The constants that one variant assumes, and its launch bound.
 using Variant = marks::Launch;
+
+inline unsigned mostThreadsOf(const Variant &One) {
+  return One.Threads != 0 ? One.Threads : UINT_MAX;
+}
 
 struct VariantPlan {
   /// A variant comes before those that assume less.
@@ -22,6 +26,9 @@ struct VariantPlan {
 /// or its stub.
 VariantPlan planVariants(const llvm::Function &F, size_t Room);
 
+/// The numbers in one of a variant's constants, with their offsets.
+llvm::SmallVector<std::pair<int64_t, llvm::Constant *>>
+partsOf(llvm::Constant &Value, const llvm::DataLayout &Layout);
 /// The bytes that a launch has in memory for \p Value.
 llvm::APInt bitsOf(const llvm::Constant &Value, const llvm::DataLayout &Layout);
 

@@ -5,9 +5,9 @@
 //
 // Invariant: a marked function keeps its body, signature and marks, and every
 // call of it stays a call of its own.
+#include "common/GPURuntime.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/implement/LibraryKnowledge.h"
-#include "llvm-passes/launch/HandleUses.h"
 #include "llvm-passes/pipeline/ForcedInlining.h"
 #include "llvm-passes/pipeline/Imports.h"
 #include "llvm-passes/pipeline/MarksOnCalls.h"
@@ -39,7 +39,7 @@ bool protectMarked(Module &M) {
     restore(F, Protection::ThinImport);
     // Launches are found by the calls of the runtime, which a program may wrap.
     if (!hasDemand(F) && !F.hasFnAttribute(marks::Follows) &&
-        !(HasLaunches && !F.isDeclaration() && isRuntimeFunction(F)))
+        !(HasLaunches && !F.isDeclaration() && gpu::isInRuntime(F.getName())))
       continue;
     protect(F, Protection::Marked);
     hideLibraryName(F);

@@ -107,14 +107,17 @@ public:
   Fingerprint fingerprint(const llvm::DataLayout &Layout) const;
 
   bool operator<(const Key &Other) const {
-    return std::tie(Facts, KeepsSignature, VariableTypes) <
-           std::tie(Other.Facts, Other.KeepsSignature, Other.VariableTypes);
+    return std::tie(Facts, KeepsSignature, VariableTypes, Threads) <
+           std::tie(Other.Facts, Other.KeepsSignature, Other.VariableTypes,
+                    Other.Threads);
   }
 
   /// The replaced arguments are still passed, and ignored.
   bool KeepsSignature = false;
   /// If set, the copy takes variable arguments of these types as fixed ones.
   llvm::StructType *VariableTypes = nullptr;
+  /// If set, the copy is a kernel for blocks of at most so many.
+  unsigned Threads = 0;
 
 private:
   llvm::SmallVector<ArgumentFact, 4> Facts;

@@ -1,7 +1,7 @@
-// A setting through a kernel's address reaches its variants. After a question, or an escape, only the general one runs.
+// A setting through a kernel's address reaches its variants. After an escape, only the general one runs.
 // RUN: %launch -O3 %s -o %t -Rpass-missed=calltailor 2>&1 | FileCheck %s && %t
 // RUN: %launch -O0 %s -o %t && %t
-// CHECK-DAG: 'asked(int)' runs only its general kernel: its address goes to 'hipFuncGetAttributes', and what is set or asked there might not hold for another kernel
+// CHECK-DAG: 'asked(int)' runs only its general kernel: its address goes to 'hipGetFuncBySymbol', and what is set or asked there might not hold for another kernel
 // CHECK-DAG: 'stored(int)' runs only its general kernel: its address goes to code that cannot be seen here
 #include "launch.h"
 
@@ -33,7 +33,7 @@ int main() {
   void *arguments[] = {&n};
   EXPECT(IS_VARIANT(hipLaunchKernel((const void *)first, 1, 1, arguments, 0, nullptr)) && launched->attribute == 100);
 
-  hipFuncGetAttributes(&n, (const void *)asked);
+  hipGetFuncBySymbol(&launched, (const void *)asked);
   EXPECT(!IS_VARIANT(asked<<<1, 1>>>(OPAQUE(2))));
   EXPECT(!IS_VARIANT(collected<<<1, 1>>>(OPAQUE(2))));
   forOthers = stored;
@@ -41,5 +41,5 @@ int main() {
   EXPECT(PICKED(stored<<<1, 1>>>(OPAQUE(2)))->attribute == 300);
   raiseInAnyFile(wrapped);
   raiseInAnyFile(OPAQUE(Address(stored)));
-  EXPECT(PICKED(wrapped<<<1, 1>>>(OPAQUE(2)))->attribute == 500);
+  EXPECT(IS_VARIANT(wrapped<<<1, 1>>>(OPAQUE(2))) && launched->attribute == 500);
 }

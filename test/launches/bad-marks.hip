@@ -4,7 +4,7 @@
 #include "launch.h"
 
 #ifndef LAUNCH
-struct Shape {
+union Shape {
   int rows;
 };
 __device__ int twice(int x) { return 2 * x; }

@@ -34,5 +34,5 @@ int main() {
   EXPECT(IS_VARIANT(store<<<1, 1>>>(nullptr, 4)) && !IS_VARIANT(labelled<<<1, 1>>>(1)));
   EXPECT(IS_VARIANT(waves<<<1, 1>>>(nullptr, 8)) && !IS_VARIANT(waves<<<1, 1>>>(nullptr, OPAQUE(64))));
   store<<<1, 1>>>(nullptr, bySide);
-  EXPECT(!IS_VARIANT((void)0) && kernelCount == 5);
+  EXPECT(!IS_VARIANT((void)0) && kernelCount == 7);
 }

@@ -16,8 +16,8 @@ int main() {
   EXPECT(!IS_VARIANT(spread<<<1, 64, 100>>>(2)) && hipGetLastError() == 0);
 
   // The variant needs more registers for each thread.
-  PICKED(spread<<<1, 64>>>(2))->mostThreads = 512;
-  EXPECT(IS_VARIANT(spread<<<1, 512>>>(2)) && !IS_VARIANT(spread<<<1, 1024>>>(2)) && hipGetLastError() == 0);
+  PICKED(spread<<<1, 1024>>>(2))->mostThreads = 512;
+  EXPECT(IS_VARIANT(spread<<<1, OPAQUE(512)>>>(2)) && !IS_VARIANT(spread<<<1, 1024>>>(2)) && hipGetLastError() == 0);
 
   // An earlier error stays, and so does one that the general kernel has too.
   lastError = 9;

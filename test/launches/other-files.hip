@@ -4,8 +4,7 @@
 // RUN: %launch -O0 -c -fgpu-rdc -DOTHER %s -o %t.other.o && %launch -O0 -c -fgpu-rdc %s -o %t.o
 // RUN: %launch -fgpu-rdc --hip-link -x none %t.o %t.other.o -o %t && %t
 // CHECK-DAG: 'listed(int)' not specialized: it is defined in another file; put the value in its list
-// CHECK-DAG: 'raised(int)' runs only its general kernel: it gets a setting in a file that does not define it, which cannot reach its other kernels
-// CHECK-DAG: may run its general kernel in other files: this setting cannot reach the kernels for constants that only other files launch with
+// CHECK-DAG: may run its general kernel in other files: this setting or query cannot reach the kernels for constants that only other files launch with
 // CHECK-DAG: 'void counting<0>(int)' not specialized: each file's device code has its own {{.*}}; use a value list or -fgpu-rdc
 #include "launch.h"
 
@@ -33,7 +32,10 @@ int main() {
   EXPECT(IS_VARIANT(listed<<<1, 1>>>(OPAQUE(4))) && !IS_VARIANT(listed<<<1, 1>>>(3)));
   EXPECT(IS_VARIANT(instance<0><<<1, 1>>>(OPAQUE(2))));
   hipFuncSetAttribute((const void *)raised, 8, 100);
-  EXPECT(PICKED(raised<<<1, 1>>>(2))->attribute == 100);
+  EXPECT(IS_VARIANT(raised<<<1, 1>>>(2)) && launched->attribute == 100);
+  int n = OPAQUE(4);
+  void *arguments[] = {&n};
+  EXPECT(IS_VARIANT(hipLaunchKernel((const void *)raised, 1, 1, arguments, 0, nullptr)));
 
   EXPECT(IS_VARIANT(launchThere(false)) && IS_VARIANT(inBoth<0><<<1, 1>>>(8)));
   hipFuncSetAttribute((const void *)inBoth<1>, 8, 200);

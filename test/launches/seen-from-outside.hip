@@ -1,4 +1,4 @@
-// A setting from a plain C++ file leaves only the general kernel.
+// A setting from a plain C++ file reaches the variants.
 // RUN: %launch -O2 -c %s -o %t.o
 // RUN: %cxx -O2 -x c++ -c %s -o %t.plain.o && clang++ %t.o %t.plain.o -o %t && %t
 #ifdef __HIP__
@@ -17,6 +17,6 @@ void configure() { hipFuncSetAttribute((const void *)spread, 8, 100); }
 __global__ void spread(int n) { asm volatile("" ::"s"(n)); }
 int main() {
   configure();
-  EXPECT(!IS_VARIANT(spread<<<1, 1>>>(OPAQUE(2))));
+  EXPECT(IS_VARIANT(spread<<<1, 1>>>(OPAQUE(2))) && launched->attribute == 100);
 }
 #endif

@@ -45,5 +45,5 @@ int main() {
   EXPECT(IS_VARIANT(clear<float><<<1, 64>>>(nullptr, OPAQUE(true))));
   EXPECT(!IS_VARIANT(clear<float><<<1, 64>>>(nullptr, OPAQUE(false))));
   EXPECT(IS_VARIANT(copy<<<1, 1>>>(nullptr, OPAQUE((int (*)(int)) nullptr))));
-  EXPECT(kernelCount == 9);
+  EXPECT(kernelCount == 10);
 }

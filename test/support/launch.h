@@ -7,7 +7,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are the runtimes'.
 struct dim3 {
   unsigned x, y = 1, z = 1;
-  dim3(unsigned x = 1) : x(x) {}
+  dim3(unsigned x = 1, unsigned y = 1) : x(x), y(y) {}
 };
 using hipStream_t = struct Stream *;
 using cudaStream_t = hipStream_t;
@@ -79,7 +79,7 @@ RUNTIME int INNER(PopCallConfiguration)(dim3 *, dim3 *block, size_t *shared, hip
 // The attribute is the limit of shared memory.
 RUNTIME int API(LaunchKernel)(const void *handle, dim3, dim3 block, void **, size_t shared, hipStream_t) {
   Kernel *kernel = kernelOf(handle);
-  if (shared > size_t(kernel->attribute) || (kernel->mostThreads && block.x > kernel->mostThreads))
+  if (shared > size_t(kernel->attribute) || (kernel->mostThreads && block.x * block.y * block.z > kernel->mostThreads))
     return lastError = 701;
   return launched = kernel, 0;
 }
@@ -90,7 +90,46 @@ RUNTIME int API(GetLastError)() {
 }
 RUNTIME int API(StreamIsCapturing)(hipStream_t, int *status) { return *status = capturing, 0; }
 RUNTIME int API(FuncSetAttribute)(const void *handle, int, int value) { return kernelOf(handle)->attribute = value, 0; }
-RUNTIME int API(FuncGetAttributes)(int *value, const void *handle) { return *value = kernelOf(handle)->attribute, 0; }
+RUNTIME int API(GetFuncBySymbol)(Kernel **found, const void *handle) { return *found = kernelOf(handle), 0; }
+
+// The other launches.
+struct LaunchConfig {
+  dim3 grid, block;
+  size_t shared;
+  hipStream_t stream;
+};
+RUNTIME int API(LaunchKernelExC)(const LaunchConfig *config, const void *handle, void **arguments) {
+  return API(LaunchKernel)(handle, config->grid, config->block, arguments, config->shared, config->stream);
+}
+RUNTIME int API(ExtLaunchKernel)(const void *handle, dim3 grid, dim3 block, void **arguments, size_t shared,
+                                 hipStream_t stream, void *, void *, int) {
+  return API(LaunchKernel)(handle, grid, block, arguments, shared, stream);
+}
+
+// A variant has twice the registers, and so half the blocks.
+inline int registersOf(const void *handle) { return strstr(kernelOf(handle)->name, "tailored") ? 64 : 32; }
+RUNTIME int API(LaunchCooperativeKernel)(const void *handle, dim3 grid, dim3 block, void **arguments, unsigned shared,
+                                         hipStream_t stream) {
+  return grid.x > 256u / registersOf(handle) ? lastError = 720
+                                             : API(LaunchKernel)(handle, grid, block, arguments, shared, stream);
+}
+RUNTIME int API(OccupancyMaxActiveBlocksPerMultiprocessor)(int *blocks, const void *handle, int, size_t) {
+  return *blocks = 256 / registersOf(handle), 0;
+}
+RUNTIME int API(OccupancyMaxPotentialBlockSize)(int *grid, int *block, const void *handle, size_t, int) {
+  return *grid = 2560 / registersOf(handle), *block = 32768 / registersOf(handle), 0;
+}
+struct Attributes {
+#ifdef __HIP__
+  int others[8];
+#else
+  int others[7];
+#endif
+  int numRegs, version;
+};
+RUNTIME int API(FuncGetAttributes)(Attributes *found, const void *handle) {
+  return *found = {{}, registersOf(handle), 90}, 0;
+}
 // The legacy interface.
 RUNTIME int API(ConfigureCall)(dim3, dim3, size_t = 0, hipStream_t = nullptr) { return 0; }
 RUNTIME int API(SetupArgument)(const void *, size_t, size_t) { return 0; }
