@@ -1,8 +1,9 @@
 """What the HIP kernels cost on gfx90a. These are static figures, read from the assembly."""
 import re
+import subprocess
 from pathlib import Path
 
-from measure import HERE, Tools, heading, row, usage_of
+from measure import HERE, ROOT, Command, Tools, heading, row, usage_of
 
 
 def figures(assembly: str) -> str:
@@ -41,6 +42,33 @@ def launches(tools: Tools) -> None:
         general, *listed = compiled(source, "-DMARKED", tools.load)
         for cells in zip(values, compiled(source, "-DBY_HAND"), listed, strict=True):
             row([source.stem, cells[0], general, *cells[1:]])
+
+    heading("launched through a helper", "general", "constant", "constant and block")
+    source = HERE / "gpu/through-helper/recurrence.hip"
+    general, bounded = compiled(source, tools.load)
+    row([source.stem, general, compiled(source, tools.load, "-DANY_BLOCK")[1], bounded])
+
+
+def unmarked(tools: Tools) -> None:
+    subprocess.run([ROOT / "scripts/install-packages", "kernels", tools.llvm], check=True)
+    hashcat = Path("/usr/share/hashcat/OpenCL")
+    settings = ("KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) LOCAL_MEM_TYPE=1 VENDOR_ID=1 CUDA_ARCH=0 HAS_ADD=0 HAS_VPERM=0 "
+                "VECT_SIZE=1 DEVICE_TYPE=4 KERN_TYPE=0 DGST_R0=0 DGST_R1=1 DGST_R2=2 DGST_R3=3 DGST_ELEM=8 "
+                f"ATTACK_EXEC=11 ATTACK_KERN=0 ATTACK_MODE=0 FIXED_LOCAL_SIZE=8 INCLUDE_PATH={hashcat}")
+    opencl: Command = [*tools.cc, "-O3", "-w", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-mcode-object-version=5",
+                       "-cl-std=CL1.2", "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode", "-S",
+                       f"-I{hashcat}", *(f"-D{one}" for one in settings.split())]
+    builds: dict[str, Command] = {"32 kernels": [*tools.cxx, *DEVICE_ONLY, HERE / "gpu/unmarked/many.hip"]}
+    for name in ("m00000_a0-pure", "m00100_a3-pure", "m01400_a0-pure", "m00500-pure", "m01000_a3-optimized"):
+        builds[f"hashcat's {name}"] = [*opencl, hashcat / f"{name}.cl"]
+    output = tools.scratch / "kernel.s"
+    heading("file", "code KB: plain / flag", "CPU seconds: plain / flag")
+    for name, plain in builds.items():
+        sizes, seconds = [], []
+        for build in (plain, [*plain, tools.load]):
+            seconds.append(min(usage_of([*build, "-o", output]).cpu_seconds for _ in range(2)))
+            sizes.append(sum(map(int, re.findall(r"codeLenInByte = (\d+)", output.read_text()))) / 1024)
+        row([name, "{:.0f} / {:.0f}".format(*sizes), "{:.2f} / {:.2f}".format(*seconds)])
 
 
 def gpu(tools: Tools) -> None:

@@ -19,7 +19,7 @@ from measure import ROOT, Tools
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, real.lz4, suggest.suggest, jit.jit,
     pcre2.pcre2, server.server, builds.files, builds.firmware, formats.formats,
-    device.gpu, device.launches, cost.scaling, cost.overhead, cost.internalize]}
+    device.gpu, device.launches, device.unmarked, cost.scaling, cost.overhead, cost.internalize]}
 
 
 def main() -> None:

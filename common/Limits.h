@@ -157,6 +157,10 @@ constexpr uint64_t ImportedSize = 30000;
 
 /// The blocks that are searched for the trap that makes a call an error path.
 constexpr unsigned ErrorPathBlocks = 32;
+/// A kernel must gain by its own copy of a shared callee of over so many
+/// instructions, if all such copies would add one part in so many to the
+/// module.
+constexpr uint64_t SharedCallee = 100, SharedGrowth = 20;
 /// An indirect call with more targets is no slower than the tests for them.
 constexpr unsigned IndirectTargets = 16;
 /// Values and table entries that are looked at for one indirect call.
@@ -188,7 +192,7 @@ constexpr unsigned LauncherDepth = 8, Launchers = 4096;
 /// The same for the expressions behind one argument.
 constexpr unsigned GuessDepth = 64, GuessSteps = 4096;
 /// The fields of one struct that a launch tests.
-constexpr size_t LaunchFields = 64;
+constexpr uint64_t LaunchFields = 64;
 /// How many pointers deep a kernel's address is followed through memory.
 constexpr unsigned AddressDepth = 3;
 /// Values that are looked at to prove one the same in all threads.

@@ -3,11 +3,13 @@
 //   kernel() { table[i](x); }     =>     kernel() { i ? -x : x + 1; }
 //
 // Invariant: symbols and addresses stay, every callee that stays has a remark,
-// and in auto mode no kernel gains spills or loses occupancy.
+// and in auto mode no kernel gains spills or loses occupancy. Nor does it get
+// its own copy of a large body that many share, unless it gains by that.
 #include "llvm-passes/eliminate/EliminateCalls.h"
 
 #include "common/Compat.h"
 #include "common/IRMarks.h"
+#include "common/Limits.h"
 #include "common/Options.h"
 #include "llvm-passes/eliminate/Flatten.h"
 #include "llvm-passes/eliminate/Probe.h"
@@ -36,12 +38,14 @@ public:
   Eliminator(const PassContext &Ctx, uint64_t Budget, bool Guarded,
              bool StillToOptimize)
       : Ctx(Ctx), Budget(Budget), Guarded(Guarded),
-        StillToOptimize(StillToOptimize), Flat(Ctx, Budget) {}
+        StillToOptimize(StillToOptimize), Flat(Ctx, Budget, Guarded) {}
 
   void run();
 
 private:
   FunctionSet reachedFrom(ArrayRef<Function *> Roots, bool SkipTooLarge);
+  Function *costlyCalleeOf(Function &F);
+  MaybeRefusal whyNotTry(Function &F);
   void flattenWhereNoWorse(SmallVector<Function *> Candidates);
   void reportCallsLeft(Function &F);
 
@@ -52,6 +56,9 @@ private:
   SmallVector<Function *> Kernels, Flattened;
   /// Why a function keeps calls that could have been inlined.
   DenseMap<Function *, MaybeRefusal> Spared;
+  /// At the start: how many kernels reach a function, and the size of all.
+  DenseMap<Function *, uint64_t> Sharers;
+  uint64_t ModuleSize = 0;
 };
 
 } // namespace
@@ -71,9 +78,28 @@ FunctionSet Eliminator::reachedFrom(ArrayRef<Function *> Roots,
   return Reached;
 }
 
+/// One whose copies in all the kernels that reach it would add much code.
+Function *Eliminator::costlyCalleeOf(Function &F) {
+  for (CallBase *Call : realCallsIn(F))
+    if (Function *Callee = directCallee(*Call); !Flat.whyNotInline(*Call))
+      if (uint64_t Size = Flat.flatSize(*Callee);
+          Size > limits::SharedCallee && Sharers.lookup(Callee) > 1 &&
+          Size * (Sharers[Callee] - 1) > ModuleSize / limits::SharedGrowth)
+        return Callee;
+  return nullptr;
+}
+
+MaybeRefusal Eliminator::whyNotTry(Function &F) {
+  if (MaybeRefusal Why = Flat.whyNotTry(F))
+    return Why;
+  if (Function *Callee = costlyCalleeOf(F); Callee && !Flat.hasCallWithStack(F))
+    return Refusal(Reason::SharedCallee, quotedName(*Callee));
+  return std::nullopt;
+}
+
 void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
   erase_if(Candidates, [&](Function *F) {
-    MaybeRefusal Why = Guarded ? Flat.whyNotTry(*F) : std::nullopt;
+    MaybeRefusal Why = Guarded ? whyNotTry(*F) : std::nullopt;
     if (Why)
       Spared.try_emplace(F, Why);
     return Why || !Flat.hasWork(*F);
@@ -88,6 +114,7 @@ void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
   }
 
   DenseMap<Function *, std::string> Figures;
+  SmallPtrSet<Function *, 16> Gaining;
   Comparison Costs;
   if (!Affected.empty())
     Costs = compareCosts(Ctx, Affected, Candidates, Budget, StillToOptimize);
@@ -101,7 +128,12 @@ void Eliminator::flattenWhereNoWorse(SmallVector<Function *> Candidates) {
         if (Reach[Kernel].contains(F))
           Spared.try_emplace(F, Refusal(Reason::KernelWorse,
                                         quotedName(*Kernel), Figures[Kernel]));
+    if (After.isBetterThan(Before))
+      Gaining.insert(Reach[Kernel].begin(), Reach[Kernel].end());
   }
+  for (Function *F : Guarded ? ArrayRef(Candidates) : ArrayRef<Function *>())
+    if (Function *Callee = Gaining.contains(F) ? nullptr : costlyCalleeOf(*F))
+      Spared.try_emplace(F, Refusal(Reason::NoGain, quotedName(*Callee)));
 
   for (Function *F : Candidates) {
     if (Spared.contains(F))
@@ -179,6 +211,10 @@ void Eliminator::run() {
   if (!Guarded) // A probe must flatten just as the real run does.
     Flat.limitModule();
   Ctx.invalidate();
+  ModuleSize = Ctx.M.getInstructionCount();
+  for (Function *Kernel : Kernels)
+    for (Function *F : reachedFrom(Kernel, /*SkipTooLarge=*/false))
+      ++Sharers[F];
   flattenWhereNoWorse(Kernels);
 
   // Then the functions that stay anyway: visible, pointed to, or not inlinable.

@@ -1,9 +1,7 @@
 #include "llvm-passes/eliminate/Flatten.h"
 
-#include "common/Compat.h"
 #include "common/IRMarks.h"
 #include "common/Limits.h"
-#include "common/Options.h"
 #include "llvm-passes/analysis/ColdCode.h"
 #include "llvm-passes/eliminate/Devirtualize.h"
 #include "llvm-passes/support/Calls.h"
@@ -25,11 +23,6 @@
 using namespace llvm;
 
 namespace calltailor {
-
-Flattener::Flattener(const PassContext &Ctx, uint64_t Budget)
-    : Ctx(Ctx), Budget(Budget),
-      SparesErrorPaths(Options::of(Ctx.M).EliminateCalls == Mode::Auto &&
-                       compat::tripleOf(Ctx.M).isAMDGCN()) {}
 
 Flattener::Recursion Flattener::recursionOf(Function &F) {
   if (!Recursions.empty())
@@ -159,6 +152,18 @@ MaybeRefusal Flattener::whyNotTry(Function &F) {
       return Refusal(Reason::CalleeTooLarge, quotedName(*directCallee(*Call)),
                      std::to_string(Most));
   return std::nullopt;
+}
+
+bool Flattener::hasCallWithStack(Function &F) {
+  return any_of(realCallsIn(F), [&](CallBase *Call) {
+    if (whyNotInline(*Call))
+      return hasFewTargets(*Call);
+    Function &Callee = *directCallee(*Call);
+    return passesLocal(*Call) || frameSize(Callee) > 0 ||
+           any_of(realCallsIn(Callee), [&](CallBase *Inner) {
+             return !whyNotInline(*Inner) || hasFewTargets(*Inner);
+           });
+  });
 }
 
 bool Flattener::hasWork(Function &F) {

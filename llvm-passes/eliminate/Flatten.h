@@ -11,12 +11,18 @@ namespace calltailor {
 
 class Flattener {
 public:
-  Flattener(const PassContext &Ctx, uint64_t Budget);
+  Flattener(const PassContext &Ctx, uint64_t Budget, bool SparesErrorPaths)
+      : Ctx(Ctx), Budget(Budget), SparesErrorPaths(SparesErrorPaths) {}
 
   /// Whether flatten would find anything to do.
   bool hasWork(llvm::Function &F);
   /// Why \p F is not worth the trial compiles, if it is not.
   MaybeRefusal whyNotTry(llvm::Function &F);
+  /// Whether a call that could be inlined is seen to keep something on the
+  /// stack.
+  bool hasCallWithStack(llvm::Function &F);
+  /// The size of \p F with all calls inlined, or more than the budget.
+  uint64_t flatSize(llvm::Function &F);
   /// Returns how many calls were inlined.
   unsigned flatten(llvm::Function &F);
 
@@ -36,8 +42,7 @@ private:
   Recursion recursionOf(llvm::Function &F);
   /// The stack that \p F takes with all calls inlined.
   uint64_t flatFrame(llvm::Function &F);
-  /// The size of \p F with all calls inlined, or more than the budget.
-  uint64_t flatSize(llvm::Function &F);
+
   /// What inlining \p Call takes from the budget of the module.
   uint64_t excess(llvm::CallBase &Call);
   unsigned inlineAll(llvm::Function &F);

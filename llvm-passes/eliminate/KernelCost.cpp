@@ -24,6 +24,17 @@ bool KernelCost::mayBeWorseThan(const KernelCost &Before) const {
          (!Before.DynamicStack && MayExceed(Scratch, Before.Scratch));
 }
 
+bool KernelCost::isBetterThan(const KernelCost &Before) const {
+  auto IsLess = [](std::optional<uint64_t> A, std::optional<uint64_t> B) {
+    return A && B && *A < *B;
+  };
+  // The few bytes of a frame do not count beside a large array.
+  uint64_t Slack = Scratch.value_or(0) / 8;
+  return IsLess(Before.Occupancy, Occupancy) || IsLess(Spills, Before.Spills) ||
+         (Scratch && IsLess(*Scratch + Slack, Before.Scratch)) ||
+         (Before.DynamicStack && !DynamicStack);
+}
+
 std::string KernelCost::describe() const {
   auto Text = [](std::optional<uint64_t> Figure) {
     return Figure ? std::to_string(*Figure) : "unknown";

@@ -19,6 +19,8 @@ struct KernelCost {
   bool IsDerived = false;
 
   bool mayBeWorseThan(const KernelCost &Before) const;
+  /// In occupancy, or in what it keeps in memory.
+  bool isBetterThan(const KernelCost &Before) const;
   std::string describe() const;
 };
 

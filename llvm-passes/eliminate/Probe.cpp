@@ -33,7 +33,7 @@ struct Experiment {
 
 static void optimize(const PassContext &Ctx, const Experiment &Plan) {
   Module &M = Ctx.M;
-  Flattener Flat(Ctx, Plan.Budget);
+  Flattener Flat(Ctx, Plan.Budget, /*SparesErrorPaths=*/true);
   for (const std::string &Name : Plan.Flattened)
     Flat.flatten(*M.getFunction(Name));
   // Only the kernels in question pay for code generation.

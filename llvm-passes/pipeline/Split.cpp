@@ -81,10 +81,11 @@ SmallSetVector<Function *, 8> wayTo(ArrayRef<Function *> Last,
 }
 
 static SmallVector<CallBase *> callsWithPart(Argument &Formal) {
-  return to_vector(make_filter_range(
-      directCallsOf(*Formal.getParent()), [&](CallBase *Call) {
-        return isa<Function>(Call->getArgOperand(Formal.getArgNo()));
-      }));
+  SmallVector<CallBase *> Calls = directCallsOf(*Formal.getParent());
+  erase_if(Calls, [&](CallBase *Call) {
+    return !isa<Function>(Call->getArgOperand(Formal.getArgNo()));
+  });
+  return Calls;
 }
 
 SmallSetVector<Function *, 8> wayWithout(ArrayRef<Argument *> Unused,
