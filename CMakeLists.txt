@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.24)
-project(calltailor VERSION 0.1.0 LANGUAGES NONE
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/headers/calltailor/attributes.h calltailor_number REGEX "define CALLTAILOR_VERSION ")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS headers/calltailor/attributes.h)
+string(REGEX MATCH "[0-9]+" calltailor_number "${calltailor_number}")
+math(EXPR calltailor_major "${calltailor_number} / 10000")
+math(EXPR calltailor_minor "${calltailor_number} / 100 % 100")
+math(EXPR calltailor_patch "${calltailor_number} % 100")
+project(calltailor VERSION ${calltailor_major}.${calltailor_minor}.${calltailor_patch} LANGUAGES NONE
         DESCRIPTION "Clang plugin that specializes, implements and eliminates calls")
 
 option(CALLTAILOR_BUILD_SUGGEST "Build calltailor-suggest" ${PROJECT_IS_TOP_LEVEL})

@@ -16,7 +16,7 @@ CORTEX_M3 = ["--target=thumbv7m-none-eabi", "-Os", "-fno-unwind-tables", "-nostd
 
 def marks(tools: Tools) -> list[str]:
     return [tools.load, f"-fplugin-arg-calltailor-marks={REAL / 'logger.marks'}",
-            f"-Wl,--load-pass-plugin={tools.plugin.with_name(f'calltailor-passes-{tools.llvm}.so')}"]
+            f"-Wl,--load-pass-plugin={tools.passes}"]
 
 
 def joined(tools: Tools, sources: Sequence[Path]) -> Path:

@@ -33,6 +33,10 @@ class Tools:
         return f"-fplugin={self.plugin}"
 
     @property
+    def passes(self) -> Path:
+        return self.plugin.with_name(f"calltailor-passes-{self.llvm}.so")
+
+    @property
     def runtime(self) -> list[str]:
         return [f"-L{self.plugin.parent}", f"-Wl,-rpath,{self.plugin.parent}", "-lcalltailor-rt"]
 

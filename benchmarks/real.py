@@ -17,6 +17,13 @@ def debian_source(package: str) -> Path:
     return Path(subprocess.check_output([REAL / "debian-source", package], text=True).strip())
 
 
+def musl_flags() -> Command:
+    musl = debian_source("musl")
+    folders = [".", "arch/x86_64", "arch/generic", "src/include", "src/internal", "include"]
+    return ["-static", "-nostdinc", "-nostdlib", "-D_XOPEN_SOURCE=700", *(f"-I{musl / folder}" for folder in folders),
+            "-I/usr/include/x86_64-linux-musl", MUSL_LIBS / "crt1.o", MUSL_LIBS / "libc.a", "-lgcc"]
+
+
 def programs(scratch: Path) -> Iterator[tuple[Path, Command]]:
     """Yields each driver with the rest of its command line, after fetching and generating what it includes."""
     yield REAL / "bpf.c", [f"-I{debian_source('libpcap')}",
@@ -31,11 +38,7 @@ def programs(scratch: Path) -> Iterator[tuple[Path, Command]]:
     (scratch / "lvm-edited.c").write_bytes(subprocess.check_output(["sed", "-f", REAL / "lua-vm.sed", lua / "lvm.c"]))
     yield REAL / "lua-vm.c", [f"-I{lua}", f"-I{scratch}", *(lua / f"l{part}.c" for part in LUA_CORE.split()), "-lm"]
 
-    musl = debian_source("musl")
-    folders = [".", "arch/x86_64", "arch/generic", "src/include", "src/internal", "include"]
-    yield REAL / "musl-printf.c", ["-static", "-nostdinc", "-nostdlib", "-D_XOPEN_SOURCE=700",
-                                   *(f"-I{musl / folder}" for folder in folders), "-I/usr/include/x86_64-linux-musl",
-                                   MUSL_LIBS / "crt1.o", MUSL_LIBS / "libc.a", "-lgcc"]
+    yield REAL / "musl-printf.c", musl_flags()
 
     usage_of(["/usr/bin/python3", "/usr/bin/nanopb_generator.py", "-q", f"-I{REAL}", f"-D{scratch}",
               REAL / "reading.proto"])

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Run benchmarks and print their tables. `workloads` and `formats` also write a picture to the current folder."""
+"""Run benchmarks and print their tables, which publish.py puts into the manual.
+
+`workloads` and `formats` also write a picture to the current folder.
+"""
 import argparse
 import tempfile
 from pathlib import Path
@@ -9,6 +12,7 @@ import cost
 import device
 import formats
 import jit
+import more
 import pcre2
 import real
 import server
@@ -17,7 +21,7 @@ import suggest
 from measure import ROOT, Tools
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
-    speed.workloads, speed.libraries, speed.examples, speed.demo, real.real, real.lz4, suggest.suggest, jit.jit,
+    speed.workloads, speed.examples, speed.demo, real.real, more.more, real.lz4, suggest.suggest, jit.jit,
     pcre2.pcre2, server.server, builds.files, builds.firmware, formats.formats,
     device.gpu, device.launches, device.unmarked, cost.scaling, cost.overhead, cost.internalize]}
 

@@ -1,6 +1,6 @@
 """How fast the programs run, as speed-ups over plain clang -O2."""
 import math
-import subprocess
+import sys
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -59,16 +59,6 @@ def workloads(tools: Tools) -> None:
     draw_chart({**speed_ups, "geometric mean": means}, Path("workloads.svg"))
 
 
-def libraries(tools: Tools) -> None:
-    heading("library", "-O3", "marks")
-    for source in sorted((HERE / "libraries").glob("*.c")):
-        plain: Command = [*tools.cc, source, "-lm"]
-        marks = f"-fplugin-arg-calltailor-marks={source.with_suffix('.marks')}"
-        results = race(tools, {"plain": plain, "-O3": [*plain, "-O3"], "marks": [*plain, tools.load, marks]})
-        base = results.pop("plain").seconds
-        row([source.stem, *(base / result.seconds for result in results.values())])
-
-
 def examples(tools: Tools) -> None:
     heading("example", "set-up", "speed-up")
     interpreter: Command = [*tools.cc, ROOT / "examples/interpreter.c"]
@@ -85,26 +75,17 @@ def examples(tools: Tools) -> None:
 
 
 def demo(tools: Tools) -> None:
-    shown = {"A bytecode interpreter with one mark": ROOT / "examples/interpreter.c",
-             "stb_image_write, unedited": HERE / "libraries/tga.c",
-             "stb_sprintf, unedited": HERE / "real/stb-sprintf.c"}
-    for title, source in shown.items():
-        marks = source.with_suffix(".marks")
+    shown: dict[str, Command] = {
+        "a bytecode interpreter": [*tools.cc, ROOT / "examples/interpreter.c"],
+        "stb_sprintf, unedited": [*tools.cc, HERE / "real/stb-sprintf.c"],
+        "stb_image_write, unedited": [*tools.cc, HERE / "libraries/tga.c"],
+        "a formula typed at run time": [*tools.cxx, f"-I{ROOT}/headers", *tools.runtime,
+                                        ROOT / "examples/expression.cpp"]}
+    lines = [f"{'program':28} {'times faster':>12} {'code size':>10}"]
+    for title, plain in shown.items():
+        print(f"  {title}", file=sys.stderr, flush=True)
+        marks = Path(plain[-1]).with_suffix(".marks")
         flags = [f"-fplugin-arg-calltailor-marks={marks}"] if marks.exists() else []
-        print(f"\n{title} ({source.relative_to(ROOT)})")
-        marked: Command = [*tools.cc, source, tools.load, *flags]
-        remarks = subprocess.run([*marked, "-c", "-o/dev/null", "-Rpass=calltailor"], capture_output=True, text=True,
-                                 check=True).stderr
-        for line in remarks.splitlines():
-            if "remark: " in line:
-                print("  " + line.split("remark: ")[1].split(" [-R")[0])
-        results = race(tools, {"plain": [*tools.cc, source, "-lm"], "marked": [*marked, "-lm"]})
-        print(f"  speed-up over clang -O2: {results['plain'].seconds / results['marked'].seconds:.1f}x, same result")
-
-    print("\nA formula that is typed while the program runs (examples/expression.cpp)")
-    plain: Command = [*tools.cxx, f"-I{ROOT}/headers", ROOT / "examples/expression.cpp", *tools.runtime]
-    results = race(tools, {"plain": plain, "marked": [*plain, tools.load]})
-    print("  " + subprocess.run(["env", "CALLTAILOR_JIT=log", results["marked"].program], capture_output=True,
-                                text=True, check=True).stderr.strip().replace("\n", "\n  "))
-    print(f"  speed-up over clang -O2, with the compile: {results['plain'].seconds / results['marked'].seconds:.1f}x, "
-          "same result")
+        base, marked = race(tools, {"plain": [*plain, "-lm"], "marked": [*plain, "-lm", tools.load, *flags]}).values()
+        lines.append(f"{title:28} {base.seconds / marked.seconds:12.1f} {marked.text_bytes / base.text_bytes:10.2f}")
+    print("\nWith marks, against clang -O2. Each pair has printed the same result.\n", *lines, sep="\n")

@@ -32,4 +32,8 @@ target_precompile_headers(calltailor-front-end PRIVATE ../common/Compat.h
 
 # Only this file sees both the front end and the pipeline.
 calltailor_add_plugin(calltailor-plugin calltailor Plugin.cpp)
-target_link_libraries(calltailor-plugin PRIVATE calltailor-front-end)
+target_link_libraries(calltailor-plugin PRIVATE calltailor-pipeline calltailor-front-end)
+
+# It replaces Clang's action in every compile that loads it, so it cannot be part of the other.
+calltailor_add_plugin(calltailor-thinlto calltailor-thinlto ThinBackEnd.cpp)
+target_link_libraries(calltailor-thinlto PRIVATE calltailor-common)

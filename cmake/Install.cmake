@@ -1,7 +1,7 @@
 # The install tree and the Debian package. Every path in them is relative.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS calltailor-plugin calltailor-passes LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS calltailor-plugin calltailor-passes calltailor-thinlto LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 set(pkg_config_files calltailor)
 if(CALLTAILOR_BUILD_JIT)
   install(TARGETS calltailor-rt calltailor-compiler calltailor-jit DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -10,7 +10,7 @@ function(calltailor_configure target)
   if(NOT "WITHOUT_LLVM" IN_LIST ARGN)
     target_link_libraries(${target} PRIVATE calltailor-settings)
   endif()
-  target_compile_definitions(${target} PRIVATE CALLTAILOR_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(${target} PRIVATE CALLTAILOR_RELEASE="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${CALLTAILOR_WERROR}>:-Werror>
     $<$<BOOL:${CALLTAILOR_ASSERTIONS}>:-UNDEBUG>
     # A package may update a header to an older time, which the build would not notice.
@@ -73,7 +73,6 @@ function(calltailor_add_plugin target name)
   add_library(${target} MODULE ${ARGN} ${PROJECT_SOURCE_DIR}/common/HostCheck.cpp)
   calltailor_configure(${target})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name}-${LLVM_VERSION_MAJOR})
-  target_link_libraries(${target} PRIVATE calltailor-pipeline)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endfunction()

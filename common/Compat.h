@@ -70,6 +70,19 @@ inline void setMostThreads(llvm::Function &Kernel, unsigned Threads) {
 #endif
 }
 
+/// Calls \p Work with an empty import list of \p Importer, and with what
+/// lto::thinBackend takes after its map of modules.
+template <class Importer, class Callback> auto withImportList(Callback Work) {
+#if LLVM_VERSION_MAJOR >= 20
+  typename Importer::ImportIDTable IDs;
+  typename Importer::ImportMapTy Imports(IDs);
+  return Work(Imports, /*CodeGenOnly=*/false);
+#else
+  typename Importer::ImportMapTy Imports;
+  return Work(Imports);
+#endif
+}
+
 inline bool isGPU(const llvm::Module &M) {
   llvm::Triple Target = tripleOf(M);
   return Target.isAMDGPU() || Target.isNVPTX();

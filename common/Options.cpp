@@ -62,7 +62,7 @@ Error Options::set(StringRef Setting) {
   return createStringError(
       "unknown calltailor option '" + Key +
       "'; the options are marks, max-clones, follow, check, internalize, "
-      "eliminate-calls and max-inline-size");
+      "eliminate-calls, max-inline-size and stamp");
 }
 
 void Options::store(Module &M, StringRef Setting) {

@@ -14,7 +14,7 @@
 
 constexpr int count = 4096, largestRadius = 16, padded = count + 2 * largestRadius;
 
-__global__ void blur(const float *in, float *out, CALLTAILOR_SPECIALIZE_FOR(1, 2, 4) int radius) {
+static __global__ void blur(const float *in, float *out, CALLTAILOR_SPECIALIZE_FOR(1, 2, 4) int radius) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0;
   for (int offset = -radius; offset <= radius; ++offset)

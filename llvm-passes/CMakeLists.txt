@@ -12,3 +12,4 @@ calltailor_add_layer(launch USES specialize)
 calltailor_add_layer(pipeline USES implement internalize eliminate embed launch)
 
 calltailor_add_plugin(calltailor-passes calltailor-passes PassPlugin.cpp)
+target_link_libraries(calltailor-passes PRIVATE calltailor-pipeline)

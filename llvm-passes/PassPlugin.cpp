@@ -9,7 +9,7 @@ llvmGetPassPluginInfo() {
   llvm::PassPluginLibraryInfo Info{};
   Info.APIVersion = LLVM_PLUGIN_API_VERSION;
   Info.PluginName = "calltailor";
-  Info.PluginVersion = CALLTAILOR_VERSION;
+  Info.PluginVersion = CALLTAILOR_RELEASE;
   Info.RegisterPassBuilderCallbacks = [](llvm::PassBuilder &Builder) {
     if (!calltailor::hasFrontEnd())
       calltailor::registerPasses(Builder);

@@ -169,7 +169,7 @@ int main(int Count, const char **Arguments) {
     OrExit(createStringError(Message));
   cl::HideUnrelatedOptions(Category);
   cl::SetVersionPrinter([](raw_ostream &Out) {
-    Out << "calltailor-suggest " CALLTAILOR_VERSION
+    Out << "calltailor-suggest " CALLTAILOR_RELEASE
            ", for LLVM " LLVM_VERSION_STRING "\n";
   });
   cl::ParseCommandLineOptions(

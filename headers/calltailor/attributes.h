@@ -8,6 +8,10 @@
 #ifndef CALLTAILOR_ATTRIBUTES_H
 #define CALLTAILOR_ATTRIBUTES_H
 
+/* major * 10000 + minor * 100 + patch. The build takes its version from here.
+ */
+#define CALLTAILOR_VERSION 200
+
 #if defined(__has_attribute)
 #if __has_attribute(always_specialize) && __has_attribute(implemented_by)
 #define CALLTAILOR_AVAILABLE 1

@@ -48,7 +48,8 @@ static MaybeRefusal whyNoRuntime(Module &M) {
     return Reason::DeviceCode;
   if (Target.getArch() != Triple::x86_64 || !Target.isOSLinux() ||
       Target.isX32())
-    return Refusal(Reason::NoRuntime, Target.str());
+    return Refusal(Reason::NoRuntime,
+                   Target.str().empty() ? "IR without a target" : Target.str());
   return std::nullopt;
 }
 

@@ -135,9 +135,11 @@ private:
 } // namespace
 
 int main(int Count, char **Arguments) {
+  if (Count == 2 && std::strcmp(Arguments[1], "--version") == 0)
+    return std::printf("%s " CALLTAILOR_RELEASE "\n", CompilerName) < 0;
   if (Count != 2 || fcntl(ChannelDescriptor, F_GET_SEALS) < 0) {
     std::fprintf(stderr,
-                 "%s " CALLTAILOR_VERSION
+                 "%s " CALLTAILOR_RELEASE
                  ": libcalltailor-rt.so starts this program\n",
                  CompilerName);
     return 2;
@@ -155,10 +157,10 @@ int main(int Count, char **Arguments) {
   prctl(PR_SET_DUMPABLE, 0);
   Channel &With = *static_cast<Channel *>(Shared);
   own(With.Owner);
-  if (File < 0 || std::strcmp(Arguments[1], CALLTAILOR_VERSION) != 0) {
+  if (File < 0 || std::strcmp(Arguments[1], CALLTAILOR_RELEASE) != 0) {
     std::snprintf(With.Failure, sizeof With.Failure, "%s",
                   File < 0 ? "it needs /proc"
-                           : "it has version " CALLTAILOR_VERSION
+                           : "it has version " CALLTAILOR_RELEASE
                              ", and the library another");
     return 1;
   }

@@ -36,12 +36,12 @@ static const EngineInterface *load(const std::string &Path, Channel &With) {
   void *Library = dlopen(Path.c_str(), RTLD_LAZY);
   const auto *Engine = static_cast<const EngineInterface *>(
       Library ? dlsym(Library, EngineSymbol) : nullptr);
-  if (Engine && std::strcmp(Engine->Version, CALLTAILOR_VERSION) == 0)
+  if (Engine && std::strcmp(Engine->Version, CALLTAILOR_RELEASE) == 0)
     return Engine;
   With.refuse(Message::Unable,
               (Engine
                    ? "the engine " + Path + " has version " + Engine->Version +
-                         ", and the library " CALLTAILOR_VERSION
+                         ", and the library " CALLTAILOR_RELEASE
                    : std::string("the engine cannot be loaded: ") + dlerror())
                   .c_str());
   return nullptr;

@@ -219,4 +219,4 @@ static void compileCopy(Channel &With, uint64_t LoadingMicroseconds) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" const calltailor::jit::EngineInterface calltailor_jit_engine = {
-    CALLTAILOR_VERSION, calltailor::jit::compileCopy};
+    CALLTAILOR_RELEASE, calltailor::jit::compileCopy};

@@ -90,7 +90,7 @@ UNSANITIZED int Launch::runThread(void *Self) {
 
 void Launch::begin(const char *Path, const char *Variable, Channel &Place) {
   Arguments[0] = Path;
-  Arguments[1] = CALLTAILOR_VERSION;
+  Arguments[1] = CALLTAILOR_RELEASE;
   // Fewer page faults and misses of the TLB save some per cent of a compile.
   Environment[0] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:"
                    "glibc.malloc.trim_threshold=67108864:"

@@ -12,7 +12,7 @@ def main():
         "c": [*clang, "-std=gnu2x", "-xc", "-"],
         "cpp": [*clang, "-std=c++20", "-xc++", "-"],
         "hip": [*clang, "-nogpuinc", "-nogpulib", "--offload-arch=gfx90a", "--cuda-device-only",
-                "-include", f"{root}/test/support/device.h", "-DthreadIdx=Index{LANE}", "-xhip", "-"],
+                "-include", f"{root}/test/support/launch.h", "-DthreadIdx=Index{LANE}", "-xhip", "-"],
         "ini": [*clang, "-fplugin-arg-calltailor-marks=/dev/stdin", "-xc", "/dev/null"],
         "llvm": ["opt", f"-load-pass-plugin={passes}", "-passes=default<O2>", "-verify-each", "-disable-output"],
     }

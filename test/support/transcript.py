@@ -24,10 +24,11 @@ def agree(shown, printed):
     return words[0] == words[1] and all(abs(a - b) <= a / 4 for a, b in zip(*numbers))
 
 
-page, checkout = Path(sys.argv[1]).read_text(), sys.argv[2]
+page, prefix, examples = Path(sys.argv[1]).read_text(), *sys.argv[2:]
 session = "".join(re.findall(r"^```console\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
 steps = [step.split("\n", 1) for step in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]]
-script = f"\necho '{SEPARATOR}'\n".join(command.replace("CHECKOUT", checkout) for command, _ in steps)
+script = f"\necho '{SEPARATOR}'\n".join(command for command, _ in steps)
+script = script.replace("PREFIX", prefix).replace("EXAMPLES", examples)
 run = subprocess.run(["bash", "-e", "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 wrong = [f"$ {command}\nThe page shows:\n{shown}It prints:\n{printed}"
          for (command, shown), printed in zip(steps, run.stdout.split(SEPARATOR + "\n")) if not agree(shown, printed)]
