@@ -85,28 +85,31 @@ static bool forwards(const CallExpr &Call, const Expr &Argument) {
 }
 
 /// An address in an array of void pointers is taken for an argument's.
-bool Assignments::onlyReads(const Expr &Part) const {
+Assignments::Access Assignments::accessTo(const Expr &Part) const {
   const auto *By = dyn_cast_or_null<Expr>(Parents.getParent(&Part));
   const auto *Cast = dyn_cast_or_null<CastExpr>(By);
   const auto *Unary = dyn_cast_or_null<UnaryOperator>(By);
   if (Part.getType().isConstQualified() ||
-      (By && (By->isTypeDependent() ||
-              isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(By))))
-    return true;
-  if (const auto *Call = dyn_cast_or_null<CallExpr>(By))
-    return Part.isXValue() || forwards(*Call, Part);
-  if (Cast && Cast->getCastKind() != CK_ArrayToPointerDecay)
-    return true;
+      isa_and_nonnull<LambdaExpr, UnaryExprOrTypeTraitExpr>(By) ||
+      (Cast && Cast->getCastKind() != CK_ArrayToPointerDecay))
+    return Access::Reads;
+  if ((By && By->isTypeDependent()) ||
+      (Part.isXValue() && isa_and_nonnull<CallExpr, CXXConstructExpr>(By)) ||
+      (isa_and_nonnull<CallExpr>(By) && forwards(*cast<CallExpr>(By), Part)))
+    return Access::Lends;
   if (!Cast && !(Unary && Unary->getOpcode() == UO_AddrOf))
-    return isa_and_nonnull<CXXConstructExpr>(By) && Part.isXValue();
+    return Access::Writes;
   while (isa_and_nonnull<CastExpr, ParenExpr>(Parents.getParent(By)))
     By = cast<Expr>(Parents.getParent(By));
-  const Stmt *Taker = Parents.getParent(By);
   QualType Pointee = By->getType()->getPointeeType();
-  return !Pointee.isNull() &&
-         (Pointee.isConstQualified() || Pointee->isVoidPointerType() ||
-          (Pointee->isVoidType() &&
-           isa_and_nonnull<InitListExpr, BinaryOperator>(Taker)));
+  if (Pointee.isNull() || Pointee.isConstQualified())
+    return Pointee.isNull() ? Access::Writes : Access::Reads;
+  return Pointee->isVoidPointerType() ||
+                 (Pointee->isVoidType() &&
+                  isa_and_nonnull<InitListExpr, BinaryOperator>(
+                      Parents.getParent(By)))
+             ? Access::Lends
+             : Access::Writes;
 }
 
 void Assignments::classify(DeclRefExpr &Use) {
@@ -145,7 +148,10 @@ void Assignments::classify(DeclRefExpr &Use) {
   if (!By)
     return;
   auto [Target, Value] = sidesOfAssignment(*By);
-  if (Target != Part && onlyReads(*Part))
+  Access Does = Target == Part ? Access::Writes : accessTo(*Part);
+  if (Does == Access::Lends)
+    Lent.insert(Use.getDecl());
+  if (Does != Access::Writes)
     return;
   Writes[Use.getDecl()].push_back(
       {{Offset, Size, IsExact && Target == Part ? Value : nullptr, false}, By});
@@ -161,24 +167,31 @@ bool Assignments::mayRepeat(const Stmt &S, const Stmt &Use) const {
   return false;
 }
 
-SmallVector<Assignment> Assignments::before(const DeclRefExpr &Use) const {
+SmallVector<Assignment> Assignments::before(const VarDecl &Variable,
+                                            const Stmt &Use) const {
   SmallVector<Assignment> Found;
+  auto All = Writes.find(&Variable);
+  if (All == Writes.end())
+    return Found;
   // The instances of a generic lambda are no part of the text.
   unsigned At = Spans.contains(&Use) ? Spans.lookup(&Use).Begin : UINT_MAX;
-  for (const Write &One : Writes.lookup(Use.getDecl())) {
+  uint64_t Size = sizeInBytes(Variable.getType(), Context);
+  for (const Write &One : llvm::reverse(All->second)) {
     bool IsEarlier = Spans.lookup(One.By).End < At;
     if (!IsEarlier && !mayRepeat(*One.By, Use))
       continue;
     const Stmt *Around = Parents.getParent(One.By);
     while (isa_and_nonnull<FullExpr>(Around))
       Around = Parents.getParent(Around);
-    Found.push_back(One.What);
-    Found.back().IsCertain = IsEarlier &&
-                             isa_and_nonnull<CompoundStmt>(Around) &&
-                             At < Spans.lookup(Around).End;
+    Assignment &New = Found.emplace_back(One.What);
+    New.IsCertain = IsEarlier && isa_and_nonnull<CompoundStmt>(Around) &&
+                    At < Spans.lookup(Around).End;
     if (!IsEarlier) // Its value may depend on the use.
-      Found.back().Value = nullptr;
+      New.Value = nullptr;
+    if (New.IsCertain && New.Value && New.Size == Size)
+      break;
   }
+  std::reverse(Found.begin(), Found.end());
   return Found;
 }
 

@@ -20,8 +20,13 @@ class Assignments {
 public:
   explicit Assignments(const clang::FunctionDecl &F);
 
-  /// Those that \p Use may see, in the order of the text.
-  llvm::SmallVector<Assignment> before(const clang::DeclRefExpr &Use) const;
+  /// Those of \p Variable that \p Use may see, in the order of the text.
+  llvm::SmallVector<Assignment> before(const clang::VarDecl &Variable,
+                                       const clang::Stmt &Use) const;
+  /// Whether code that is taken to only read it could write it.
+  bool isLent(const clang::VarDecl &Variable) const {
+    return Lent.contains(&Variable);
+  }
 
 private:
   struct Span {
@@ -34,13 +39,15 @@ private:
 
   void number(clang::Stmt &S, unsigned &Next);
   void classify(clang::DeclRefExpr &Use);
-  bool onlyReads(const clang::Expr &Part) const;
+  enum class Access : uint8_t { Reads, Lends, Writes };
+  Access accessTo(const clang::Expr &Part) const;
   bool mayRepeat(const clang::Stmt &S, const clang::Stmt &Use) const;
 
   const clang::ASTContext &Context;
   clang::ParentMap Parents;
   llvm::DenseMap<const clang::Stmt *, Span> Spans;
   llvm::DenseMap<const clang::ValueDecl *, llvm::SmallVector<Write, 1>> Writes;
+  llvm::DenseSet<const clang::ValueDecl *> Lent;
 };
 
 /// 0 if the size is not a constant.

@@ -62,7 +62,7 @@ void LaunchFinder::add(
         ArgumentsFor) {
   for (const DeclRefExpr *Name : Values.of(Kernel, Along.Within).at().Kernels) {
     const auto &F = *cast<FunctionDecl>(Name->getDecl());
-    Followed.insert(Name);
+    Launched.insert(Name);
     Launches.push_back(
         {F.getCanonicalDecl(), ArgumentsFor(F), Block,
          Along.Start.isValid() ? Along.Start : Call.getExprLoc(),
@@ -79,9 +79,10 @@ void LaunchFinder::visitRuntime(CallExpr &Call, const Way &Along) {
   const gpu::Function *Is = gpu::lookUp(Call.getDirectCallee()->getName());
   if (!Is || Call.getNumArgs() != Is->Parameters)
     return;
+  noteDirect(Call);
   if (Is->Does != gpu::Role::Launch) {
     for (const DeclRefExpr *Name : Argument(Is->Handle).at().Kernels)
-      Followed.insert(Name);
+      Asked.insert(Name);
     return;
   }
   bool HasConfig = Is->Block == gpu::BlockIn::Config;
@@ -95,8 +96,10 @@ void LaunchFinder::visitRuntime(CallExpr &Call, const Way &Along) {
     uint64_t Step = sizeInBytes(Context.VoidPtrTy, Context);
     SmallVector<Guess, 0> Args;
     for (auto [Index, Param] : llvm::enumerate(F.parameters()))
-      if (Array.at(Index * Step).Pointee)
-        Args.push_back(Array.slice(Index * Step, Step).pointee());
+      if (Scalar Address = Array.at(Index * Step); Address.Target)
+        Args.push_back(Values.ofVariable(*Address.Target, Call, Along.Within));
+      else if (Address.Pointee)
+        Args.push_back(*Address.Pointee);
       else if (Along.Pack.size() == F.getNumParams())
         Args.push_back(Values.convert(Along.Pack[Index], Param->getType()));
       else
@@ -105,19 +108,29 @@ void LaunchFinder::visitRuntime(CallExpr &Call, const Way &Along) {
   });
 }
 
-void LaunchFinder::follow(const Stmt *S) {
-  const auto *Name = dyn_cast_or_null<DeclRefExpr>(S);
+void LaunchFinder::noteDirect(const CallExpr &Call) {
+  auto Note = [&](const Expr *E) {
+    E = E->IgnoreParenCasts();
+    if (const auto *Address = dyn_cast<UnaryOperator>(E))
+      E = Address->getSubExpr()->IgnoreParens();
+    const auto *Name = dyn_cast<DeclRefExpr>(E);
+    Direct.insert(Name);
+    return Name;
+  };
+  llvm::for_each(Call.arguments(), Note);
+  const DeclRefExpr *Callee = Note(Call.getCallee());
+  // An instance has names of its own for the kernels among these.
   for (const TemplateArgumentLoc &One :
-       Name ? Name->template_arguments() : ArrayRef<TemplateArgumentLoc>())
+       Callee ? Callee->template_arguments() : ArrayRef<TemplateArgumentLoc>())
     if (One.getArgument().getKind() == TemplateArgument::Expression)
-      for (const DeclRefExpr *Kernel :
-           Values.of(*One.getArgument().getAsExpr(), Scope()).at().Kernels)
-        Followed.insert(Kernel);
+      Launched.insert(Note(One.getArgument().getAsExpr()));
 }
 
 bool LaunchFinder::passesKernel(CallExpr &Call, const Way &Along) {
   return llvm::any_of(argumentsOf(Call), [&](Expr *Arg) {
-    return !Arg->getType()->isArithmeticType() &&
+    QualType Type = Arg->getType();
+    return (Type->isFunctionType() || Type->isFunctionPointerType() ||
+            Type->isVoidPointerType() || Type->isRecordType()) &&
            llvm::any_of(Values.of(*Arg, Along.Within).Parts,
                         [](auto &One) { return !One.second.Kernels.empty(); });
   });
@@ -127,16 +140,20 @@ void LaunchFinder::visit(CallExpr &Call, const Way &Along) {
   if (auto *Launch = dyn_cast<CUDAKernelCallExpr>(&Call)) {
     constexpr unsigned BlockArgument = 1;
     CallExpr *Config = Launch->getConfig();
-    return add(Call, *Call.getCallee(),
-               Config && Config->getNumArgs() > BlockArgument
-                   ? Values.of(*Config->getArg(BlockArgument), Along.Within)
-                   : Guess(),
-               Along, [&](const FunctionDecl &) {
-                 return SmallVector<Guess, 0>(
-                     llvm::map_range(argumentsOf(Call), [&](Expr *Arg) {
-                       return Values.of(*Arg, Along.Within);
-                     }));
-               });
+    noteDirect(Call);
+    return add(
+        Call, *Call.getCallee(),
+        Config && Config->getNumArgs() > BlockArgument
+            ? Values.of(*Config->getArg(BlockArgument), Along.Within)
+            : Guess(),
+        Along, [&](const FunctionDecl &F) {
+          SmallVector<Guess, 0> Args;
+          for (auto [Param, Arg] : llvm::zip(
+                   F.getMostRecentDecl()->parameters(), argumentsOf(Call)))
+            Args.push_back(isMarked(*Param) ? Values.of(*Arg, Along.Within)
+                                            : Guess());
+          return Args;
+        });
   }
   const FunctionDecl *Callee = Call.getDirectCallee();
   if (Callee && Callee->isExternC() && Callee->getIdentifier() &&
@@ -148,7 +165,7 @@ void LaunchFinder::visit(CallExpr &Call, const Way &Along) {
         passesKernel(Call, Along)))
     return;
   ++Entered;
-  follow(Call.getCallee()->IgnoreParenImpCasts());
+  noteDirect(Call);
   Way Inner{Values.enter(*Callee, argumentsOf(Call), Along.Within),
             Along.Start.isValid() ? Along.Start : Call.getExprLoc(), Along.Pack,
             Along.Depth + 1};

@@ -27,8 +27,9 @@ public:
   void search(clang::Stmt &Code, const Scope &Within);
 
   std::vector<FoundLaunch> Launches;
-  /// The names that have reached a launch, or another call of the runtime.
-  llvm::DenseSet<const clang::DeclRefExpr *> Followed;
+  /// The names that have reached a launch, those that have reached another call
+  /// of the runtime, and those that are launched or passed where they stand.
+  llvm::DenseSet<const clang::DeclRefExpr *> Launched, Asked, Direct;
 
 private:
   /// The way from the function that names the kernel.
@@ -46,7 +47,7 @@ private:
   void visit(clang::CallExpr &Call, const Way &Along);
   void visitRuntime(clang::CallExpr &Call, const Way &Along);
   bool passesKernel(clang::CallExpr &Call, const Way &Along);
-  void follow(const clang::Stmt *S);
+  void noteDirect(const clang::CallExpr &Call);
   void add(clang::CallExpr &Call, clang::Expr &Kernel, const Guess &Block,
            const Way &Along,
            llvm::function_ref<

@@ -56,8 +56,10 @@ void Guess::replace(uint64_t Offset, uint64_t Size, const Guess &Part) {
 
 static Guess single(Scalar Only) { return {{{0, std::move(Only)}}}; }
 
-static Guess addressOf(Guess Object) {
+static Guess addressOf(Guess Object, const Expr *Name = nullptr) {
   Scalar Pointer;
+  if (isa_and_nonnull<DeclRefExpr>(Name))
+    Pointer.Target = dyn_cast<VarDecl>(cast<DeclRefExpr>(Name)->getDecl());
   Pointer.Pointee = std::make_shared<Guess>(std::move(Object));
   return single(Pointer);
 }
@@ -75,7 +77,9 @@ static Guess either(const Guess &A, const Guess &B) {
 
 Scope Guesser::enter(const FunctionDecl &Callee, ArrayRef<Expr *> Args,
                      const Scope &Within) {
-  Scope Inner = Within;
+  Scope Inner;
+  Inner.Parameters = Within.Parameters;
+  Inner.This = Within.This;
   for (auto [Param, Arg] : llvm::zip(Callee.parameters(), Args))
     Inner.Parameters[Param] = of(*Arg, Within);
   return Inner;
@@ -111,25 +115,32 @@ Guess Guesser::ofName(DeclRefExpr &Name, const Scope &Within) {
     return single(Kernel);
   }
   auto *Variable = dyn_cast<VarDecl>(Name.getDecl());
-  if (!Variable || Name.getType().isVolatileQualified())
+  return Variable ? ofVariable(*Variable, Name, Within) : Guess();
+}
+
+Guess Guesser::ofVariable(const VarDecl &Variable, const Stmt &Use,
+                          const Scope &Within) {
+  if (Variable.getType().isVolatileQualified())
     return {};
-  Guess Value = Within.Parameters.lookup(Variable);
-  if (const Expr *Init = Variable->getAnyInitializer();
+  Guess Value = Within.Parameters.lookup(&Variable);
+  if (const Expr *Init = Variable.getAnyInitializer();
       Init && !isa<ParmVarDecl>(Variable))
     Value = of(*const_cast<Expr *>(Init), Within);
   const auto *Owner =
-      dyn_cast_or_null<FunctionDecl>(Variable->getParentFunctionOrMethod());
-  if (Variable->getType().isConstant(Context))
+      dyn_cast_or_null<FunctionDecl>(Variable.getParentFunctionOrMethod());
+  if (Variable.getType().isConstant(Context))
     return Value;
-  if (!Owner || !Variable->hasLocalStorage())
+  if (!Owner || !Variable.hasLocalStorage())
     return either(Value, {});
-  for (const Assignment &One :
-       Assigned.try_emplace(Owner, *Owner).first->second.before(Name)) {
+  const Assignments &All = Assigned.try_emplace(Owner, *Owner).first->second;
+  for (const Assignment &One : All.before(Variable, Use)) {
     Guess New = One.Value ? of(*One.Value, Within) : Guess();
     if (!One.IsCertain || !One.Value)
       New = either(New, Value.slice(One.Offset, One.Size));
     Value.replace(One.Offset, One.Size, New);
   }
+  for (Scalar &One : llvm::make_second_range(Value.Parts))
+    One.IsDoubtful |= All.isLent(Variable);
   return Value;
 }
 
@@ -228,8 +239,8 @@ Guess Guesser::ofConstructor(CXXConstructExpr &Call, const Scope &Within) {
         Target ? offsetInThis(*Target) : std::nullopt;
     if (!Offset)
       return {};
-    Inner.This.replace(*Offset, sizeInBytes(Target->getType(), Context),
-                       of(*Value, Inner));
+    Guess New = of(*Value, Inner);
+    Inner.This.replace(*Offset, sizeInBytes(Target->getType(), Context), New);
   }
   return Inner.This;
 }
@@ -263,23 +274,45 @@ Guess Guesser::ofCall(CallExpr &Call, const Scope &Within) {
   return of(*Return->getRetValue(), Inner);
 }
 
-/// Clang's evaluator does the work, while what is read stands as a constant.
+/// A union may have been written through a member of another type.
+static APValue readAs(const Scalar &Held, QualType Type,
+                      const ASTContext &Context) {
+  std::optional<int64_t> Bits = Held.bits();
+  if (!Bits || Held.Size != sizeInBytes(Type, Context))
+    return {};
+  if (Type->isIntegralOrEnumerationType())
+    return APValue(
+        llvm::APSInt(llvm::APInt(64, *Bits).trunc(Context.getIntWidth(Type)),
+                     !Type->isSignedIntegerOrEnumerationType()));
+  if (Type->isRealFloatingType())
+    return APValue(llvm::APFloat(Context.getFloatTypeSemantics(Type),
+                                 llvm::APInt(64, *Bits).trunc(8 * Held.Size)));
+  return Type->isPointerType() && Held.Number.isLValue() ? Held.Number
+                                                         : APValue();
+}
+
+/// Clang's evaluator does the work, while what is read or called stands as a
+/// constant.
 Guess Guesser::ofNumber(Expr &E, const Scope &Within) {
   SmallVector<std::pair<Stmt **, Stmt *>> Replaced;
+  bool IsDoubtful = false;
   for (SmallVector<Stmt *> Pending{&E}; !Pending.empty();)
     for (Stmt *&S : Pending.pop_back_val()->children()) {
-      auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(S);
-      if (!S || isa<LambdaExpr, StmtExpr>(S))
+      auto *Part = dyn_cast_or_null<Expr>(S);
+      if (!Part || isa<LambdaExpr, StmtExpr>(S))
         continue;
-      if (!Cast || Cast->getCastKind() != CK_LValueToRValue) {
+      if (!(isa<CallExpr>(S) && Part->isPRValue()) &&
+          !(isa<CastExpr>(S) &&
+            cast<CastExpr>(S)->getCastKind() == CK_LValueToRValue)) {
         Pending.push_back(S);
-      } else if (Scalar Read = of(*Cast, Within).at();
-                 Read.bits() &&
-                 Read.Number.isInt() ==
-                     Cast->getType()->isIntegralOrEnumerationType() &&
-                 Read.Size == sizeInBytes(Cast->getType(), Context)) {
+        continue;
+      }
+      Scalar Read = of(*Part, Within).at();
+      if (APValue Number = readAs(Read, Part->getType(), Context);
+          Number.hasValue()) {
+        IsDoubtful |= Read.IsDoubtful;
         Replaced.emplace_back(&S, S);
-        S = ConstantExpr::Create(Context, Cast, Read.Number);
+        S = ConstantExpr::Create(Context, Part, Number);
       }
     }
   Expr::EvalResult Result;
@@ -293,6 +326,7 @@ Guess Guesser::ofNumber(Expr &E, const Scope &Within) {
     E.Profile(Text, Context, /*Canonical=*/true);
     Found = {{}, 0, size_t(Text.ComputeHash()) + 1};
   }
+  Found.IsDoubtful = IsDoubtful;
   return single(Found);
 }
 
@@ -320,9 +354,12 @@ Guess Guesser::compute(Expr &E, const Scope &Within) {
                 Unary->getSubExpr()->getType()->isFunctionType()))
     return Of(Unary->getSubExpr());
   if (Unary && Unary->getOpcode() == UO_AddrOf)
-    return addressOf(Of(Unary->getSubExpr()));
+    return addressOf(Of(Unary->getSubExpr()),
+                     Unary->getSubExpr()->IgnoreParens());
   if (Unary && Unary->getOpcode() == UO_Deref)
-    return Of(Unary->getSubExpr()).pointee();
+    return Of(Unary->getSubExpr())
+        .pointee()
+        .slice(0, sizeInBytes(E.getType(), Context));
   if (auto *Member = dyn_cast<MemberExpr>(&E)) {
     std::optional<uint64_t> Offset = offsetOf(*Member->getMemberDecl());
     Guess Object = Offset ? Of(Member->getBase()) : Guess();
@@ -351,19 +388,26 @@ Guess Guesser::compute(Expr &E, const Scope &Within) {
   return Call ? ofCall(*Call, Within) : Guess();
 }
 
+static bool isConstantCall(const Expr &E) {
+  const auto *Call = dyn_cast<CallExpr>(&E);
+  return Call && Call->isPRValue() && E.getType()->isArithmeticType() &&
+         Call->getDirectCallee() && Call->getDirectCallee()->isConstexpr();
+}
+
 Guess Guesser::of(Expr &E, const Scope &Within) {
+  if (auto Earlier = Within.Computed.find(&E); Earlier != Within.Computed.end())
+    return Earlier->second;
   Steps = Depth == 0 ? 0 : Steps + 1;
   if (E.isValueDependent() || E.containsErrors() ||
       Depth > limits::GuessDepth || Steps > limits::GuessSteps)
     return {};
   llvm::SaveAndRestore Deeper(Depth, Depth + 1);
-  Guess Found = compute(E, Within);
+  Guess Found = isConstantCall(E) ? Guess() : compute(E, Within);
   Scalar First = Found.at();
-  if (!E.isPRValue() || !E.getType()->isScalarType() || First.bits() ||
-      First.Pointee || !First.Kernels.empty())
-    return Found;
-  // A call's result may be computed in a way that only Clang follows.
-  return First.Symbol != 0 && !isa<CallExpr>(E) ? Found : ofNumber(E, Within);
+  if (E.isPRValue() && E.getType()->isScalarType() && !First.bits() &&
+      !First.Pointee && First.Kernels.empty() && First.Symbol == 0)
+    Found = ofNumber(E, Within);
+  return Within.Computed[&E] = Found;
 }
 
 } // namespace calltailor

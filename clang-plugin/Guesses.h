@@ -22,6 +22,10 @@ struct Scalar {
   /// Where the kernels are named to which it may point.
   llvm::SmallVector<const clang::DeclRefExpr *, 1> Kernels{};
   std::shared_ptr<const Guess> Pointee{};
+  /// The variable that it points to, which may yet change.
+  const clang::VarDecl *Target = nullptr;
+  /// It comes from a variable that other code has had the chance to change.
+  bool IsDoubtful = false;
 
   std::optional<int64_t> bits() const;
 };
@@ -42,6 +46,7 @@ struct Scope {
   /// Those of the callers too, which a lambda may name.
   llvm::DenseMap<const clang::VarDecl *, Guess> Parameters;
   Guess This;
+  mutable llvm::DenseMap<const clang::Expr *, Guess> Computed;
 };
 
 class Guesser {
@@ -50,6 +55,9 @@ public:
 
   /// For a glvalue, what its object holds.
   Guess of(clang::Expr &E, const Scope &Within);
+  /// What \p Variable holds when \p Use runs.
+  Guess ofVariable(const clang::VarDecl &Variable, const clang::Stmt &Use,
+                   const Scope &Within);
   Scope enter(const clang::FunctionDecl &Callee,
               llvm::ArrayRef<clang::Expr *> Args, const Scope &Within);
   /// \p Value as a parameter of type \p To receives it.

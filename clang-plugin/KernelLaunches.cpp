@@ -132,7 +132,8 @@ void KernelLaunches::search(LaunchFinder &Finder, Guesser &Values) {
   for (auto [Name, Within] : Names) {
     if (reportDeviceLaunch(kernelOf(*Name), Within, Name->getLocation()) ||
         (Within && hasKernelArgument(*Within))) {
-      Finder.Followed.insert(Name);
+      Finder.Launched.insert(Name);
+      Finder.Direct.insert(Name);
       continue;
     }
     for (const FunctionDecl *F = Within; F;
@@ -175,10 +176,15 @@ void KernelLaunches::finish(ASTContext &Context,
   bool Reports = WantsRemarks && !Context.getLangOpts().CUDAIsDevice;
   llvm::MapVector<const FunctionDecl *, SmallVector<const FoundLaunch *>>
       ByKernel;
-  llvm::DenseSet<const FunctionDecl *> Lost;
+  // An address that is kept somewhere may have more launches than were found.
+  llvm::DenseSet<const FunctionDecl *> Lost, Kept;
   for (const DeclRefExpr *Name : llvm::make_first_range(Names)) {
     ByKernel[&kernelOf(*Name)];
-    if (!Finder.Followed.contains(Name) &&
+    bool IsDirect = Finder.Direct.contains(Name);
+    if (!IsDirect)
+      Kept.insert(&kernelOf(*Name));
+    if (!Finder.Launched.contains(Name) &&
+        !(IsDirect && Finder.Asked.contains(Name)) &&
         Lost.insert(&kernelOf(*Name)).second && Reports)
       reportMissed(kernelOf(*Name), Name->getLocation(),
                    whyMissed(kernelOf(*Name), nullptr));
@@ -206,7 +212,8 @@ void KernelLaunches::finish(ASTContext &Context,
         decode(*findAnnotation(*Kernel, Annotation::Kernel))->Identity;
     Rows.Integers =
         rowsOf(*Kernel, Launches,
-               !Kernel->isExternallyVisible() && !Lost.contains(Kernel));
+               !Kernel->isExternallyVisible() && !Lost.contains(Kernel) &&
+                   !Kept.contains(Kernel));
     if (!Rows.Integers.empty())
       Anchors.push_back(makeAnchor(Context, ~Rows.Identity, Rows,
                                    Kernel->getFirstDecl()->getLocation(), {}));

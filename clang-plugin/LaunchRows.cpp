@@ -30,10 +30,11 @@ static std::vector<int64_t> constantsOf(const ParmVarDecl &Param,
                                         const Guess &Value) {
   std::vector<int64_t> Found;
   bool IsStruct = Param.getType()->isRecordType();
+  uint64_t Size = sizeInBytes(Param.getType(), Param.getASTContext());
   for (const auto &[Offset, One] : Value.Parts)
     if (std::optional<int64_t> Bits = One.bits();
         Bits && Found.size() < 4 * limits::LaunchFields &&
-        (IsStruct || Offset == 0))
+        (IsStruct ? Offset + One.Size <= Size : Offset == 0))
       Found.insert(Found.end(),
                    {Param.getFunctionScopeIndex(), static_cast<int64_t>(Offset),
                     IsStruct ? static_cast<int64_t>(One.Size) : 0, *Bits});
@@ -100,7 +101,10 @@ SmallVector<int64_t, 0> rowsOf(const FunctionDecl &Kernel,
     Integers.append({Threads, static_cast<int64_t>(Constants.size())});
     llvm::append_range(Integers, Constants);
   };
-  // Another launch may have any block.
+  // Another launch may have any block, and so may one whose guess is wrong.
+  for (const FoundLaunch *One : Launches)
+    for (const Scalar &Side : llvm::make_second_range(One->Block.Parts))
+      AreAll &= !Side.IsDoubtful;
   if (!AreAll && !Rows.empty()) {
     Add({}, 0);
     for (const Row &One : Rows)

@@ -161,6 +161,8 @@ constexpr unsigned ErrorPathBlocks = 32;
 /// instructions, if all such copies would add one part in so many to the
 /// module.
 constexpr uint64_t SharedCallee = 100, SharedGrowth = 20;
+/// A callee of one kernel counts as shared if it has more calls than this.
+constexpr uint64_t RepeatedCalls = 4;
 /// An indirect call with more targets is no slower than the tests for them.
 constexpr unsigned IndirectTargets = 16;
 /// Values and table entries that are looked at for one indirect call.

@@ -19,6 +19,7 @@
 #include "llvm-passes/support/LongBlocks.h"
 #include "llvm-passes/support/Remarks.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -44,6 +45,7 @@ public:
 
 private:
   FunctionSet reachedFrom(ArrayRef<Function *> Roots, bool SkipTooLarge);
+  void findCostlyCallees();
   Function *costlyCalleeOf(Function &F);
   MaybeRefusal whyNotTry(Function &F);
   void flattenWhereNoWorse(SmallVector<Function *> Candidates);
@@ -56,9 +58,7 @@ private:
   SmallVector<Function *> Kernels, Flattened;
   /// Why a function keeps calls that could have been inlined.
   DenseMap<Function *, MaybeRefusal> Spared;
-  /// At the start: how many kernels reach a function, and the size of all.
-  DenseMap<Function *, uint64_t> Sharers;
-  uint64_t ModuleSize = 0;
+  SmallPtrSet<Function *, 8> Costly;
 };
 
 } // namespace
@@ -78,14 +78,33 @@ FunctionSet Eliminator::reachedFrom(ArrayRef<Function *> Roots,
   return Reached;
 }
 
-/// One whose copies in all the kernels that reach it would add much code.
+/// The large functions that would be copied often, if all those copies together
+/// would add much code.
+void Eliminator::findCostlyCallees() {
+  MapVector<Function *, uint64_t> Sharers;
+  for (Function *Kernel : Kernels)
+    for (Function *F : reachedFrom(Kernel, /*SkipTooLarge=*/false))
+      ++Sharers[F];
+  uint64_t Growth = 0;
+  for (auto [F, Count] : Sharers) {
+    SmallVector<CallBase *> Calls = directCallsOf(*F);
+    erase_if(Calls, [&](CallBase *Call) {
+      return Flat.whyNotInline(*Call).has_value();
+    });
+    if (Calls.empty() || (Count < 2 && Calls.size() <= limits::RepeatedCalls) ||
+        Flat.flatSize(*F) <= limits::SharedCallee)
+      continue;
+    Growth += Flat.flatSize(*F) * (std::max<uint64_t>(Count, Calls.size()) - 1);
+    Costly.insert(F);
+  }
+  if (Growth <= Ctx.M.getInstructionCount() / limits::SharedGrowth)
+    Costly.clear();
+}
+
 Function *Eliminator::costlyCalleeOf(Function &F) {
   for (CallBase *Call : realCallsIn(F))
-    if (Function *Callee = directCallee(*Call); !Flat.whyNotInline(*Call))
-      if (uint64_t Size = Flat.flatSize(*Callee);
-          Size > limits::SharedCallee && Sharers.lookup(Callee) > 1 &&
-          Size * (Sharers[Callee] - 1) > ModuleSize / limits::SharedGrowth)
-        return Callee;
+    if (Costly.contains(directCallee(*Call)) && !Flat.whyNotInline(*Call))
+      return directCallee(*Call);
   return nullptr;
 }
 
@@ -211,10 +230,8 @@ void Eliminator::run() {
   if (!Guarded) // A probe must flatten just as the real run does.
     Flat.limitModule();
   Ctx.invalidate();
-  ModuleSize = Ctx.M.getInstructionCount();
-  for (Function *Kernel : Kernels)
-    for (Function *F : reachedFrom(Kernel, /*SkipTooLarge=*/false))
-      ++Sharers[F];
+  if (Guarded)
+    findCostlyCallees();
   flattenWhereNoWorse(Kernels);
 
   // Then the functions that stay anyway: visible, pointed to, or not inlinable.

@@ -258,6 +258,10 @@ void HostLaunches::reportLaunch(CallBase &Call, const Outcome &Decided,
     Values.push_back(describeConstant(*Stub.getArg(ArgNo), *Value));
   if (Picked.Threads != 0 && Decided.Threads != 0)
     Values.push_back("blocks of up to " + utostr(Picked.Threads) + " threads");
+  else if (Picked.Threads != 0 &&
+           !is_contained(Decided.Variants, Variant{Picked.Constants}))
+    Values.push_back("if the block has at most " + utostr(Picked.Threads) +
+                     " threads");
   if (!Values.empty())
     Copies.Client.report(
         {Call, Stub,

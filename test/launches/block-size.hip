@@ -30,10 +30,7 @@ static __global__ void square(int *data, [[always_specialize]] int n) { *data = 
 #else
 #define BOUND launch_bounds(512)
 #endif
-static __global__ __attribute__((BOUND)) void
-authors(int *data, [[always_specialize]] int n) {
-  *data = n;
-}
+static __global__ __attribute__((BOUND)) void authors(int *data, [[always_specialize]] int n) { *data = n; }
 
 struct Shape {
   dim3 block;
