@@ -52,8 +52,8 @@ def launches(tools: Tools) -> None:
 def unmarked(tools: Tools) -> None:
     subprocess.run([ROOT / "scripts/install-packages", "kernels", tools.llvm], check=True)
     hashcat = Path("/usr/share/hashcat/OpenCL")
-    settings = ("KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) LOCAL_MEM_TYPE=1 VENDOR_ID=1 CUDA_ARCH=0 HAS_ADD=0 HAS_VPERM=0 "
-                "VECT_SIZE=1 DEVICE_TYPE=4 KERN_TYPE=0 DGST_R0=0 DGST_R1=1 DGST_R2=2 DGST_R3=3 DGST_ELEM=8 "
+    settings = ("KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) LOCAL_MEM_TYPE=1 VENDOR_ID=1 CUDA_ARCH=0 HAS_ADD=0 "
+                "HAS_VPERM=0 VECT_SIZE=1 DEVICE_TYPE=4 KERN_TYPE=0 DGST_R0=0 DGST_R1=1 DGST_R2=2 DGST_R3=3 DGST_ELEM=8 "
                 f"ATTACK_EXEC=11 ATTACK_KERN=0 ATTACK_MODE=0 FIXED_LOCAL_SIZE=8 INCLUDE_PATH={hashcat}")
     opencl: Command = [*tools.cc, "-O3", "-w", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-mcode-object-version=5",
                        "-cl-std=CL1.2", "--rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode", "-S",

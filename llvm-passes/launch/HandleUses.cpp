@@ -2,13 +2,12 @@
 
 #include "common/IRMarks.h"
 #include "common/Limits.h"
+#include "llvm-passes/launch/OwnMemory.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/Remarks.h"
 
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -16,51 +15,6 @@ using namespace llvm;
 
 namespace calltailor {
 namespace {
-
-/// Other code finds a variable by its name, or by walking its section.
-bool isPrivate(const GlobalVariable &Global) {
-  return Global.hasLocalLinkage() &&
-         (!Global.hasSection() || Global.getSection() == "llvm.metadata");
-}
-
-/// Whether only this module's own variables seem to lead to what \p Pointer
-/// points at, as they do to the nodes of a static map.
-bool isInOwnContainer(Value &Pointer) {
-  SetVector<const Value *> Sources;
-  auto Add = [&](const Value *V) {
-    SmallVector<const Value *> Objects;
-    getUnderlyingObjects(V, Objects, nullptr, /*MaxLookup=*/0);
-    Sources.insert(Objects.begin(), Objects.end());
-  };
-  Add(&Pointer);
-  for (size_t Next = 0; Next < Sources.size(); ++Next) {
-    Value &V = *const_cast<Value *>(Sources[Next]);
-    auto *Formal = dyn_cast<Argument>(&V);
-    auto *Call = dyn_cast<CallBase>(&V);
-    Function *Callee = Call ? directCallee(*Call) : nullptr;
-    if (auto *Slot = dyn_cast<AllocaInst>(&V)) {
-      for (User *By : Slot->users())
-        if (isa<StoreInst>(By) && By->getOperand(0)->getType()->isPointerTy() &&
-            isa<Argument, LoadInst, CallBase>(By->getOperand(0)))
-          Add(By->getOperand(0));
-    } else if (isa<LoadInst, ExtractValueInst>(V)) {
-      Add(cast<User>(V).getOperand(0));
-    } else if (Formal && Formal->getParent()->isDiscardableIfUnused() &&
-               !Formal->getParent()->hasAddressTaken()) {
-      for (CallBase *Caller : directCallsOf(*Formal->getParent()))
-        Add(Caller->getArgOperand(Formal->getArgNo()));
-    } else if (Callee && !Callee->isDeclaration()) {
-      for (Value *Given : Call->args())
-        if (Given->getType()->isPointerTy())
-          Add(Given);
-    } else if (!isa<ConstantData>(V) && !isNoAliasCall(&V) &&
-               !(isa<GlobalVariable>(V) &&
-                 isPrivate(cast<GlobalVariable>(V)))) {
-      return false;
-    }
-  }
-  return true;
-}
 
 /// The address is not to be had from the result.
 bool hashes(User &By) {
@@ -115,24 +69,10 @@ private:
     if (Depth <= limits::AddressDepth &&
         (isa<AllocaInst>(Object) || (Global && isPrivate(*Global))))
       reach(Object, Depth);
-    else if (!isInOwnContainer(*Object))
+    else if (isInStaticContainer(*Object))
+      IsInContainer = true;
+    else
       escape(By);
-    else if (IsInContainer = true; isNoAliasCall(Object))
-      followNode(*Object, By);
-  }
-
-  /// A new node must go into such a container too.
-  void followNode(Value &Node, User &By) {
-    for (User *Taker : Node.users()) {
-      auto *Store = dyn_cast<StoreInst>(Taker);
-      if (isa<ReturnInst>(Taker)
-              ? !cast<Instruction>(Taker)
-                     ->getFunction()
-                     ->isDiscardableIfUnused()
-              : Store && Store->getValueOperand() == &Node &&
-                    !isInOwnContainer(*Store->getPointerOperand()))
-        escape(By);
-    }
   }
 
   /// What comes out of a container may be the address.
@@ -166,13 +106,14 @@ private:
         escape(Call);
       return;
     }
-    if (One->Is->Does == gpu::Role::LegacyLaunch)
+    if (One->Is->Does == gpu::Role::LegacyLaunch) {
       Found.HasLegacyStub |= marks::handleOf(*Call.getFunction()) == &Handle;
+      return;
+    }
     add(*One);
     // The linker may take another file's body, which has no wrapper.
     Found.NeedsOwnBodies |= Replaceable != nullptr;
-    if (Replaceable && One->Is->Does != gpu::Role::Launch &&
-        One->Is->Does != gpu::Role::LegacyLaunch)
+    if (Replaceable && One->Is->Does != gpu::Role::Launch)
       Unwrapped = Replaceable;
   }
 
@@ -227,8 +168,8 @@ private:
     } else if (isa<LoadInst>(By)) {
       if (Depth == 0) // HIP reads the stub to call it.
         for_each(By.uses(), [&](Use &Read) { noteStubCall(Read); });
-      else if ((!By.getType()->isIntegerTy() ||
-                By.getType()->getIntegerBitWidth() >= 64))
+      else if (!By.getType()->isIntegerTy() ||
+               By.getType()->getIntegerBitWidth() >= 64)
         reach(&By, Depth - 1);
     } else if (auto *Store = dyn_cast<StoreInst>(&By)) {
       if (U.getOperandNo() == 0)

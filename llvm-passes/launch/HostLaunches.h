@@ -5,7 +5,7 @@
 #pragma once
 
 #include "llvm-passes/launch/HostCode.h"
-#include "llvm-passes/specialize/Engine.h"
+#include "llvm-passes/launch/LaunchRemarks.h"
 
 namespace calltailor {
 
@@ -19,28 +19,14 @@ public:
   void report(llvm::Module &M);
 
 private:
-  struct Outcome {
-    /// In the order in which a launch tries them.
-    llvm::SmallVector<Variant, 0> Variants;
-    /// Why other constants have none.
-    Refusal Why = Reason::NoVariant;
-    /// Whether this file knows that the variants exist.
-    bool IsSure = false;
-    /// Those of the block, for a stub that serves only one.
-    uint64_t Threads = 0;
-  };
-
   void serve(llvm::Function &Stub, const HandleUses &Uses,
              DeviceImages &Images);
-  Outcome addVariants(llvm::Function &Stub, const HandleUses &Uses,
-                      DeviceImages &Images, Directory &Made);
+  LaunchOutcome addVariants(llvm::Function &Stub, const HandleUses &Uses,
+                            DeviceImages &Images, Directory &Made);
   void copyStub(llvm::Function &Stub, const HandleUses &Uses);
 
-  void reportLaunch(llvm::CallBase &Call, const Outcome &Decided,
-                    KnownMemory &Memory);
-
   Engine &Copies;
-  llvm::StringMap<Outcome> ByStub;
+  llvm::StringMap<LaunchOutcome> ByStub;
 };
 
 } // namespace calltailor

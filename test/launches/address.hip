@@ -14,14 +14,19 @@ LISTED(asked)
 LISTED(stored)
 LISTED(wrapped)
 LISTED(collected)
+LISTED(boxed)
 
 using Address = void (*)(int);
 Address forOthers;
 __attribute__((used, section("kernel_table"))) static Address entry = collected;
 NOINLINE static void raise(const Address &kernel, int limit) { hipFuncSetAttribute((const void *)kernel, 8, limit); }
 template <class K> NOINLINE void raiseInAnyFile(K kernel) { hipFuncSetAttribute((const void *)kernel, 8, 500); }
+__attribute__((weak)) void raiseBoxed(Address *box) { hipFuncSetAttribute((const void *)*OPAQUE(box), 8, 600); }
 
 int main() {
+  raiseBoxed(new Address(boxed));
+  EXPECT(PICKED(boxed<<<1, 1>>>(OPAQUE(2)))->attribute == 600 && !IS_VARIANT((void)0));
+
   raise(OPAQUE(1) ? first : second, 100);
   EXPECT(IS_VARIANT(first<<<1, 1>>>(OPAQUE(4))) && launched->attribute == 100);
   EXPECT(IS_VARIANT(second<<<1, 1>>>(OPAQUE(4))) && launched->attribute == 0);

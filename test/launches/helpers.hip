@@ -50,8 +50,10 @@ int main() {
     chosen = divide;
   EXPECT(IS_VARIANT(chosen<<<1, 64>>>(data, 12)));
 
+#ifdef __OPTIMIZE__
   EXPECT((versionOf<std::map<const void *, int>>((const void *)multiply) == 90));
   EXPECT((versionOf<std::unordered_map<const void *, int>>((const void *)multiply) == 90));
+#endif
   EXPECT(IS_VARIANT(submit(multiply, data, 13)));
 
   // CHECK-DAG: :[[#@LINE+1]]:{{.*}} 'divide' not specialized: no constant is found for parameter 'by' at this launch

@@ -45,6 +45,6 @@ long sum(const char *kinds, ...) {
 }
 #elif defined(MAIN)
 int main(void) { EXPECT(sum("iii", OPAQUE(1), 2, 3) == 6 && second() == 3); }
-#else
+#elif defined(KINDS)
 NOINLINE long second(void) { return sum(KINDS, VALUES); }
 #endif
