@@ -70,6 +70,6 @@ def formats(tools: Tools) -> None:
                    for build in builds.values()]
         row([f"{count:,}", instructions_of_work(before.program) / instructions_of_work(after.program),
              before.seconds / after.seconds, f"{before.text_bytes / 1000:.0f} / {after.text_bytes / 1000:.0f}",
-             f"{seconds[0]:.1f} / {seconds[1]:.1f}"])
+             f"{seconds[0]:.2f} / {seconds[1]:.2f}"])
         ratios[count] = (after.seconds / before.seconds, after.text_bytes / before.text_bytes)
     Path("formats.svg").write_text(plot(ratios))
