@@ -15,9 +15,10 @@
 #define CALLTAILOR_PASS_PLUGIN_HEADER "llvm/Passes/PassPlugin.h"
 #endif
 
-// APFloat's inline code refers to this variable, which LLVM 19 lacks. If it
+// APFloat's inline code refers to these variables, which LLVM 19 lacks. If they
 // were not weak, loading would fail there before HostCheck.cpp could say why.
 #if LLVM_VERSION_MAJOR >= 22
+asm(".weak _ZN4llvm11APFloatBase13semIEEEdoubleE");
 asm(".weak _ZN4llvm11APFloatBase18semPPCDoubleDoubleE");
 #endif
 
