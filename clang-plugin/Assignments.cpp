@@ -102,8 +102,10 @@ Assignments::Access Assignments::accessTo(const Expr &Part) const {
   while (isa_and_nonnull<CastExpr, ParenExpr>(Parents.getParent(By)))
     By = cast<Expr>(Parents.getParent(By));
   QualType Pointee = By->getType()->getPointeeType();
-  if (Pointee.isNull() || Pointee.isConstQualified())
-    return Pointee.isNull() ? Access::Writes : Access::Reads;
+  if (Pointee.isNull())
+    return Access::Writes;
+  if (Pointee.isConstQualified())
+    return Access::Reads;
   return Pointee->isVoidPointerType() ||
                  (Pointee->isVoidType() &&
                   isa_and_nonnull<InitListExpr, BinaryOperator>(

@@ -13,6 +13,10 @@ using namespace clang;
 
 namespace calltailor {
 
+const FunctionDecl &kernelOf(const DeclRefExpr &Name) {
+  return *cast<FunctionDecl>(Name.getDecl())->getMostRecentDecl();
+}
+
 bool hasKernelArgument(const FunctionDecl &F) {
   const TemplateArgumentList *Given = F.getTemplateSpecializationArgs();
   return Given && llvm::any_of(Given->asArray(), [](const TemplateArgument &A) {
@@ -61,10 +65,10 @@ void LaunchFinder::add(
     llvm::function_ref<SmallVector<Guess, 0>(const FunctionDecl &)>
         ArgumentsFor) {
   for (const DeclRefExpr *Name : Values.of(Kernel, Along.Within).at().Kernels) {
-    const auto &F = *cast<FunctionDecl>(Name->getDecl());
+    const FunctionDecl &F = kernelOf(*Name);
     Launched.insert(Name);
     Launches.push_back(
-        {F.getCanonicalDecl(), ArgumentsFor(F), Block,
+        {&F, ArgumentsFor(F), Block,
          Along.Start.isValid() ? Along.Start : Call.getExprLoc(),
          isa<CUDAKernelCallExpr>(Call) && Call.getDirectCallee() != nullptr});
   }
@@ -148,8 +152,7 @@ void LaunchFinder::visit(CallExpr &Call, const Way &Along) {
             : Guess(),
         Along, [&](const FunctionDecl &F) {
           SmallVector<Guess, 0> Args;
-          for (auto [Param, Arg] : llvm::zip(
-                   F.getMostRecentDecl()->parameters(), argumentsOf(Call)))
+          for (auto [Param, Arg] : llvm::zip(F.parameters(), argumentsOf(Call)))
             Args.push_back(isMarked(*Param) ? Values.of(*Arg, Along.Within)
                                             : Guess());
           return Args;

@@ -59,6 +59,8 @@ private:
   unsigned Entered = 0;
 };
 
+/// Its last declaration, which has all of its marks.
+const clang::FunctionDecl &kernelOf(const clang::DeclRefExpr &Name);
 /// Whether \p F is an instance of a template that is given a kernel.
 bool hasKernelArgument(const clang::FunctionDecl &F);
 

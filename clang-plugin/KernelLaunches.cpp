@@ -103,10 +103,6 @@ std::vector<Scope> KernelLaunches::copiesOf(const FunctionDecl *F,
   return Entry->second = Found;
 }
 
-static const FunctionDecl &kernelOf(const DeclRefExpr &Name) {
-  return *cast<FunctionDecl>(Name.getDecl())->getMostRecentDecl();
-}
-
 /// CUDA's dynamic parallelism. Returns whether \p Caller is device code.
 static bool reportDeviceLaunch(const FunctionDecl &Kernel,
                                const FunctionDecl *Caller, SourceLocation At) {
@@ -190,8 +186,7 @@ void KernelLaunches::finish(ASTContext &Context,
                    whyMissed(kernelOf(*Name), nullptr));
   }
   for (const FoundLaunch &One : Finder.Launches)
-    if (auto *Own = ByKernel.find(One.Kernel->getMostRecentDecl());
-        Own != ByKernel.end())
+    if (auto *Own = ByKernel.find(One.Kernel); Own != ByKernel.end())
       Own->second.push_back(&One);
 
   for (auto &[Kernel, Launches] : ByKernel) {

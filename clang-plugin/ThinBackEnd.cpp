@@ -94,14 +94,15 @@ Error ThinBackEnd::compile(CompilerInstance &Compiler) {
                           .moveInto(Index))
     return Failure;
   // The link does not need this file, but the build system wants its object.
-  if (!Index || Index->skipModuleByDistributedBackend()) {
+  if (Index && Index->skipModuleByDistributedBackend()) {
     auto Empty = std::make_unique<llvm::Module>(M->getName(), Context);
     Empty->setTargetTriple(M->getTargetTriple());
     Empty->setDataLayout(M->getDataLayout());
-    if (Index)
-      M = std::move(Empty);
-    Index = std::make_unique<llvm::ModuleSummaryIndex>(/*HaveGVs=*/false);
+    M = std::move(Empty);
+    Index.reset();
   }
+  if (!Index)
+    Index = std::make_unique<llvm::ModuleSummaryIndex>(/*HaveGVs=*/false);
 
   std::unique_ptr<llvm::raw_pwrite_stream> Out =
       Compiler.createDefaultOutputFile(/*Binary=*/true, getCurrentFile(), "o");

@@ -202,11 +202,6 @@ GlobalVariable &HostWriter::addTable() {
       ConstantArray::get(Whole, Rows), Handle.getName() + ".tailored.table");
 }
 
-/// Windows has no weak reference.
-bool reachesOtherFiles(const Module &M) {
-  return !compat::tripleOf(M).isOSWindows();
-}
-
 static void exportAs(StringRef Suffix, GlobalValue &Own, GlobalValue &Handle) {
   GlobalAlias::create(GlobalValue::WeakAnyLinkage, Handle.getName() + Suffix,
                       &Own)
@@ -224,7 +219,7 @@ Directory addVariantsToHost(Function &Stub, const HandleUses &Uses,
   Function &Picker = Writer.addPicker();
   GlobalVariable &Table = Writer.addTable();
   if (GlobalValue &Handle = *marks::handleOf(Stub);
-      !Handle.isDiscardableIfUnused() && reachesOtherFiles(*Stub.getParent())) {
+      !Handle.isDiscardableIfUnused() && hasWeakReferences(*Stub.getParent())) {
     exportAs(PickerSuffix, Picker, Handle);
     exportAs(TableSuffix, Table, Handle);
   }
@@ -233,7 +228,7 @@ Directory addVariantsToHost(Function &Stub, const HandleUses &Uses,
 
 Directory foreignDirectoryOf(GlobalValue &Handle) {
   Module &M = *Handle.getParent();
-  if (!Handle.isDeclarationForLinker() || !reachesOtherFiles(M))
+  if (!Handle.isDeclarationForLinker() || !hasWeakReferences(M))
     return Directory::none(M.getContext());
   return {Function::Create(Directory::pickerType(M.getContext()),
                            GlobalValue::ExternalWeakLinkage,

@@ -26,7 +26,6 @@ Directory addVariantsToHost(llvm::Function &Stub, const HandleUses &Uses,
                             DeviceImages &Images);
 /// For a kernel that has no variants in this file.
 Directory foreignDirectoryOf(llvm::GlobalValue &Handle);
-bool reachesOtherFiles(const llvm::Module &M);
 
 /// Makes every file of the program launch the general kernel of \p Handle.
 void disableVariants(llvm::GlobalValue &Handle);

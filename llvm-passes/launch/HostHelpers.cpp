@@ -6,6 +6,10 @@ using namespace llvm;
 
 namespace calltailor {
 
+bool hasWeakReferences(const Module &M) {
+  return !compat::tripleOf(M).isOSWindows();
+}
+
 GlobalVariable &countOf(GlobalValue &Handle, const Twine &Suffix,
                         int64_t Initial) {
   Module &M = *Handle.getParent();

@@ -5,6 +5,9 @@
 
 namespace calltailor {
 
+/// Windows has none.
+bool hasWeakReferences(const llvm::Module &M);
+
 /// A local function with an empty entry block, named after the kernel.
 llvm::Function &addHelper(llvm::GlobalValue &Handle, llvm::StringRef Job,
                           llvm::FunctionType *Type);

@@ -3,6 +3,7 @@
 #include "common/Limits.h"
 #include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/launch/HostCode.h"
+#include "llvm-passes/launch/HostHelpers.h"
 #include "llvm-passes/launch/PushedBlocks.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
@@ -36,7 +37,7 @@ static void reportOnlyGeneral(Function &Stub, const GlobalValue &Handle,
 
 /// What this file does to the variants, beside the launches that it can judge.
 static void reportLimits(Function &Stub, const HandleUses &Uses, Host &Client) {
-  if (Stub.isDeclarationForLinker() && !reachesOtherFiles(*Stub.getParent()))
+  if (Stub.isDeclarationForLinker() && !hasWeakReferences(*Stub.getParent()))
     for (const RuntimeCall &One :
          concat<const RuntimeCall>(Uses.Settings, Uses.Launches))
       Client.reportMissed(*One.Call, Stub, "runs only its general kernel",

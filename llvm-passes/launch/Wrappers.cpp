@@ -1,6 +1,5 @@
 #include "llvm-passes/launch/Wrappers.h"
 
-#include "common/Compat.h"
 #include "llvm-passes/launch/HostHelpers.h"
 #include "llvm-passes/support/Calls.h"
 
@@ -14,8 +13,9 @@ Directory Directory::none(LLVMContext &Context) {
 }
 
 FunctionType *Directory::pickerType(LLVMContext &Context) {
-  return FunctionType::get(PointerType::getUnqual(Context),
-                           rowType(Context)->elements(), false);
+  Type *Pointer = PointerType::getUnqual(Context);
+  return FunctionType::get(Pointer, {Pointer, Type::getInt64Ty(Context)},
+                           false);
 }
 
 StructType *Directory::rowType(LLVMContext &Context) {
@@ -37,8 +37,7 @@ static Value *askRuntime(IRBuilderBase &Builder, const RuntimeCall &Beside,
       FunctionType::get(
           Builder.getInt32Ty(),
           to_vector(map_range(Args, std::mem_fn(&Value::getType))), false));
-  // Windows has no weak reference to a library.
-  if (IsNew && !compat::tripleOf(M).isOSWindows())
+  if (IsNew && hasWeakReferences(M))
     cast<Function>(Callee.getCallee())
         ->setLinkage(GlobalValue::ExternalWeakLinkage);
   require(Builder, Builder.CreateIsNotNull(Callee.getCallee()), After);
@@ -87,10 +86,12 @@ void wrapLaunch(const RuntimeCall &Launch, GlobalValue &Handle,
 
   Value *&Kernel = Args[Launch.Is->Handle];
   require(Builder, Builder.CreateICmpEQ(Kernel, &Handle), General);
-  for (Value *Needed :
-       {cast<Value>(Variants.Picker), Launch.argumentArray(Args),
-        Launch.Dim3 == 0 ? Args[Launch.Is->BlockAt] : Kernel})
-    require(Builder, Builder.CreateIsNotNull(Needed), General);
+  require(Builder, Builder.CreateIsNotNull(Variants.Picker), General);
+  require(Builder, Builder.CreateIsNotNull(Launch.argumentArray(Args)),
+          General);
+  if (Launch.Is->Block == gpu::BlockIn::Config)
+    require(Builder, Builder.CreateIsNotNull(Args[Launch.Is->BlockAt]),
+            General);
   Value *Variant = Builder.CreateCall(
       Directory::pickerType(F.getContext()), Variants.Picker,
       {Launch.argumentArray(Args), Launch.threads(Builder, Args)});

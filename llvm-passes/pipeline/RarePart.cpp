@@ -234,6 +234,8 @@ static Blocks withoutSoftFloat(const PassContext &Ctx, Function &F,
 }
 
 std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {
+  if (none_of(Ctx.M, std::mem_fn(&Function::hasOptSize)))
+    return std::nullopt;
   OwnUse Use = useByOtherFiles(Ctx.M);
   Functions Users;
   for (size_t Before = -1; std::exchange(Before, Users.size()) != Users.size();)

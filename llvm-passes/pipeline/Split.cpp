@@ -5,7 +5,6 @@
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/LocalCopy.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
