@@ -56,7 +56,7 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
   bool Follows = Options::of(Ctx.M).Follows && Ctx.optimizes();
   if (std::optional<RarePart> Part =
           Follows ? findSoftFloatPart(Ctx) : std::nullopt)
-    split(*Part);
+    offerWithout(split(*Part));
   prepareImports(Ctx.M, Follows);
   return true;
 }

@@ -156,6 +156,20 @@ static uint64_t allowanceOf(const PassContext &Ctx, ArrayRef<Function *> Roots,
          (HasSoftFloat ? limits::SoftFloatSplitShare : limits::SplitShare);
 }
 
+/// Of the private copies of \p Way. Where the calls are in other files, the
+/// link keeps only the entries that they use, and each further one brings its
+/// callers.
+static uint64_t sizeOfCopies(const PassContext &Ctx, const Functions &Way,
+                             const OwnUse &Use) {
+  if (!Use.Calls.empty())
+    return sizeOf(Ctx, blocksOf(Way.getArrayRef()));
+  uint64_t Largest = 0;
+  for (Function *Entry : Use.Callees)
+    Largest = std::max(
+        Largest, sizeOf(Ctx, blocksOf(stepsFrom(*Entry, Way.getArrayRef()))));
+  return Largest;
+}
+
 /// Nothing if \p Part cannot move, or if that would cost too much.
 static std::optional<RarePart> draft(Function &F, const Blocks &Part,
                                      const PassContext &Ctx,
@@ -175,8 +189,7 @@ static std::optional<RarePart> draft(Function &F, const Blocks &Part,
           Part, [&](BasicBlock *Old) { return cast<BasicBlock>(Map[Old]); })),
       F.getName() + CopySuffix + ".rare");
   bool Pays = Rare && sizeOf(Ctx, blocksOf({&Model, Rare})) +
-                              sizeOf(Ctx, blocksOf(Way.getArrayRef())) +
-                              2 * F.arg_size() <=
+                              sizeOfCopies(Ctx, Way, Use) + 2 * F.arg_size() <=
                           Limit;
   Ctx.functionAnalyses().clear();
   if (Pays)

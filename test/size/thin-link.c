@@ -4,9 +4,9 @@
 // RUN: %{build} -DLIBRARY -o %t.library.o
 // RUN: %{build} -DMAIN -o %t.main.o
 // RUN: %{build} -DKINDS='"ii"' -DVALUES=1,2 -o %t.second.o
-// RUN: %{join} && %t && llvm-nm %t | FileCheck %s --implicit-check-not=tf3 --implicit-check-not=sum.tailored.private
-// Both files call one private entry.
-// CHECK: sum.tailored.private
+// RUN: %{join} && %t && llvm-nm %t | FileCheck %s --implicit-check-not=tf3 --implicit-check-not=sum.tailored
+// Both files call the entry that the library has made, and bring none of their own. A link without --gc-sections would keep each.
+// CHECK: sum.tailored.lean
 //
 // RUN: %{build} -DKINDS='"iq"' -DVALUES=1,4.0 -o %t.second.o
 // RUN: %{join} && %t && llvm-nm %t | grep __divtf3
