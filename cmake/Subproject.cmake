@@ -5,15 +5,13 @@
 include(ExternalProject)
 include(${CMAKE_CURRENT_LIST_DIR}/ChooseLLVM.cmake)
 
-set(plugin ${PROJECT_BINARY_DIR}/lib/calltailor-${calltailor_llvm_major}.so)
-set(passes ${PROJECT_BINARY_DIR}/lib/calltailor-passes-${calltailor_llvm_major}.so)
-set(suggest ${PROJECT_BINARY_DIR}/bin/calltailor-suggest)
-set(outputs ${plugin} ${passes})
+set(outputs ${PROJECT_BINARY_DIR}/lib/calltailor-${calltailor_llvm_major}.so
+            ${PROJECT_BINARY_DIR}/lib/calltailor-passes-${calltailor_llvm_major}.so)
 if(CALLTAILOR_BUILD_JIT)
   list(APPEND outputs ${PROJECT_BINARY_DIR}/lib/libcalltailor-rt.so)
 endif()
 if(CALLTAILOR_BUILD_SUGGEST)
-  list(APPEND outputs ${suggest})
+  list(APPEND outputs ${PROJECT_BINARY_DIR}/bin/calltailor-suggest)
 endif()
 
 # The Clang that will load the plugin is sure to be able to build it.
@@ -46,15 +44,6 @@ ExternalProject_Add(calltailor-plugins
   BUILD_ALWAYS ON
   BUILD_BYPRODUCTS ${outputs}
   INSTALL_COMMAND "")
-
-# The targets that a top-level build has, for those who name their files.
-add_library(calltailor-plugin MODULE IMPORTED GLOBAL)
-add_library(calltailor-passes MODULE IMPORTED GLOBAL)
-add_executable(calltailor-suggest IMPORTED GLOBAL)
-foreach(tool plugin passes suggest)
-  set_target_properties(calltailor-${tool} PROPERTIES IMPORTED_LOCATION ${${tool}})
-  add_dependencies(calltailor-${tool} calltailor-plugins)
-endforeach()
 
 calltailor_define_targets(${PROJECT_SOURCE_DIR}/headers ${PROJECT_BINARY_DIR}/lib ${calltailor_llvm_major})
 add_dependencies(calltailor::calltailor calltailor-plugins)

@@ -1,5 +1,6 @@
 #include "common/IRMarks.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;
@@ -33,6 +34,18 @@ bool countsIfFrozen(const Argument &Arg) {
 
 // The text is "struct SIZE IS-IN-MEMORY", and "OFFSET MASK KIND" for each
 // field.
+void StructKey::keepBytes(function_ref<bool(uint64_t)> Counts) {
+  for (KeyField &One : Fields) {
+    uint64_t Kept = 0;
+    for (uint64_t Byte : seq(One.size()))
+      if (Counts(One.Offset + Byte))
+        Kept |= One.Is == KeyField::Number ? uint64_t(0xFF) << 8 * Byte
+                                           : UINT64_MAX;
+    One.Mask &= Kept;
+  }
+  erase_if(Fields, [](const KeyField &One) { return One.Mask == 0; });
+}
+
 void setStructKey(Argument &Arg, const StructKey &Key) {
   std::string Text;
   raw_string_ostream Out(Text);

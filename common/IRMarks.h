@@ -118,6 +118,10 @@ struct StructKey {
   /// The argument points to those bytes.
   bool IsInMemory;
   llvm::SmallVector<KeyField, 2> Fields{};
+
+  /// Leaves the bytes at the offsets that count. A pointer stays if any of its
+  /// bytes does.
+  void keepBytes(llvm::function_ref<bool(uint64_t)> Counts);
 };
 void setStructKey(llvm::Argument &Arg, const StructKey &Key);
 std::optional<StructKey> structKeyOf(const llvm::Argument &Arg);

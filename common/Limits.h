@@ -1,4 +1,4 @@
-// Limits.h: every bound on time, memory and code size, each with its reason.
+// Limits.h: the passes' bounds on time, memory and size, each with its reason.
 // Past a limit the product knows less or leaves a call; it is never wrong.
 #pragma once
 

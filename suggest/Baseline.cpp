@@ -32,12 +32,12 @@ static bool isCandidate(const Function &F) {
 
 /// LLVM spreads the only value of a local function's parameter. That does all
 /// that a mark would, unless the value points to constant data.
-static void propagateScalars(const PassContext &Ctx, const Payoffs &Gains) {
+static void propagateScalars(const PassContext &Ctx) {
   SmallVector<GlobalValue *> GetsData;
   for (Function &F : Ctx.M)
     if (F.hasLocalLinkage() && any_of(directCallsOf(F), [&](CallBase *Call) {
           return any_of(Call->args(), [&](Value *Arg) {
-            return isa<Constant>(Arg) && Gains.isData(*cast<Constant>(Arg));
+            return isa<Constant>(Arg) && pointsToData(*cast<Constant>(Arg));
           });
         }))
       GetsData.push_back(&F);
@@ -58,7 +58,7 @@ void makeBaseline(const PassContext &Ctx, bool Optimizes) {
            "lower-expect,simplifycfg,sroa,early-cse,simplifycfg)");
   QuietHost Client(Ctx);
   Payoffs Gains(Client);
-  propagateScalars(Ctx, Gains);
+  propagateScalars(Ctx);
 
   SmallVector<WeakVH> Kept;
   for (Function &F : Ctx.M) {
@@ -81,7 +81,7 @@ void makeBaseline(const PassContext &Ctx, bool Optimizes) {
   for (Function *F : survivors(Kept))
     F->removeFnAttr(Attribute::NoInline);
   run(Ctx, "globaldce");
-  propagateScalars(Ctx, Gains);
+  propagateScalars(Ctx);
   run(Ctx, "function(instsimplify,simplifycfg)");
 }
 

@@ -37,7 +37,7 @@ private:
   void orderCallersFirst();
   void readCalls(Function &F);
   void addUpWork();
-  bool leadsToData(Constant &C) const;
+
   void addConstants(CallBase &Site, Function &Callee, KnownMemory &Memory,
                     Call &To);
 
@@ -70,12 +70,12 @@ void Surveyor::orderCallersFirst() {
 }
 
 /// Every buffer and stream has a vtable, so that does not count.
-bool Surveyor::leadsToData(Constant &C) const {
+static bool leadsToData(Constant &C) {
   if (isa<ConstantAggregate>(C))
     return any_of(C.operand_values(), [&](Value *Part) {
       return leadsToData(*cast<Constant>(Part));
     });
-  return Gains.isData(C) &&
+  return pointsToData(C) &&
          !getUnderlyingObject(&C)->getName().starts_with("_ZTV");
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/support/Checks.h"
+#include "llvm-passes/support/Host.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -11,17 +12,16 @@ using namespace llvm;
 namespace calltailor {
 
 /// Among pointers, only the start of constant data is of use.
-static bool mayStandForEqual(Constant &C, const DataLayout &Layout,
-                             Host &Client) {
+static bool mayStandForEqual(Constant &C, const DataLayout &Layout) {
   if (isa<ConstantInt>(C))
     return true;
   Pointee At =
       C.getType()->isPointerTy() ? pointeeOf(C, Layout) : Pointee{&C, 0};
   auto *Data = dyn_cast<GlobalVariable>(At.Base);
-  return Data && Client.readConstantMemory(*Data) && At.Offset == 0;
+  return Data && constantContentsOf(*Data) && At.Offset == 0;
 }
 
-KnownBytes findComparedFields(CallBase &Call, Value &Pointer, Host &Client) {
+KnownBytes findComparedFields(CallBase &Call, Value &Pointer) {
   const DataLayout &Layout = Call.getDataLayout();
   Pointee Object = pointeeOf(Pointer, Layout);
   KnownBytes Bytes(limits::OwnObjectSize, Layout, Call.getContext());
@@ -35,7 +35,7 @@ KnownBytes findComparedFields(CallBase &Call, Value &Pointer, Host &Client) {
         return Bytes;
       auto *Load = dyn_cast<LoadInst>(&I);
       Constant *Value = Load && Load->isSimple() ? Equal.lookup(Load) : nullptr;
-      if (!Value || !mayStandForEqual(*Value, Layout, Client))
+      if (!Value || !mayStandForEqual(*Value, Layout))
         continue;
       if (Pointee Field = pointeeOf(*Load->getPointerOperand(), Layout);
           Field.Base == Object.Base)

@@ -6,15 +6,13 @@
 
 #include "llvm-passes/analysis/KnownBytes.h"
 #include "llvm-passes/analysis/PointerAccesses.h"
-#include "llvm-passes/support/Host.h"
 
 #include "llvm/IR/InstrTypes.h"
 
 namespace calltailor {
 
 /// What is so known of the bytes from \p Pointer on, when \p Call starts.
-KnownBytes findComparedFields(llvm::CallBase &Call, llvm::Value &Pointer,
-                              Host &Client);
+KnownBytes findComparedFields(llvm::CallBase &Call, llvm::Value &Pointer);
 
 /// A pointer that equals the start of an object may be the end of the one
 /// before. This forgets those in \p Bytes that the function of \p Formal might

@@ -84,14 +84,13 @@ static bool isApproximated(const Instruction &I) {
                        intrinsicOf(I));
 }
 
-static Constant *foldLoad(LoadInst &Load, Constant &Pointer, Host &Client) {
+static Constant *foldLoad(LoadInst &Load, Constant &Pointer) {
   const DataLayout &Layout = Load.getDataLayout();
   APInt Offset(Layout.getIndexTypeSizeInBits(Pointer.getType()), 0);
   auto *Variable =
       dyn_cast<GlobalVariable>(Pointer.stripAndAccumulateConstantOffsets(
           Layout, Offset, /*AllowNonInbounds=*/true));
-  Constant *Contents =
-      Variable ? Client.readConstantMemory(*Variable) : nullptr;
+  Constant *Contents = Variable ? constantContentsOf(*Variable) : nullptr;
   return Contents ? ConstantFoldLoadFromConst(Contents, Load.getType(), Offset,
                                               Layout)
                   : nullptr;
@@ -110,7 +109,7 @@ Constant *ConstantFolder::fold(Instruction &I,
       hasExcessPrecision(*I.getFunction()))
     return foldIfExact(I, Operands);
   if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isUnordered()) {
-    if (Constant *Loaded = foldLoad(*Load, *Operands[0], Client))
+    if (Constant *Loaded = foldLoad(*Load, *Operands[0]))
       return Loaded;
     if (Constant *Loaded = Client.readProgramMemory(*Operands[0], *I.getType()))
       return Loaded;

@@ -105,7 +105,7 @@ int64_t KnownMemory::sizeOf(Value &Base) const {
     return Size && !Size->isScalable() ? static_cast<int64_t>(*Size) : 0;
   }
   if (auto *Global = dyn_cast<GlobalVariable>(&Base))
-    return Folder.Client.readConstantMemory(*Global)
+    return constantContentsOf(*Global)
                ? storeSize(Global->getValueType(), Layout)
                : 0;
   Constant *Contents = Arguments.lookup(dyn_cast<Argument>(&Base)).Bytes;
@@ -230,9 +230,8 @@ KnownBytes KnownMemory::bytesAt(ReachingWrites::Moment Then, Pointee From,
     return Bytes;
   if (!isa<AllocaInst>(From.Base) && OnEntry.Holds == Lasting::Throughout) {
     auto *Global = dyn_cast<GlobalVariable>(From.Base);
-    Bytes.write(-From.Offset, Global
-                                  ? *Folder.Client.readConstantMemory(*Global)
-                                  : *OnEntry.Bytes);
+    Bytes.write(-From.Offset,
+                Global ? *constantContentsOf(*Global) : *OnEntry.Bytes);
     return Bytes;
   }
   NestedReplays = Depth <= 1 ? 0 : NestedReplays + 1;

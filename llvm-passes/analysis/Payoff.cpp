@@ -41,11 +41,11 @@ bool Payoffs::pays(Argument &Formal, bool IsData) {
   return Entry->second;
 }
 
-bool Payoffs::isData(Constant &C) const {
+bool pointsToData(Constant &C) {
   auto *Global = C.getType()->isPointerTy()
                      ? dyn_cast<GlobalVariable>(getUnderlyingObject(&C))
                      : nullptr;
-  return Global && Client.readConstantMemory(*Global);
+  return Global && constantContentsOf(*Global);
 }
 
 /// A loop that ends at a constant has a known count.
@@ -59,8 +59,7 @@ static bool isCounter(Value &V) {
 }
 
 /// What is likely to be constant too once \p U is, or null.
-static Value *followerOf(Use &U, const SetVector<Value *> &Known, bool IsData,
-                         const Payoffs &Data) {
+static Value *followerOf(Use &U, const SetVector<Value *> &Known, bool IsData) {
   auto &I = *cast<Instruction>(U.getUser());
   auto IsKnown = [&](Value *V) {
     return isa<Constant>(V) || Known.contains(V);
@@ -74,7 +73,7 @@ static Value *followerOf(Use &U, const SetVector<Value *> &Known, bool IsData,
     Value *Base = getUnderlyingObject(U.get());
     auto *Table = dyn_cast<Constant>(Base);
     return !I.isVolatile() &&
-                   (Table ? Data.isData(*Table)
+                   (Table ? pointsToData(*Table)
                           : IsData || isa<AllocaInst, LoadInst>(Base))
                ? &I
                : nullptr;
@@ -131,7 +130,7 @@ double Payoffs::of(Value &V, bool IsData) {
   for (size_t Next = 0; Next < Known.size(); ++Next)
     for (Use &U : Known[Next]->uses()) {
       auto &I = *cast<Instruction>(U.getUser());
-      Value *Follower = followerOf(U, Known, IsData, *this);
+      Value *Follower = followerOf(U, Known, IsData);
       if (Follower)
         Known.insert(Follower);
       double Once = Follower && isa<LoadInst>(I) &&

@@ -13,6 +13,8 @@ namespace calltailor {
 /// Whether \p Call goes to another file of the program, and not to the C
 /// library.
 bool mayGetBody(llvm::CallBase &Call, Host &Client);
+/// Whether \p C points to constant memory.
+bool pointsToData(llvm::Constant &C);
 
 /// Valid until a function that was asked about changes.
 class Payoffs {
@@ -25,8 +27,6 @@ public:
   /// Whether that is enough to copy the function for \p Formal.
   bool pays(llvm::Argument &Formal, bool IsData);
 
-  /// Whether \p C points to constant memory.
-  bool isData(llvm::Constant &C) const;
   void forget() {
     Saved.clear();
     Paying.clear();

@@ -14,8 +14,8 @@ namespace {
 
 class TextCall {
 public:
-  TextCall(CallInst &Call, ArrayRef<Constant *> Operands, Host &Client)
-      : Call(Call), Operands(Operands), Client(Client) {}
+  TextCall(CallInst &Call, ArrayRef<Constant *> Operands)
+      : Call(Call), Operands(Operands) {}
 
   Constant *search(LibFunc Which) const;
   Constant *compare(LibFunc Which) const;
@@ -29,7 +29,7 @@ private:
             ? dyn_cast<GlobalVariable>(getUnderlyingObject(Operands[ArgNo]))
             : nullptr;
     StringRef Rest;
-    if (Global && Client.readConstantMemory(*Global) &&
+    if (Global && constantContentsOf(*Global) &&
         getConstantStringInfo(Operands[ArgNo], Rest, /*TrimAtNul=*/false))
       return Rest;
     return std::nullopt;
@@ -61,7 +61,6 @@ private:
 
   CallInst &Call;
   ArrayRef<Constant *> Operands;
-  Host &Client;
 };
 
 } // namespace
@@ -153,7 +152,7 @@ std::optional<TextResult> TextCall::convert(LibFunc Which) const {
 std::optional<TextResult> foldTextFunction(CallInst &Call,
                                            ArrayRef<Constant *> Operands,
                                            const ConstantFolder &Folder) {
-  TextCall Text(Call, Operands, Folder.Client);
+  TextCall Text(Call, Operands);
   Constant *Value = nullptr;
   switch (LibFunc Which = Folder.libraryFunctionOf(Call)) {
   case LibFunc_memchr:

@@ -112,20 +112,11 @@ void dropUnreadFields(Function &F) {
     if (const PointerAccesses *Uses =
             Struct->IsInMemory ? &Accesses.of(Arg) : nullptr;
         Uses && Uses->Escapes.empty())
-      for (marks::KeyField &One : Struct->Fields) {
-        uint64_t Read = 0;
-        for (int64_t Byte : seq<int64_t>(8))
-          if (int64_t At = One.Offset + Byte;
-              any_of(Uses->Reads, [&](const Access &Any) {
-                return Any.begin() <= At && At < Any.end();
-              }))
-            Read |= One.Is == marks::KeyField::Number
-                        ? uint64_t(0xFF) << 8 * Byte
-                        : UINT64_MAX;
-        One.Mask &= Read;
-      }
-    erase_if(Struct->Fields,
-             [](const marks::KeyField &One) { return One.Mask == 0; });
+      Struct->keepBytes([&](int64_t At) {
+        return any_of(Uses->Reads, [&](const Access &Any) {
+          return Any.begin() <= At && At < Any.end();
+        });
+      });
     marks::setStructKey(Arg, *Struct);
     if (Struct->Fields.empty())
       F.removeParamAttr(Arg.getArgNo(), marks::Jit);

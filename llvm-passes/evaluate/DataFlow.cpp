@@ -117,7 +117,7 @@ void DataFlow::note(Constant &C) {
     if (auto *F = dyn_cast<Function>(Next)) {
       Targets.insert(F);
     } else if (auto *Variable = dyn_cast<GlobalVariable>(Next)) {
-      if (Constant *Contents = Client.readConstantMemory(*Variable))
+      if (Constant *Contents = constantContentsOf(*Variable))
         Pending.push_back(Contents);
     } else {
       for (Value *Part : Next->operand_values())
@@ -148,8 +148,7 @@ void DataFlow::enter(Function &F) {
         if (Variable)
           Bits |=
               Variable->isConstant() ? Flow::IntoConstant : Flow::IntoUnknown;
-        if (Variable && AllConstantsAreData &&
-            Client.readConstantMemory(*Variable))
+        if (Variable && AllConstantsAreData && constantContentsOf(*Variable))
           Bits |= Flow::FromData;
         if (!Variable && C->getType()->isPointerTy() &&
             Client.readProgramMemory(*C, *Type::getInt8Ty(C->getContext())))

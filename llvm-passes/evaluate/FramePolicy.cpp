@@ -89,7 +89,7 @@ FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Transfer &Values,
       RisksPointer |=
           any_of(Values.Memory.cellsOf(*Object), [&](const Cell &One) {
             return One.Value.FromData && One.Value.C &&
-                   Gains.isData(*One.Value.C);
+                   pointsToData(*One.Value.C);
           });
       RisksCursor |= (Calls.rolesOf(*Object) & Role::HoldsCursor) &&
                      (IsKnown || !Values.Memory.hasEscaped(*Object));
@@ -105,7 +105,7 @@ FrameNeed frameNeedOf(CallBase &Call, Function &Callee, Transfer &Values,
     GetsData |= IsData;
     UsesData |= IsData &&
                 (isDemanded(Formal) ||
-                 Gains.pays(Formal, Actual.Object || Gains.isData(*Actual.C)));
+                 Gains.pays(Formal, Actual.Object || pointsToData(*Actual.C)));
   }
   bool HasCursor = any_of(Call.args(), [&](Value *Arg) {
     AbstractValue Actual = Values.valueOf(*Arg);

@@ -289,9 +289,8 @@ bool ResumePoints::isCursor(Constant &C, Value &For) const {
     return C.getType() == For.getType() && isa<ConstantInt>(C);
   auto [Base, Offset] = splitOffset(C, Layout);
   auto *Data = dyn_cast<GlobalVariable>(Base);
-  if (!Data || Data->getAddressSpace() != 0 ||
-      !Client.readConstantMemory(*Data) || Offset < 0 ||
-      Offset >= storeSize(Data->getValueType(), Layout))
+  if (!Data || Data->getAddressSpace() != 0 || !constantContentsOf(*Data) ||
+      Offset < 0 || Offset >= storeSize(Data->getValueType(), Layout))
     return false;
   // The linker may make one string the tail of another. The emitter prevents
   // that for those of this file.

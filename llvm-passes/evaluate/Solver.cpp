@@ -175,7 +175,7 @@ static std::optional<CursorValue> cursorFor(Variable Name,
 /// left in a buffer. One in memory counts only once a fetch has depended on it.
 bool Solver::hasSteered(unsigned Field, Value &Held) const {
   auto *C = dyn_cast<Constant>(&Held);
-  return (SteeringFields & bitOf(Field)) != 0 || (C && Gains.isData(*C));
+  return (SteeringFields & bitOf(Field)) != 0 || (C && pointsToData(*C));
 }
 
 /// Adds the cursors on each stack into which a cursor points, up to there.
@@ -189,7 +189,7 @@ void Solver::addPushed(const AbstractMemory &Memory, Context &Into) const {
   for (auto [Stack, Top] : Tops)
     for (const Cell &One : Memory.cellsIn(*Stack, 0, Top + 1))
       if (Constant *C = One.Value.C;
-          C && One.Value.FromData && Gains.isData(*C))
+          C && One.Value.FromData && pointsToData(*C))
         Into.Cursors.push_back(
             {{Stack, One.Offset}, C, 0, false, /*IsPushed=*/true});
 }
@@ -270,7 +270,7 @@ bool Solver::widen(const State &Arriving) {
     auto *C = dyn_cast<Constant>(One.Base);
     uint64_t Most = Alike.size() >= limits::CountedIterations || One.IsPushed
                         ? 1
-                    : OnlyCounts || One.IsCounter || (C && Gains.isData(*C))
+                    : OnlyCounts || One.IsCounter || (C && pointsToData(*C))
                         ? limits::CountedIterations
                         : limits::ValuesAtOneCursor;
     if (Seen.size() <= Most || One.IsCounter)

@@ -30,19 +30,18 @@ StoreTypes Transfer::harmlessTo(LoadInst &Load) {
   return Harmless;
 }
 
-static bool isPastTheEnd(Constant &Pointer, const DataLayout &Layout,
-                         Host &Client) {
+static bool isPastTheEnd(Constant &Pointer, const DataLayout &Layout) {
   APInt Offset(Layout.getIndexTypeSizeInBits(Pointer.getType()), 0);
   auto *Data = dyn_cast<GlobalVariable>(
       Pointer.stripAndAccumulateConstantOffsets(Layout, Offset, true));
-  return Data && Client.readConstantMemory(*Data) &&
+  return Data && constantContentsOf(*Data) &&
          Offset.uge(Layout.getTypeAllocSize(Data->getValueType()));
 }
 
 Transfer::Outcome Transfer::load(LoadInst &I) {
   AbstractValue From = valueOf(*I.getPointerOperand());
   if (!From.Object) {
-    if (From.C && isPastTheEnd(*From.C, Layout, Folder.Client))
+    if (From.C && isPastTheEnd(*From.C, Layout))
       return {{}, nullptr, false, nullptr, /*IsUndefined=*/true};
     Outcome Result = foldConstants(I);
     if (!Result.IsFolded)
@@ -110,8 +109,7 @@ void Transfer::copy(MemTransferInst &I) {
   if (From.C && To.isExactAddress() && Size > 0 && Size <= limits::BlankBytes) {
     Pointee Source = pointeeOf(*From.C, Layout);
     auto *Global = dyn_cast<GlobalVariable>(Source.Base);
-    if (Constant *Contents =
-            Global ? Folder.Client.readConstantMemory(*Global) : nullptr) {
+    if (Constant *Contents = Global ? constantContentsOf(*Global) : nullptr) {
       KnownBytes Bytes(Size, Layout, I.getContext());
       Bytes.write(-Source.Offset, *Contents);
       Copied = AbstractValue::constant(Bytes.toConstant(), From.FromData);

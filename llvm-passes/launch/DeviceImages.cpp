@@ -101,6 +101,10 @@ static Pieces unpackFatBinary(StringRef Fat) {
   return Found;
 }
 
+/// The code for each architecture in one of Clang's or NVIDIA's containers, or
+/// nothing if one of them cannot be read. What is no container is one piece.
+static Pieces unpackDeviceCode(StringRef Container);
+
 static Pieces unpackOffloadBinaries(StringRef Binaries) {
   SmallVector<object::OffloadFile> Files;
   if (errorToBool(object::extractOffloadBinaries({Binaries, ""}, Files)))
@@ -115,7 +119,7 @@ static Pieces unpackOffloadBinaries(StringRef Binaries) {
   return Found;
 }
 
-Pieces unpackDeviceCode(StringRef Container) {
+static Pieces unpackDeviceCode(StringRef Container) {
   if (Container.starts_with(BundleMagic))
     return unpackBundle(Container);
   if (Container.starts_with("CCOB"))

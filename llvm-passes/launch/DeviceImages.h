@@ -9,11 +9,6 @@
 
 namespace calltailor {
 
-/// The code for each architecture in one of Clang's or NVIDIA's containers, or
-/// nothing if one of them cannot be read. What is no container is one piece.
-std::optional<std::vector<std::string>>
-unpackDeviceCode(llvm::StringRef Container);
-
 class DeviceImages {
 public:
   explicit DeviceImages(llvm::Module &M);

@@ -10,9 +10,9 @@ namespace calltailor {
 
 bool holdIndirectCalls(Engine &Copies) {
   bool Holds = false;
-  auto IsUseful = [&](Value *Actual) {
+  auto IsUseful = [](Value *Actual) {
     auto *C = dyn_cast<Constant>(Actual);
-    return C && !isa<UndefValue>(C) && isWorthKnowing(*C, Copies.Gains);
+    return C && !isa<UndefValue>(C) && isWorthKnowing(*C);
   };
   for (Specialization &Copy : Copies.Table.all())
     if (Copies.Follows && Copy.Body && Copy.isCopy())

@@ -299,7 +299,7 @@ std::optional<ArgumentFact> findFact(CallBase &Call, unsigned ArgNo,
   }
   if (!Wishes.MayChange || Formal.hasByValAttr())
     return std::nullopt;
-  KnownBytes Compared = findComparedFields(Call, *Actual, Known.Folder.Client);
+  KnownBytes Compared = findComparedFields(Call, *Actual);
   forgetPossibleEnds(Compared, Formal, Known.Accesses);
   if (!Compared.hasValues())
     return std::nullopt;

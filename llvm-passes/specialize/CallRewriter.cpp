@@ -111,7 +111,7 @@ std::optional<Key> CallRewriter::keyFor(CallBase &Call, Function &Target,
     Known = Callee.Known;
     Grew = addDemandedFacts(Call, Callee, Caller, Memory, Copies.Table, Known);
     if (Grew && Copies.Follows && !Callee.isCopy() && !Target.hasOptNone())
-      addEndsOfData(Call, *Callee.Set->Source, Known, Memory, Copies.Gains);
+      addEndsOfData(Call, *Callee.Set->Source, Known, Memory);
     // What follows must leave the budget to the marks.
     if (Copies.Allowance.room(*Callee.Set) <=
         Copies.Allowance.MaxClones / 4 * 3)
@@ -159,8 +159,7 @@ bool CallRewriter::trimKey(Key &Known, CallBase &Call, Function &Target,
   if (!Cold)
     Cold.emplace(F, Copies.Client.analyses(), /*HasCounts=*/!HasConstants);
   Specialization &Callee = Copies.identify(Target);
-  if (!Cold->whySmall(Call) ||
-      !dropData(Known, Call, Callee, Memory, Copies.Gains))
+  if (!Cold->whySmall(Call) || !dropData(Known, Call, Callee, Memory))
     return true;
   SmallCalls.push_back(&Call);
   return Known.facts().size() != Callee.Known.facts().size();
@@ -173,7 +172,7 @@ void CallRewriter::findLinksIn(Function &F) {
       Copies.Follows && Caller && !F.hasOptNone() && !F.hasMinSize() &&
       any_of(Caller->Known.facts(),
              [](const ArgumentFact &Fact) { return Fact.C != nullptr; });
-  if (HasConstants && guessNestedDescriptors(*Caller, Client))
+  if (HasConstants && guessNestedDescriptors(*Caller))
     Client.invalidate(F);
   std::optional<KnownMemory> Memory;
   std::optional<Follower> Follows;

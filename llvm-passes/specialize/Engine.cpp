@@ -34,7 +34,7 @@ Function &Engine::preparedFor(Function &Source, const Key &Known) {
   SmallVector<Constant *> Sample;
   for (const ArgumentFact &Fact : Known.facts())
     if (Fact.C &&
-        (Fact.Is != ArgumentFact::Kind::Value || Gains.isData(*Fact.C))) {
+        (Fact.Is != ArgumentFact::Kind::Value || pointsToData(*Fact.C))) {
       Positions.push_back(Fact.ArgNo);
       Sample.push_back(Fact.C);
     }
@@ -44,7 +44,7 @@ Function &Engine::preparedFor(Function &Source, const Key &Known) {
   // Otherwise the copy would hold a way through the data for each alignment.
   Align Tested = Evaluation.Prepared.prepare(Source, Positions, Sample);
   for (Constant *Data : Sample)
-    if (Tested > 1 && Gains.isData(*Data) && !Client.readsProgramMemory())
+    if (Tested > 1 && pointsToData(*Data) && !Client.readsProgramMemory())
       tryEnforceAlignment(getUnderlyingObject(Data), Tested,
                           Source.getDataLayout());
   return Evaluation.Prepared.bodyOf(Source);
@@ -108,7 +108,7 @@ SmallVector<Function *> Engine::secureFacts(Module &M) {
   return giveRequiredBodies(M);
 }
 
-static SetVector<Value *> constantDataIn(Function &F, Host &Client) {
+static SetVector<Value *> constantDataIn(Function &F) {
   SetVector<Value *> Found;
   for (Instruction &I : instructions(F))
     for (Value *Operand : I.operands())
@@ -116,16 +116,15 @@ static SetVector<Value *> constantDataIn(Function &F, Host &Client) {
               isa<Constant>(Operand)
                   ? dyn_cast<GlobalVariable>(getUnderlyingObject(Operand))
                   : nullptr;
-          Global && Client.readConstantMemory(*Global))
+          Global && constantContentsOf(*Global))
         Found.insert(Global);
   return Found;
 }
 
-static SmallVector<WeakVH, 0> dataBroughtInto(const Specialization &Copy,
-                                              Host &Client) {
-  SetVector<Value *> Data = constantDataIn(Copy.function(), Client);
+static SmallVector<WeakVH, 0> dataBroughtInto(const Specialization &Copy) {
+  SetVector<Value *> Data = constantDataIn(Copy.function());
   if (!Data.empty())
-    Data.set_subtract(constantDataIn(*Copy.Set->Source, Client));
+    Data.set_subtract(constantDataIn(*Copy.Set->Source));
   for (const ArgumentFact &Fact : Copy.Known.facts())
     if (Fact.Is == ArgumentFact::Kind::Value &&
         isa<GlobalVariable>(getUnderlyingObject(Fact.C)))
@@ -151,7 +150,7 @@ void Engine::simplify(Specialization &Copy) {
       foldLoadsThrough(Arg, Facts, ConstantFolder(F, Client));
   if (revealSmallArrayLengths(F))
     Client.simplify(F, Simplification::Propagate);
-  Copy.Data = dataBroughtInto(Copy, Client);
+  Copy.Data = dataBroughtInto(Copy);
   // InstCombine may hide that a loop reads constant data, or may reveal it.
   if (evaluate(Copy, /*IsFirst=*/true))
     return;

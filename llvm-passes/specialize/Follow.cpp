@@ -14,9 +14,9 @@ using namespace llvm;
 
 namespace calltailor {
 
-bool isWorthKnowing(Constant &C, const Payoffs &Gains) {
+bool isWorthKnowing(Constant &C) {
   return !C.getType()->isPointerTy() || C.isNullValue() || isa<Function>(C) ||
-         Gains.isData(C);
+         pointsToData(C);
 }
 
 Follower::Follower(Engine &Copies, const Specialization &Caller,
@@ -49,7 +49,7 @@ bool Follower::mayFollowAtLink(CallBase &Call) const {
   return any_of(directCallee(Call)->args(), [&](Argument &Formal) {
     Value &Actual = *Call.getArgOperand(Formal.getArgNo());
     if (Constant *C = Memory.constantOf(Actual))
-      return isWorthKnowing(*C, Copies.Gains) && !isLiteral(Formal);
+      return isWorthKnowing(*C) && !isLiteral(Formal);
     if (!Actual.getType()->isPointerTy())
       return false;
     Pointee From = pointeeOf(Actual, Call.getDataLayout());
@@ -104,10 +104,10 @@ std::optional<ArgumentFact> Follower::factFor(CallBase &Call, unsigned ArgNo,
   Constant *C = Formal.hasByValAttr()
                     ? nullptr
                     : Memory.constantOf(*Call.getArgOperand(ArgNo));
-  if (C && !isWorthKnowing(*C, Gains))
+  if (C && !isWorthKnowing(*C))
     return std::nullopt;
   if ((!C && !Formal.getType()->isPointerTy()) ||
-      !Gains.pays(Formal, !C || Gains.isData(*C)))
+      !Gains.pays(Formal, !C || pointsToData(*C)))
     return std::nullopt;
   auto Steers = [&](const Access &Read) {
     return !Read.Load || Gains.of(*Read.Load, /*IsData=*/true) > 0;
@@ -142,8 +142,7 @@ bool Follower::addFacts(CallBase &Call, Function &Target, Key &Known,
     const ArgumentFact *Before =
         Entered ? Entered->Known.find(Fact->ArgNo) : nullptr;
     if (Entered && !(Before && Before->C == Fact->C) &&
-        !(Fact->Is == ArgumentFact::Kind::Value &&
-          Copies.Gains.isData(*Fact->C)))
+        !(Fact->Is == ArgumentFact::Kind::Value && pointsToData(*Fact->C)))
       continue;
     Facts.push_back(*Fact);
     HasReason |= !isLiteral(*Formal);
@@ -175,10 +174,10 @@ bool needsForeignData(const ArgumentFact &Fact, Argument &Formal,
 }
 
 void addEndsOfData(CallBase &Call, Function &Source, Key &Known,
-                   KnownMemory &Memory, Payoffs &Gains) {
+                   KnownMemory &Memory) {
   SmallPtrSet<const Value *, 2> Data;
   for (const ArgumentFact &Fact : Known.facts())
-    if (Fact.Is == ArgumentFact::Kind::Value && Gains.isData(*Fact.C))
+    if (Fact.Is == ArgumentFact::Kind::Value && pointsToData(*Fact.C))
       Data.insert(getUnderlyingObject(Fact.C));
   auto IsEnd = [&](Constant *C) {
     return C && Data.contains(getUnderlyingObject(C));

@@ -9,7 +9,7 @@
 namespace calltailor {
 
 /// The address of a variable tells nothing.
-bool isWorthKnowing(llvm::Constant &C, const Payoffs &Gains);
+bool isWorthKnowing(llvm::Constant &C);
 
 /// Valid until the copy changes.
 class Follower {
@@ -60,6 +60,6 @@ bool needsForeignData(const ArgumentFact &Fact, llvm::Argument &Formal,
 /// an unmarked argument, or a field that it points to, that points into the
 /// same data.
 void addEndsOfData(llvm::CallBase &Call, llvm::Function &Source, Key &Known,
-                   KnownMemory &Memory, Payoffs &Gains);
+                   KnownMemory &Memory);
 
 } // namespace calltailor

@@ -42,7 +42,7 @@ bytesAround(Constant &Cursor, Argument &Formal, KnownMemory &Memory) {
   Bytes.leaveUnset(0, End - Begin);
   for (const Access &Read : Uses.Reads) {
     Constant *Found = ConstantFoldLoadFromConst(
-        Memory.Folder.Client.readConstantMemory(*Data), Read.Load->getType(),
+        constantContentsOf(*Data), Read.Load->getType(),
         APInt(Layout.getIndexTypeSizeInBits(Cursor.getType()),
               At.Offset + Read.begin(), /*isSigned=*/true),
         Layout);
@@ -65,9 +65,8 @@ Key fullKeyOf(CallBase &Call, KnownMemory &Memory, Payoffs &Gains) {
   Key Known;
   for (Argument &Formal : directCallee(Call)->args()) {
     Constant *C = Memory.constantOf(*Call.getArgOperand(Formal.getArgNo()));
-    bool IsData = C && Gains.isData(*C);
-    if ((C && !isWorthKnowing(*C, Gains)) ||
-        Gains.of(Formal, IsData || !C) == 0)
+    bool IsData = C && pointsToData(*C);
+    if ((C && !isWorthKnowing(*C)) || Gains.of(Formal, IsData || !C) == 0)
       continue;
     std::optional<ArgumentFact> Fact =
         IsData ? bytesAround(*C, Formal, Memory) : std::nullopt;

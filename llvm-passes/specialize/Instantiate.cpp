@@ -70,14 +70,7 @@ static void ignoreArgument(Argument &Arg, Constant &Replacement) {
 static void keepKeyOfRest(Argument &Arg, marks::StructKey Struct,
                           const ArgumentFact &Fact) {
   KnownBytes Bytes(*Fact.C, Arg.getParent()->getDataLayout());
-  for (marks::KeyField &One : Struct.Fields)
-    for (uint64_t Index : seq(8))
-      if (Bytes.knows(One.Offset + Index, 1))
-        One.Mask &= One.Is == marks::KeyField::Number
-                        ? ~(uint64_t(0xFF) << 8 * Index)
-                        : 0;
-  erase_if(Struct.Fields,
-           [](const marks::KeyField &One) { return One.Mask == 0; });
+  Struct.keepBytes([&](uint64_t At) { return !Bytes.knows(At, 1); });
   if (!Struct.Fields.empty())
     marks::setStructKey(Arg, Struct);
 }

@@ -2,6 +2,7 @@
 
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
+#include "llvm-passes/support/Host.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"
@@ -29,7 +30,7 @@ static LoadInst *firstLoadThrough(Argument &Formal) {
 
 /// The one descriptor like \p Outer in the entries that \p Copy was made for.
 static GlobalVariable *descriptorIn(const Specialization &Copy,
-                                    const GlobalVariable &Outer, Host &Client) {
+                                    const GlobalVariable &Outer) {
   const DataLayout &Layout = Outer.getDataLayout();
   SmallSetVector<GlobalVariable *, 2> Found;
   for (const ArgumentFact &Fact : Copy.Known.facts()) {
@@ -39,7 +40,7 @@ static GlobalVariable *descriptorIn(const Specialization &Copy,
     Pointee At = pointeeOf(*Fact.C, Layout);
     auto *Table = dyn_cast<GlobalVariable>(At.Base);
     auto *Entries = dyn_cast_or_null<ConstantArray>(
-        Table ? Client.readConstantMemory(*Table) : nullptr);
+        Table ? constantContentsOf(*Table) : nullptr);
     int64_t Size =
         Entries ? storeSize(Entries->getType()->getElementType(), Layout) : 0;
     Constant *Entry = Size > 0 && At.Offset >= 0
@@ -50,7 +51,7 @@ static GlobalVariable *descriptorIn(const Specialization &Copy,
     for (Value *Field : Entry->operand_values())
       if (auto *Inner = dyn_cast<GlobalVariable>(Field);
           Inner && Inner->getValueType() == Outer.getValueType() &&
-          Client.readConstantMemory(*Inner))
+          constantContentsOf(*Inner))
         Found.insert(Inner);
   }
   return Found.size() == 1 ? Found.front() : nullptr;
@@ -82,7 +83,7 @@ static void addTest(CallInst &Call, Value &Object, LoadInst &Like,
   Result->addIncoming(&Call, Call.getParent());
 }
 
-bool guessNestedDescriptors(const Specialization &Copy, Host &Client) {
+bool guessNestedDescriptors(const Specialization &Copy) {
   const DataLayout &Layout = Copy.function().getDataLayout();
   bool Changed = false;
   for (CallBase *Call : realCallsIn(Copy.function())) {
@@ -106,7 +107,7 @@ bool guessNestedDescriptors(const Specialization &Copy, Host &Client) {
                            Load->getType())
                : nullptr);
       GlobalVariable *Inner = Known && Known->getValueType()->isStructTy()
-                                  ? descriptorIn(Copy, *Known, Client)
+                                  ? descriptorIn(Copy, *Known)
                                   : nullptr;
       if (!Inner || !programUndefinedIfUndefOrPoison(Load))
         continue;

@@ -9,11 +9,10 @@
 #pragma once
 
 #include "llvm-passes/specialize/CopyTable.h"
-#include "llvm-passes/support/Host.h"
 
 namespace calltailor {
 
 /// Returns whether it has changed the body of \p Copy.
-bool guessNestedDescriptors(const Specialization &Copy, Host &Client);
+bool guessNestedDescriptors(const Specialization &Copy);
 
 } // namespace calltailor

@@ -1,6 +1,7 @@
 #include "llvm-passes/specialize/SmallCalls.h"
 
 #include "llvm-passes/analysis/Demand.h"
+#include "llvm-passes/analysis/Payoff.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
 
@@ -8,23 +9,22 @@ using namespace llvm;
 
 namespace calltailor {
 
-static bool leadsToData(Constant &C, const Payoffs &Gains) {
+static bool leadsToData(Constant &C) {
   return isa<ConstantAggregate>(C)
              ? any_of(C.operand_values(),
                       [&](Value *Part) {
-                        return leadsToData(*cast<Constant>(Part), Gains);
+                        return leadsToData(*cast<Constant>(Part));
                       })
-             : Gains.isData(C);
+             : pointsToData(C);
 }
 
 static bool isData(const ArgumentFact &Fact, Argument &Formal,
-                   KnownMemory &Memory, const Payoffs &Gains) {
+                   KnownMemory &Memory) {
   if (!Fact.C || Fact.Is == ArgumentFact::Kind::Value)
-    return Fact.C && Gains.isData(*Fact.C);
-  return leadsToData(*Fact.C, Gains) ||
-         (Formal.getType()->isPointerTy() &&
-          !all_of(Memory.Accesses.of(Formal).Reads,
-                  std::mem_fn(&Access::isExact)));
+    return Fact.C && pointsToData(*Fact.C);
+  return leadsToData(*Fact.C) || (Formal.getType()->isPointerTy() &&
+                                  !all_of(Memory.Accesses.of(Formal).Reads,
+                                          std::mem_fn(&Access::isExact)));
 }
 
 /// Without a loop there is nothing to write out, and a copy costs about what a
@@ -35,7 +35,7 @@ static bool mayGrowByData(Function &Source) {
 }
 
 bool dropData(Key &Known, CallBase &Call, const Specialization &Callee,
-              KnownMemory &Memory, Payoffs &Gains) {
+              KnownMemory &Memory) {
   Function &Source = *Callee.Set->Source;
   auto IsNew = [&](const ArgumentFact &Fact) {
     return !Callee.Known.find(Fact.ArgNo);
@@ -43,7 +43,7 @@ bool dropData(Key &Known, CallBase &Call, const Specialization &Callee,
   SmallVector<std::string> Parameters;
   for (const ArgumentFact &Fact : make_filter_range(Known.facts(), IsNew))
     if (Argument &Formal = *Source.getArg(Fact.ArgNo);
-        isData(Fact, Formal, Memory, Gains))
+        isData(Fact, Formal, Memory))
       Parameters.push_back(marks::parameterName(Formal));
   if (Parameters.empty() || needsConstant(Call) || !mayGrowByData(Source))
     return false;

@@ -3,7 +3,7 @@
 // and pipeline/ForSize.cpp then looks at all such calls together.
 #pragma once
 
-#include "llvm-passes/analysis/Payoff.h"
+#include "llvm-passes/analysis/KnownMemory.h"
 #include "llvm-passes/specialize/CopyTable.h"
 
 namespace calltailor {
@@ -11,6 +11,6 @@ namespace calltailor {
 /// Takes from \p Known the data that it adds to the key of \p Callee. Returns
 /// whether there was any.
 bool dropData(Key &Known, llvm::CallBase &Call, const Specialization &Callee,
-              KnownMemory &Memory, Payoffs &Gains);
+              KnownMemory &Memory);
 
 } // namespace calltailor

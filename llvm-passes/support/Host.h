@@ -12,6 +12,13 @@
 
 namespace calltailor {
 
+/// What \p Variable holds for as long as any copy runs, or null.
+inline llvm::Constant *constantContentsOf(llvm::GlobalVariable &Variable) {
+  return Variable.isConstant() && Variable.hasDefinitiveInitializer()
+             ? Variable.getInitializer()
+             : nullptr;
+}
+
 class Host {
 public:
   virtual ~Host() = default;
@@ -28,12 +35,6 @@ public:
   /// Whether the user has asked that \p F be not inlined.
   virtual bool isNoInline(const llvm::Function &F) {
     return F.hasFnAttribute(llvm::Attribute::NoInline);
-  }
-  /// What \p Variable holds for as long as any copy runs, or null.
-  virtual llvm::Constant *readConstantMemory(llvm::GlobalVariable &Variable) {
-    return Variable.isConstant() && Variable.hasDefinitiveInitializer()
-               ? Variable.getInitializer()
-               : nullptr;
   }
   /// Only a program that runs can see the read-only memory of other files.
   virtual bool readsProgramMemory() const { return false; }
