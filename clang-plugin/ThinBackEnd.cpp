@@ -8,6 +8,7 @@
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/LTO/LTOBackend.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -78,6 +79,9 @@ Error ThinBackEnd::compile(CompilerInstance &Compiler) {
   if (IndexFile.empty())
     return llvm::createStringError(
         OwnName + " is only for a compile with -fthinlto-index=");
+  // LLVM would take a plugin that is missing for a crash.
+  if (std::string Passes = passesOf(Compiler); !llvm::sys::fs::exists(Passes))
+    return llvm::createStringError(OwnName + " needs " + Passes + " beside it");
   SourceManager &Sources = Compiler.getSourceManager();
   std::unique_ptr<llvm::ModuleSummaryIndex> Index;
   llvm::LLVMContext Context;

@@ -13,6 +13,8 @@
 //
 // RUN: not %{back-end} main.o -o wrong.o 2>&1 | grep 'main.o: calltailor-thinlto is only for a compile with -fthinlto-index='
 // RUN: not %{back-end} main.o -fthinlto-index=missing.bc -o wrong.o 2>&1 | grep 'error: main.o: .*No such file'
+// RUN: cp %build/lib/calltailor-thinlto-%llvm.so . && not clang -O2 -c -x ir -fplugin=./calltailor-thinlto-%llvm.so main.o \
+// RUN:   -fthinlto-index=main.o.thinlto.bc -o wrong.o 2>&1 | grep 'error: main.o: .* needs ./calltailor-passes-.* beside it'
 #include "expect.h"
 
 int count([[always_specialize]] const char *text, int letter);
