@@ -1,5 +1,5 @@
 // CUDA device code is specialized too.
-// RUN: %cxx -O2 --offload-arch=sm_80 --cuda-device-only -nocudainc -nocudalib -S %s -o - | FileCheck %s
+// RUN: %cxx -O2 --offload-arch=sm_80 --cuda-path=%t.none --cuda-feature=+ptx80 --cuda-device-only -nocudainc -nocudalib -S %s -o - | FileCheck %s
 // CHECK: .entry _Z6kernelPi
 // CHECK: _Z6divideii{{.*}}tailored
 #include "device.h"
