@@ -146,7 +146,7 @@ class CalltailorAction final : public PluginASTAction {
     addDependencies(Compiler.getPreprocessor(), std::move(Inputs));
     if (const CodeGenOptions &CodeGen = Compiler.getCodeGenOpts();
         CodeGen.OptimizeSize > 0 && !CodeGen.FunctionSections &&
-        !CodeGen.PrepareForLTO)
+        (!CodeGen.PrepareForLTO || CodeGen.PrepareForThinLTO))
       Settings.emplace_back("one-section");
     addPasses(Compiler, Given, Settings, !MarksFiles.empty());
     return makeMarkConsumer(Compiler, std::move(Rules));

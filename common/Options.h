@@ -21,7 +21,7 @@ struct Options {
   /// For tests of the evaluator: a seed for tiny budgets and missing resume
   /// points.
   unsigned Stress = 0;
-  /// From the front end: the linker cannot drop the functions one by one.
+  /// From the front end: the build is not made for a link that drops functions.
   bool HasOneSection = false;
   Mode Internalize = Mode::Auto;
   Mode EliminateCalls = Mode::Auto;

@@ -53,10 +53,12 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
     restoreAll(Ctx.M, Protection::UntilFullLink);
     return true;
   }
-  bool Follows = Options::of(Ctx.M).Follows && Ctx.optimizes();
-  if (std::optional<RarePart> Part =
-          Follows ? findSoftFloatPart(Ctx) : std::nullopt)
-    offerWithout(split(*Part));
+  Options Given = Options::of(Ctx.M);
+  bool Follows = Given.Follows && Ctx.optimizes();
+  if (std::optional<RarePart> Part = Follows && !Given.HasOneSection
+                                         ? findSoftFloatPart(Ctx)
+                                         : std::nullopt)
+    split(*Part);
   prepareImports(Ctx.M, Follows);
   return true;
 }

@@ -58,14 +58,18 @@ static uint64_t sizeOf(const PassContext &Ctx, const Blocks &All) {
   return Size;
 }
 
+static SetVector<Constant *> namedFrom(ArrayRef<Function *> Roots) {
+  SetVector<Constant *> Named(Roots.begin(), Roots.end());
+  addReferenced(Named, [](Constant &) { return true; });
+  return Named;
+}
+
 /// Of the code and tables that a program with \p Roots has at least.
 static uint64_t programSizeOf(const PassContext &Ctx,
                               ArrayRef<Function *> Roots) {
-  SetVector<Constant *> Named(Roots.begin(), Roots.end());
-  addReferenced(Named, [](Constant &) { return true; });
   SmallVector<Function *> Code;
   uint64_t Bytes = 0;
-  for (Constant *One : Named)
+  for (Constant *One : namedFrom(Roots))
     if (auto *F = dyn_cast<Function>(One))
       Code.push_back(F);
     else if (auto *Table = dyn_cast<GlobalVariable>(One);
@@ -164,9 +168,12 @@ static uint64_t sizeOfCopies(const PassContext &Ctx, const Functions &Way,
   if (!Use.Calls.empty())
     return sizeOf(Ctx, blocksOf(Way.getArrayRef()));
   uint64_t Largest = 0;
-  for (Function *Entry : Use.Callees)
-    Largest = std::max(
-        Largest, sizeOf(Ctx, blocksOf(stepsFrom(*Entry, Way.getArrayRef()))));
+  for (Function *Entry : Use.Callees) {
+    SetVector<Constant *> Named = namedFrom(Entry);
+    Functions Own = Way;
+    Own.remove_if([&](Function *F) { return !Named.contains(F); });
+    Largest = std::max(Largest, sizeOf(Ctx, blocksOf(Own.getArrayRef())));
+  }
   return Largest;
 }
 
@@ -246,6 +253,17 @@ static Blocks withoutSoftFloat(const PassContext &Ctx, Function &F,
   return Left;
 }
 
+/// The file that tries a call optimizes its own copy of the body, and may
+/// settle such a question otherwise than the body that runs.
+static bool asksOptimizer(Function &F) {
+  return any_of(namedFrom(&F), [](Constant *One) {
+    auto *Callee = dyn_cast<Function>(One);
+    return Callee &&
+           is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
+                        Callee->getIntrinsicID());
+  });
+}
+
 std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {
   if (none_of(Ctx.M, std::mem_fn(&Function::hasOptSize)))
     return std::nullopt;
@@ -268,7 +286,7 @@ std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {
       Formatter = F;
       Kept = std::move(Left);
     }
-  if (!Formatter)
+  if (!Formatter || asksOptimizer(*Formatter))
     return std::nullopt;
   Users.set_subtract(wayTo(Formatter, Use));
   Users.insert(Formatter);

@@ -29,20 +29,12 @@ bool takesRarePart(const llvm::Argument &Formal);
 /// \p Last, and the functions by which the calls get there.
 llvm::SmallSetVector<llvm::Function *, 8>
 wayTo(llvm::ArrayRef<llvm::Function *> Last, const OwnUse &Use);
-/// Those of \p Way that \p Entry leads to.
-llvm::SmallVector<llvm::Function *>
-stepsFrom(llvm::Function &Entry, llvm::ArrayRef<llvm::Function *> Way);
 /// The functions that need a private copy if no part is passed for \p Unused.
 llvm::SmallSetVector<llvm::Function *, 8>
 wayWithout(llvm::ArrayRef<llvm::Argument *> Unused, const OwnUse &Use);
 
-/// Before a ThinLTO link: makes those copies for the marked entries, so that
-/// the files that call them need none of their own. A link that does not
-/// collect sections would keep one for each file.
-void offerWithout(llvm::Argument &Formal);
-
-/// Makes the copies that are not offered, and sends the calls there. Returns
-/// the functions that are new or have changed.
+/// Makes those copies, and sends the calls there. Returns the functions that
+/// are new or have changed.
 llvm::SmallVector<llvm::Function *>
 callWithout(llvm::ArrayRef<llvm::Argument *> Unused, const OwnUse &Use);
 

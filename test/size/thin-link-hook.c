@@ -1,14 +1,8 @@
-// An entry without the rare part serves only the calls that were tried. Here one file cannot see into the hook.
-// RUN: %cc -Os -flto=thin -c %s -DLIBRARY -o %t.library.o
-// RUN: %cc -Os -flto=thin -c %s -DHOOK -DFIRST -o %t.hook.o
-// RUN: %cc -Os -flto=thin -c %s -DMAIN -o %t.main.o
+// Two files share a private entry only if it does the same in both. Here only one of them can see into the hook.
+// RUN: %cc -Os -ffunction-sections -flto=thin -c %s -DLIBRARY -o %t.library.o
+// RUN: %cc -Os -ffunction-sections -flto=thin -c %s -DHOOK -o %t.hook.o
+// RUN: %cc -Os -ffunction-sections -flto=thin -c %s -o %t.main.o
 // RUN: %link -Os -flto=thin -Wl,--gc-sections %t.library.o %t.hook.o %t.main.o -o %t && %t
-// RUN: llvm-nm %t | grep report.tailored.lean
-//
-// With the hook in the library, that entry leaves the part out behind the hook too. So a file that cannot see there must not call it.
-// RUN: %cc -Os -flto=thin -c %s -DLIBRARY -DHOOK -o %t.library.o
-// RUN: %cc -Os -flto=thin -c %s -DMAIN -DFIRST -o %t.main.o
-// RUN: %link -Os -flto=thin -Wl,--gc-sections %t.library.o %t.main.o -o %t && %t
 // RUN: llvm-nm %t | grep report.tailored.private
 #include "expect.h"
 
@@ -32,16 +26,12 @@ NOINLINE long sum(const char *kinds, const long *values) {
 NOINLINE long report(const char *kinds, const char *more, const long *values) {
   return sum(kinds, values) + hook(more, values);
 }
-#endif
-#if defined(HOOK)
+#elif defined(HOOK)
 // ThinLTO imports no function that names such a variable.
 static volatile int calls __attribute__((section(".calls")));
 NOINLINE long hook(const char *more, const long *values) { return ++calls, 100 + sum(more, values); }
-#endif
-#if defined(FIRST)
 NOINLINE long first(const long *values) { return report("i", "ii", values); }
-#endif
-#if defined(MAIN)
+#else
 int main(void) {
   const long values[] = {OPAQUE(1), OPAQUE(8)};
   EXPECT(first(values) == 110 && report("i", "iq", values) == 106);
