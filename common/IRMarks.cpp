@@ -32,8 +32,6 @@ bool countsIfFrozen(const Argument &Arg) {
   return attributeOf(Arg, Jit).getValueAsString() == IfFrozen;
 }
 
-// The text is "struct SIZE IS-IN-MEMORY", and "OFFSET MASK KIND" for each
-// field.
 void StructKey::keepBytes(function_ref<bool(uint64_t)> Counts) {
   for (KeyField &One : Fields) {
     uint64_t Kept = 0;
@@ -46,6 +44,8 @@ void StructKey::keepBytes(function_ref<bool(uint64_t)> Counts) {
   erase_if(Fields, [](const KeyField &One) { return One.Mask == 0; });
 }
 
+// The text is "struct SIZE IS-IN-MEMORY", and "OFFSET MASK KIND" for each
+// field.
 void setStructKey(Argument &Arg, const StructKey &Key) {
   std::string Text;
   raw_string_ostream Out(Text);

@@ -40,7 +40,7 @@ NOINLINE long sum_list(const char *kinds, va_list values) {
       total += (long)((__float128)va_arg(values, int) / (__float128)(two - 1));
     else
 #endif
-    if (*kinds == 'q')
+        if (*kinds == 'q')
       total += (long)((__float128)va_arg(values, double) / (__float128)two);
     else
       total += va_arg(values, int);
