@@ -141,8 +141,11 @@ bool Evaluator::evaluate(Function &F, const Premises &Given, Verdict &Found) {
     Found = New;
   else if (New.isEvaluated() || !Found.isEvaluated())
     Found.add(New);
+  // A compile has further rounds, which need what InstCombine reveals. At run
+  // time LLVM's pipeline comes next.
   if (Changed)
-    Client.simplify(F, Simplification::Fold);
+    Client.simplify(F, Client.readsProgramMemory() ? Simplification::Tidy
+                                                   : Simplification::Fold);
   return Changed;
 }
 

@@ -27,11 +27,12 @@ void simplifyFunction(Function &F, Simplification How,
     runPass(SimplifyCFGPass(), F, Analyses);
     runPass(EarlyCSEPass(), F, Analyses);
     pinForbiddenWrites(F);
-    runPass(InstCombinePass(), F, Analyses);
+    if (How == Simplification::Fold)
+      runPass(InstCombinePass(), F, Analyses);
   }
   runPass(SimplifyCFGPass(), F, Analyses);
   if (revealValidReads(F) ||
-      (How == Simplification::Fold && revealSmallArrayLengths(F)))
+      (How != Simplification::Propagate && revealSmallArrayLengths(F)))
     simplifyFunction(F, How, Analyses);
 }
 

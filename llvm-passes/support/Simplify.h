@@ -17,6 +17,9 @@ bool runPass(Pass &&P, llvm::Function &F,
 enum class Simplification : uint8_t {
   /// Propagates constants and removes what they make dead.
   Propagate,
+  /// Also merges blocks and equal values. InstCombine would turn the outcomes
+  /// of an evaluated loop into selects, before their jumps are threaded.
+  Tidy,
   /// Also runs InstCombine. That turns a test of constant data into arithmetic
   /// on its index, and so hides that a loop reads the data.
   Fold,
