@@ -4,7 +4,7 @@
 // RUN: %launch -O2 --offload-arch=gfx1030 -fgpu-rdc --hip-link %s -o %t && %t
 // RUN: %launch -O0 --offload-arch=gfx1030 -fgpu-rdc --offload-new-driver %s -o %t && %t
 // RUN: not %launch -O2 -DMUST -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=MUST
-// CHECK: not specialized: the device code has no kernel for the value; it must be a constant expression, and the same for the host and every device
+// CHECK: not specialized: the device code has no kernel for the value; it must be a constant expression, and the same for the host and every device, and a pointer must be null
 // MUST: disagreement.hip:[[#@LINE+28]]:{{.*}} error: parameter 'n' of 'store(int*, int)' must be specialized, but the device code has no kernel
 #include "launch.h"
 
