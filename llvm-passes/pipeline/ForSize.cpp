@@ -6,10 +6,12 @@
 #include "llvm-passes/implement/LibraryKnowledge.h"
 #include "llvm-passes/pipeline/CompilerHost.h"
 #include "llvm-passes/pipeline/Split.h"
+#include "llvm-passes/pipeline/TriedBodies.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
+#include "llvm-passes/support/OwnBodies.h"
 #include "llvm-passes/support/References.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -99,6 +101,9 @@ public:
   Trial &operator=(const Trial &) = delete;
   ~Trial() { Ctx.functionAnalyses().clear(); }
 
+  /// Hides the bodies that may not run, and watches those that need a bypass.
+  /// Without this, the trial tells only what copies would cost.
+  void trustOnlyWhatRuns();
   void evaluate(ArrayRef<Function *> Callers) {
     SmallVector<Function *> Twins(map_range(
         Callers, [&](Function *F) { return cast<Function>(Map[F]); }));
@@ -112,10 +117,11 @@ public:
   SizeChoice choose() const;
   /// The blocks that no run of \p Roots needs, whoever else calls them.
   SmallVector<BasicBlock *, 0> unreachedFrom(ArrayRef<Function *> Roots) const;
-  Alignments alignments() const;
+  Assumptions assumptions() const;
 
 private:
   void addProbe(BasicBlock &Block);
+  void addProbe(BasicBlock &Twin, unsigned Number);
   void prepare(Function &F);
   uint64_t sizeOf(BasicBlock &Block) const;
   /// Nothing if a probe has lost its number.
@@ -128,6 +134,8 @@ private:
   Function *Probe;
   /// Those of the real module, by the number in their probe.
   SmallVector<BasicBlock *, 0> Blocks;
+  /// The probes at the entries of these have the numbers that follow.
+  SmallVector<Function *, 0> Watched;
 };
 
 } // namespace
@@ -136,9 +144,31 @@ void Trial::addProbe(BasicBlock &Block) {
   auto &Twin = *cast<BasicBlock>(Map[&Block]);
   if (Twin.getFirstInsertionPt() == Twin.end() || Twin.isEHPad())
     return;
-  IRBuilder<> Builder(&Twin, Twin.getFirstNonPHIOrDbgOrAlloca());
-  createCall(Builder, Probe, Builder.getInt32(Blocks.size()));
+  addProbe(Twin, Blocks.size());
   Blocks.push_back(&Block);
+}
+
+void Trial::addProbe(BasicBlock &Twin, unsigned Number) {
+  IRBuilder<> Builder(&Twin, Twin.getFirstNonPHIOrDbgOrAlloca());
+  createCall(Builder, Probe, Builder.getInt32(Number));
+}
+
+void Trial::trustOnlyWhatRuns() {
+  for (Function &F : Ctx.M) {
+    if (F.isDeclaration())
+      continue;
+    auto &Twin = *cast<Function>(Map[&F]);
+    switch (judgeForTrial(F)) {
+    case TriedBody::Runs:
+      break;
+    case TriedBody::RunsIfBypassed:
+      addProbe(Twin.getEntryBlock(), Blocks.size() + Watched.size());
+      Watched.push_back(&F);
+      break;
+    case TriedBody::MayNotRun: // The body stays for what it names.
+      Twin.setLinkage(GlobalValue::WeakAnyLinkage);
+    }
+  }
 }
 
 void Trial::prepare(Function &F) {
@@ -193,7 +223,7 @@ bool Trial::entersUnreached(const BitVector &Reached) const {
 }
 
 std::optional<BitVector> Trial::probesIn(ArrayRef<Function *> Twins) const {
-  BitVector Reached(Blocks.size());
+  BitVector Reached(Blocks.size() + Watched.size());
   for (Function *F : Twins)
     for (CallBase *Call : realCallsIn(*F))
       if (directCallee(*Call) == Probe) {
@@ -202,16 +232,32 @@ std::optional<BitVector> Trial::probesIn(ArrayRef<Function *> Twins) const {
           return std::nullopt;
         Reached.set(Number->getZExtValue());
       }
+  Reached.resize(Blocks.size());
   return Reached;
 }
 
-Alignments Trial::alignments() const {
-  Alignments Raised;
+Assumptions Trial::assumptions() const {
+  Assumptions Assumed;
   for (GlobalVariable &Data : Ctx.M.globals())
     if (auto *Twin = dyn_cast_or_null<GlobalVariable>(Map.lookup(&Data));
         Twin && Twin->getAlign() != Data.getAlign())
-      Raised.emplace_back(&Data, Twin->getAlign());
-  return Raised;
+      Assumed.Aligned.emplace_back(&Data, Twin->getAlign());
+  // A body that was copied or entered has left its probe in another function.
+  BitVector Seen(Watched.size());
+  for (CallBase *Call : directCallsOf(*Probe)) {
+    auto *Number = dyn_cast<ConstantInt>(Call->getArgOperand(0));
+    if (!Number)
+      Seen.set();
+    else if (uint64_t Index = Number->getZExtValue() - Blocks.size();
+             Index < Watched.size() &&
+             Map.lookup(Watched[Index]) != Call->getFunction())
+      Seen.set(Index);
+  }
+  for (auto [Index, F] : enumerate(Watched))
+    if (auto *Twin = dyn_cast_or_null<Function>(Map.lookup(F));
+        Seen[Index] || !Twin || requiresOwnBody(*Twin))
+      Assumed.OwnBodies.push_back(F);
+  return Assumed;
 }
 
 SmallVector<BasicBlock *, 0>
@@ -252,7 +298,7 @@ SizeChoice Trial::choose() const {
   if (entersUnreached(Reached))
     Choice.Unreached.clear();
   if (!Choice.Unreached.empty())
-    Choice.Aligned = alignments();
+    Choice.Assumed = assumptions();
   return Choice;
 }
 
@@ -295,9 +341,21 @@ SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   erase_if(Probed, [](Function *F) {
     return !F->hasLocalLinkage() || whyNot(Transformation::Specialize, *F);
   });
-  Trial Attempt(Ctx, Probed);
-  Attempt.evaluate(Callers.getArrayRef());
-  SizeChoice Choice = Attempt.choose();
+  auto Try = [&](bool IsStrict) {
+    Trial Attempt(Ctx, Probed);
+    if (IsStrict)
+      Attempt.trustOnlyWhatRuns();
+    Attempt.evaluate(Callers.getArrayRef());
+    return Attempt.choose();
+  };
+  SizeChoice Choice = Try(/*IsStrict=*/false);
+  if (!Choice.Evaluates && !Choice.Unreached.empty() &&
+      any_of(
+          definitionsAmong({Callers.begin(), Callers.end()}),
+          [](Function *F) { return judgeForTrial(*F) != TriedBody::Runs; })) {
+    Choice = Try(/*IsStrict=*/true);
+    Choice.Evaluates = false;
+  }
   append_range(Choice.Callers, Callers);
   append_range(Choice.Callees, map_range(Callees, [](Constant *F) {
                  return cast<Function>(F);
@@ -352,22 +410,25 @@ OwnUse findOwnUse(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   append_range(Use.Callees, Callees);
   Use.Entered = enteredFrom(Use.Callees);
   Trial Attempt(Ctx, Use.Entered);
+  Attempt.trustOnlyWhatRuns();
   Attempt.evaluate(Use.Callers);
   for (BasicBlock *Block : Attempt.unreachedFrom(Use.Callers))
     Use.Unreached.insert(Block);
-  Use.Aligned = Attempt.alignments();
+  Use.Assumed = Attempt.assumptions();
   erase_if(Use.Entered,
            [&](Function *F) { return Use.Unreached.contains(&F->front()); });
   return Use;
 }
 
-void align(const Alignments &Wanted) {
-  for (auto [Data, Alignment] : Wanted)
+void establish(const Assumptions &Assumed) {
+  for (auto [Data, Alignment] : Assumed.Aligned)
     Data->setAlignment(Alignment);
+  for (Function *F : Assumed.OwnBodies)
+    requireOwnBody(*F);
 }
 
 SmallVector<Function *> removeUnreached(const SizeChoice &Choice) {
-  align(Choice.Aligned);
+  establish(Choice.Assumed);
   SetVector<Function *> Changed;
   for (BasicBlock *Block : Choice.Unreached) {
     Changed.insert(Block->getParent());

@@ -8,8 +8,14 @@
 
 namespace calltailor {
 
-using Alignments =
-    llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::MaybeAlign>>;
+/// What must be made true before code may go on a trial's word.
+struct Assumptions {
+  /// The data that the trial has aligned.
+  llvm::SmallVector<std::pair<llvm::GlobalVariable *, llvm::MaybeAlign>>
+      Aligned;
+  /// The inexact functions that it has looked into.
+  llvm::SmallVector<llvm::Function *> OwnBodies;
+};
 
 struct SizeChoice {
   /// Of the calls that were tried.
@@ -18,8 +24,7 @@ struct SizeChoice {
   bool Evaluates = false;
   /// Otherwise the calls share their general bodies, which need none of these.
   llvm::SmallVector<llvm::BasicBlock *, 0> Unreached;
-  /// That holds only if the data is aligned as it was in the trial.
-  Alignments Aligned;
+  Assumptions Assumed;
 };
 
 /// What the calls of this file need of functions that other files may call too.
@@ -29,7 +34,7 @@ struct OwnUse {
   /// Those that the calls may run, and that could have a private copy.
   llvm::SmallVector<llvm::Function *> Entered;
   llvm::DenseSet<llvm::BasicBlock *> Unreached;
-  Alignments Aligned;
+  Assumptions Assumed;
 };
 
 /// It changes nothing in the module.
@@ -43,7 +48,7 @@ OwnUse findOwnUse(const PassContext &Ctx, llvm::ArrayRef<llvm::WeakVH> Calls);
 /// needed all of its code.
 OwnUse useByOtherFiles(llvm::Module &M);
 
-void align(const Alignments &Wanted);
+void establish(const Assumptions &Assumed);
 
 /// Returns the functions that have changed.
 llvm::SmallVector<llvm::Function *> removeUnreached(const SizeChoice &Choice);

@@ -12,6 +12,7 @@
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/pipeline/RarePart.h"
+#include "llvm-passes/pipeline/TriedBodies.h"
 #include "llvm-passes/support/FunctionProperties.h"
 
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -57,8 +58,12 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
   bool Follows = Given.Follows && Ctx.optimizes();
   if (std::optional<RarePart> Part = Follows && !Given.HasOneSection
                                          ? findSoftFloatPart(Ctx)
-                                         : std::nullopt)
+                                         : std::nullopt) {
+    OwnUse Use = useByOtherFiles(Ctx.M);
+    SmallSetVector<Function *, 8> Way = wayTo(Part->Original, Use);
     split(*Part);
+    sealForImport(Way.getArrayRef());
+  }
   prepareImports(Ctx.M, Follows);
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/analysis/CostModel.h"
+#include "llvm-passes/pipeline/TriedBodies.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
 #include "llvm-passes/support/LocalCopy.h"
@@ -251,17 +252,6 @@ static Blocks withoutSoftFloat(const PassContext &Ctx, Function &F,
         }))
       Left.remove(Block);
   return Left;
-}
-
-/// The file that tries a call optimizes its own copy of the body, and may
-/// settle such a question otherwise than the body that runs.
-static bool asksOptimizer(Function &F) {
-  return any_of(namedFrom(&F), [](Constant *One) {
-    auto *Callee = dyn_cast<Function>(One);
-    return Callee &&
-           is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
-                        Callee->getIntrinsicID());
-  });
 }
 
 std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {

@@ -112,12 +112,15 @@ static void shareIfAlike(Function &Copy) {
 
 SmallVector<Function *> callWithout(ArrayRef<Argument *> Unused,
                                     const OwnUse &Use) {
-  align(Use.Aligned);
+  SmallSetVector<Function *, 8> Way = wayWithout(Unused, Use);
+  Assumptions Assumed = Use.Assumed;
+  erase_if(Assumed.OwnBodies, [&](Function *F) { return Way.contains(F); });
+  establish(Assumed);
 
   DenseMap<Function *, Function *> Private;
   SmallVector<Function *> Changed;
   SmallVector<CallBase *> Calls(Use.Calls);
-  for (Function *F : wayWithout(Unused, Use)) {
+  for (Function *F : Way) {
     Function &Copy = *makeLocalCopy(*F, F->getName() + CopySuffix + ".private");
     for_each(Copy.args(), dropDemand);
 
@@ -137,7 +140,8 @@ SmallVector<Function *> callWithout(ArrayRef<Argument *> Unused,
       Changed.push_back(Call->getFunction());
     }
   for (Function *F : Use.Callees)
-    if (F->isDeclarationForLinker() && Private.contains(F))
+    if (F->isDeclarationForLinker() && Private.contains(F) &&
+        Assumed.OwnBodies.empty())
       shareIfAlike(*Private[F]);
   return Changed;
 }
