@@ -58,12 +58,8 @@ static SmallVector<Function *> liveFunctionsOf(Module &M) {
 /// in another.
 static bool isOpenChoice(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  if (I.getType()->isFPOrFPVectorTy())
-    return !isa<LoadInst, PHINode, SelectInst>(I);
-  return isa<FreezeInst, FCmpInst>(I) ||
-         (Call && (Call->returnDoesNotAlias() ||
-                   is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
-                                Call->getIntrinsicID())));
+  return dependsOnOptimizer(I) || isa<FreezeInst>(I) ||
+         (Call && Call->returnDoesNotAlias());
 }
 
 namespace {
@@ -101,9 +97,9 @@ public:
   Trial &operator=(const Trial &) = delete;
   ~Trial() { Ctx.functionAnalyses().clear(); }
 
-  /// Hides the bodies that may not run, and watches those that need a bypass.
-  /// Without this, the trial tells only what copies would cost.
-  void trustOnlyWhatRuns();
+  /// Hides \p Hidden and the bodies that may not run, and watches those that
+  /// need a bypass. Without this, the trial tells only what copies would cost.
+  void trustOnlyWhatRuns(ArrayRef<Function *> Hidden);
   void evaluate(ArrayRef<Function *> Callers) {
     SmallVector<Function *> Twins(map_range(
         Callers, [&](Function *F) { return cast<Function>(Map[F]); }));
@@ -153,12 +149,13 @@ void Trial::addProbe(BasicBlock &Twin, unsigned Number) {
   createCall(Builder, Probe, Builder.getInt32(Number));
 }
 
-void Trial::trustOnlyWhatRuns() {
+void Trial::trustOnlyWhatRuns(ArrayRef<Function *> Hidden) {
   for (Function &F : Ctx.M) {
     if (F.isDeclaration())
       continue;
     auto &Twin = *cast<Function>(Map[&F]);
-    switch (judgeForTrial(F)) {
+    switch (is_contained(Hidden, &F) ? TriedBody::MayNotRun
+                                     : judgeForTrial(F)) {
     case TriedBody::Runs:
       break;
     case TriedBody::RunsIfBypassed:
@@ -315,6 +312,27 @@ static bool mayGo(Function &Callee, const SmallPtrSetImpl<Function *> &Live,
          });
 }
 
+/// A function is hidden from the trial if its own body would outweigh what
+/// goes.
+static SizeChoice pruneByWhatRuns(const PassContext &Ctx,
+                                  ArrayRef<Function *> Probed,
+                                  ArrayRef<Function *> Callers) {
+  for (SmallVector<Function *> Hidden;;) {
+    Trial Attempt(Ctx, Probed);
+    Attempt.trustOnlyWhatRuns(Hidden);
+    Attempt.evaluate(Callers);
+    SizeChoice Choice = Attempt.choose();
+    Choice.Evaluates = false;
+    uint64_t Saved = 0;
+    for (BasicBlock *Block : Choice.Unreached)
+      Saved += codeSizeOf(*Block, Ctx.functionAnalyses());
+    if (costOfOwnBodies(Choice.Assumed.OwnBodies, Ctx.functionAnalyses()) <=
+        Saved)
+      return Choice;
+    append_range(Hidden, Choice.Assumed.OwnBodies);
+  }
+}
+
 SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   if (Left.empty())
     return {};
@@ -341,21 +359,16 @@ SizeChoice chooseForSize(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   erase_if(Probed, [](Function *F) {
     return !F->hasLocalLinkage() || whyNot(Transformation::Specialize, *F);
   });
-  auto Try = [&](bool IsStrict) {
+  SizeChoice Choice;
+  {
     Trial Attempt(Ctx, Probed);
-    if (IsStrict)
-      Attempt.trustOnlyWhatRuns();
     Attempt.evaluate(Callers.getArrayRef());
-    return Attempt.choose();
-  };
-  SizeChoice Choice = Try(/*IsStrict=*/false);
-  if (!Choice.Evaluates && !Choice.Unreached.empty() &&
-      any_of(
-          definitionsAmong({Callers.begin(), Callers.end()}),
-          [](Function *F) { return judgeForTrial(*F) != TriedBody::Runs; })) {
-    Choice = Try(/*IsStrict=*/true);
-    Choice.Evaluates = false;
+    Choice = Attempt.choose();
   }
+  if (!Choice.Evaluates && !Choice.Unreached.empty() &&
+      any_of(definitionsAmong({Callers.begin(), Callers.end()}),
+             [](Function *F) { return judgeForTrial(*F) != TriedBody::Runs; }))
+    Choice = pruneByWhatRuns(Ctx, Probed, Callers.getArrayRef());
   append_range(Choice.Callers, Callers);
   append_range(Choice.Callees, map_range(Callees, [](Constant *F) {
                  return cast<Function>(F);
@@ -390,7 +403,8 @@ OwnUse useByOtherFiles(Module &M) {
   return Use;
 }
 
-OwnUse findOwnUse(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
+OwnUse findOwnUse(const PassContext &Ctx, ArrayRef<WeakVH> Left,
+                  ArrayRef<Function *> Hidden) {
   OwnUse Use;
   SetVector<Function *> Callers, Callees;
   for (Value *One : Left)
@@ -410,7 +424,7 @@ OwnUse findOwnUse(const PassContext &Ctx, ArrayRef<WeakVH> Left) {
   append_range(Use.Callees, Callees);
   Use.Entered = enteredFrom(Use.Callees);
   Trial Attempt(Ctx, Use.Entered);
-  Attempt.trustOnlyWhatRuns();
+  Attempt.trustOnlyWhatRuns(Hidden);
   Attempt.evaluate(Use.Callers);
   for (BasicBlock *Block : Attempt.unreachedFrom(Use.Callers))
     Use.Unreached.insert(Block);

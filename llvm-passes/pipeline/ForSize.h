@@ -41,8 +41,9 @@ struct OwnUse {
 SizeChoice chooseForSize(const PassContext &Ctx,
                          llvm::ArrayRef<llvm::WeakVH> Calls);
 
-/// The same for the calls of exported functions.
-OwnUse findOwnUse(const PassContext &Ctx, llvm::ArrayRef<llvm::WeakVH> Calls);
+/// The same for the calls of exported functions, without a look into \p Hidden.
+OwnUse findOwnUse(const PassContext &Ctx, llvm::ArrayRef<llvm::WeakVH> Calls,
+                  llvm::ArrayRef<llvm::Function *> Hidden);
 
 /// Without a trial: as if each exported function with a mark were called, and
 /// needed all of its code.

@@ -62,7 +62,7 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
     OwnUse Use = useByOtherFiles(Ctx.M);
     SmallSetVector<Function *, 8> Way = wayTo(Part->Original, Use);
     split(*Part);
-    sealForImport(Way.getArrayRef());
+    seal(Way.getArrayRef());
   }
   prepareImports(Ctx.M, Follows);
   return true;

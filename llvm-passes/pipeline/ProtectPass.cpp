@@ -13,6 +13,7 @@
 #include "llvm-passes/pipeline/MarksOnCalls.h"
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
+#include "llvm-passes/pipeline/TriedBodies.h"
 #include "llvm-passes/specialize/Versions.h"
 #include "llvm-passes/support/Calls.h"
 
@@ -66,6 +67,8 @@ bool ProtectPass::work(const PassContext &Ctx) {
     deriveDemandsOfWrappers(Ctx.M);
   if (!protectMarked(Ctx.M))
     return Changed;
+  if (IsBeforeInliner && Ctx.Phase == LTOPhase::ThinLink)
+    protectSealedImports(Ctx.M);
   for (Function &F : Ctx.M) {
     if (!IsBeforeInliner || !isProtected(F, Protection::Marked) ||
         F.isDeclaration())

@@ -24,7 +24,8 @@ constexpr StringLiteral KeeperPrefix = "calltailor.keep.";
 constexpr StringLiteral Names[] = {
     "marked",          "until-specializer", "from-function-specializer",
     "open-copy",       "implementation",    "until-entry-test",
-    "until-full-link", "for-evaluation",    "thin-import"};
+    "until-full-link", "for-evaluation",    "thin-import",
+    "called-by-sealed"};
 
 static StringRef nameOf(Protection Why) {
   return Names[static_cast<size_t>(Why)];
@@ -94,6 +95,11 @@ public:
         return;
       remove(Attribute::NoInline);
       return add("function-inline-cost", "1000000000");
+    case Protection::CalledBySealed:
+      // IPSCCP and FunctionAttrs.
+      if (F.hasExactDefinition())
+        makeReplaceable();
+      return;
     }
   }
 
@@ -189,11 +195,13 @@ static void removeSideEffect(Function &F) {
       Call->eraseFromParent();
 }
 
-/// A call's record is an attribute for each protection.
+/// A call's record is an attribute for each protection, in their order.
+constexpr StringLiteral CallRecords[] = {
+    "calltailor-protection-not-forced", "calltailor-protection-single",
+    "calltailor-protection-indirect", "calltailor-protection-from-sealed"};
+
 static StringRef recordOf(CallProtection Why) {
-  return Why == CallProtection::NotForced ? "calltailor-protection-not-forced"
-         : Why == CallProtection::Single  ? "calltailor-protection-single"
-                                          : "calltailor-protection-indirect";
+  return CallRecords[static_cast<size_t>(Why)];
 }
 
 static bool isProtected(const CallBase &Call, CallProtection Why) {
@@ -208,8 +216,10 @@ void protect(CallBase &Call, CallProtection Why) {
   // The inliner, the unrollers, unswitching and jump threading.
   else if (Why == CallProtection::Single && !Call.cannotDuplicate())
     Call.addFnAttr(Attribute::NoDuplicate);
-  else if (Why == CallProtection::Indirect && !Call.isNoInline() &&
-           !Call.hasFnAttr(Attribute::AlwaysInline))
+  else if ((Why == CallProtection::Indirect && !Call.isNoInline() &&
+            !Call.hasFnAttr(Attribute::AlwaysInline)) ||
+           (Why == CallProtection::FromSealed &&
+            !Call.getAttributes().hasFnAttr(Attribute::NoInline)))
     Call.setIsNoInline();
   else
     return;
@@ -227,10 +237,15 @@ static void restore(CallBase &Call, CallProtection Why) {
                                                     : Attribute::NoInline);
 }
 
-void restoreAll(Module &M, CallProtection Why) {
+SmallVector<Function *> restoreAll(Module &M, CallProtection Why) {
+  SetVector<Function *> Callers;
   for (Function &F : M)
     for (CallBase *Call : realCallsIn(F))
-      restore(*Call, Why);
+      if (isProtected(*Call, Why)) {
+        restore(*Call, Why);
+        Callers.insert(&F);
+      }
+  return SmallVector<Function *>(Callers.getArrayRef());
 }
 
 bool isForced(const CallBase &Call) {
@@ -382,9 +397,9 @@ std::optional<std::string> findProtected(const Module &M, bool MayAwaitImport) {
   auto IsProtectedCall = [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call && (Call->getAttributes().hasFnAttr(Record) ||
-                    isProtected(*Call, CallProtection::NotForced) ||
-                    isProtected(*Call, CallProtection::Single) ||
-                    isProtected(*Call, CallProtection::Indirect));
+                    any_of(CallRecords, [&](StringRef Name) {
+                      return Call->getAttributes().hasFnAttr(Name);
+                    }));
   };
   auto IsLeft = [&](StringRef Word) {
     return is_contained(Names, Word) &&

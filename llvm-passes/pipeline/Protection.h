@@ -29,6 +29,8 @@ enum class Protection : uint8_t {
   ForEvaluation,
   /// A general body can be imported. This one is stored in bitcode.
   ThinImport,
+  /// Its callers learn nothing from its body.
+  CalledBySealed,
 };
 
 void protect(llvm::Function &F, Protection Why);
@@ -48,10 +50,14 @@ enum class CallProtection : uint8_t {
   Single,
   /// It is not inlined when its target becomes known.
   Indirect,
+  /// It is not inlined, since it leaves a sealed import.
+  FromSealed,
 };
 
 void protect(llvm::CallBase &Call, CallProtection Why);
-void restoreAll(llvm::Module &M, CallProtection Why);
+/// Returns the functions that had such calls.
+llvm::SmallVector<llvm::Function *> restoreAll(llvm::Module &M,
+                                               CallProtection Why);
 /// Whether \p Call will have to be inlined once nothing is protected.
 bool isForced(const llvm::CallBase &Call);
 

@@ -183,6 +183,8 @@ static std::optional<RarePart> draft(Function &F, const Blocks &Part,
                                      const PassContext &Ctx,
                                      const OwnUse &Use) {
   Functions Way = wayTo(&F, Use);
+  uint64_t Helpers =
+      costOfOwnBodies(ownBodiesBeside(Way, Use), Ctx.functionAnalyses());
   Way.remove(&F);
   if (!isOnlyWay(Way, F, Use))
     return std::nullopt;
@@ -197,7 +199,8 @@ static std::optional<RarePart> draft(Function &F, const Blocks &Part,
           Part, [&](BasicBlock *Old) { return cast<BasicBlock>(Map[Old]); })),
       F.getName() + CopySuffix + ".rare");
   bool Pays = Rare && sizeOf(Ctx, blocksOf({&Model, Rare})) +
-                              sizeOfCopies(Ctx, Way, Use) + 2 * F.arg_size() <=
+                              sizeOfCopies(Ctx, Way, Use) + Helpers +
+                              2 * F.arg_size() <=
                           Limit;
   Ctx.functionAnalyses().clear();
   if (Pays)
@@ -276,7 +279,7 @@ std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {
       Formatter = F;
       Kept = std::move(Left);
     }
-  if (!Formatter || asksOptimizer(*Formatter))
+  if (!Formatter)
     return std::nullopt;
   Users.set_subtract(wayTo(Formatter, Use));
   Users.insert(Formatter);
@@ -284,7 +287,12 @@ std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {
     if (!Kept.contains(Block))
       Use.Unreached.insert(Block);
   Blocks Part = rarePartOf(*Formatter, Ctx, Use);
-  return Part.empty() ? std::nullopt : draft(*Formatter, Part, Ctx, Use);
+  // Other files try their own copy of what stays, so that must be sealed.
+  bool StaysOpen = any_of(*Formatter, [&](BasicBlock &Block) {
+    return !Part.contains(&Block) && any_of(Block, dependsOnOptimizer);
+  });
+  return Part.empty() || StaysOpen ? std::nullopt
+                                   : draft(*Formatter, Part, Ctx, Use);
 }
 
 SmallVector<Argument *> findUnusedParts(const PassContext &Ctx,
@@ -296,8 +304,11 @@ SmallVector<Argument *> findUnusedParts(const PassContext &Ctx,
             return Use.Unreached.contains(cast<Instruction>(One)->getParent());
           }))
         Unused.push_back(&Formal);
-  if (!Unused.empty() &&
-      sizeOf(Ctx, blocksOf(wayWithout(Unused, Use).getArrayRef())) >
+  if (Functions Way = wayWithout(Unused, Use);
+      !Unused.empty() &&
+      sizeOf(Ctx, blocksOf(Way.getArrayRef())) +
+              costOfOwnBodies(ownBodiesBeside(Way, Use),
+                              Ctx.functionAnalyses()) >
           allowanceOf(Ctx, Use.Callers, /*HasSoftFloat=*/true))
     Unused.clear();
   return Unused;

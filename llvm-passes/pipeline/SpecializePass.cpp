@@ -23,6 +23,7 @@
 #include "llvm-passes/pipeline/Passes.h"
 #include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/pipeline/RarePart.h"
+#include "llvm-passes/pipeline/TriedBodies.h"
 #include "llvm-passes/specialize/ByteTests.h"
 #include "llvm-passes/specialize/CallRewriter.h"
 #include "llvm-passes/specialize/Explain.h"
@@ -203,8 +204,9 @@ void Rounds::serveSmallCalls() {
 }
 
 void Rounds::serveSmallCallsOfExported(ArrayRef<WeakVH> Calls) {
-  for (bool HasSplit = true; std::exchange(HasSplit, false);) {
-    OwnUse Use = findOwnUse(Ctx, Calls);
+  SmallVector<Function *> Hidden;
+  for (bool Again = true; std::exchange(Again, false);) {
+    OwnUse Use = findOwnUse(Ctx, Calls, Hidden);
     SmallVector<Function *> Callees(map_range(
         Use.Calls, [](CallBase *Call) { return directCallee(*Call); }));
     SmallVector<Argument *> Unused = findUnusedParts(Ctx, Use);
@@ -214,9 +216,15 @@ void Rounds::serveSmallCallsOfExported(ArrayRef<WeakVH> Calls) {
     }
     if (!Unused.empty())
       append_range(Changed, callWithout(Unused, Use));
+    // The bodies that the trial has looked into may have cost too much.
+    if (Unused.empty() && Hidden.empty()) {
+      Hidden = Use.Assumed.OwnBodies;
+      erase_if(Hidden, [&](Function *F) { return is_contained(Callees, F); });
+      Again = !Hidden.empty();
+    }
     for (auto [Call, Callee] : zip_equal(Use.Calls, Callees))
       if (directCallee(*Call) != Callee) {
-        HasSplit = true;
+        Again = true;
         SpecializeReport.done(
             *Call, *Callee, "is split",
             "the linker can drop the part that this file's "
@@ -261,6 +269,7 @@ void Rounds::protectUntilEntryTests() {
 }
 
 void Rounds::finish() {
+  append_range(Changed, restoreSealedImports(Ctx.M));
   Copies.Said.report(Ctx.M, Client);
   HostLaunches Launches(Copies);
   Launches.rewrite(Ctx.M);

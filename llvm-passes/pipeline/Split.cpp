@@ -101,6 +101,13 @@ SmallSetVector<Function *, 8> wayWithout(ArrayRef<Argument *> Unused,
   return wayTo(Holders, Use);
 }
 
+SmallVector<Function *>
+ownBodiesBeside(const SmallSetVector<Function *, 8> &Way, const OwnUse &Use) {
+  SmallVector<Function *> Others = Use.Assumed.OwnBodies;
+  erase_if(Others, [&](Function *F) { return Way.contains(F); });
+  return Others;
+}
+
 /// Files that have made the same copy of an imported function need only one.
 /// Another file may see more of what the function calls, and pass no part
 /// there. Nor can the function's own file make one for all: the trial speaks
@@ -113,8 +120,7 @@ static void shareIfAlike(Function &Copy) {
 SmallVector<Function *> callWithout(ArrayRef<Argument *> Unused,
                                     const OwnUse &Use) {
   SmallSetVector<Function *, 8> Way = wayWithout(Unused, Use);
-  Assumptions Assumed = Use.Assumed;
-  erase_if(Assumed.OwnBodies, [&](Function *F) { return Way.contains(F); });
+  Assumptions Assumed{Use.Assumed.Aligned, ownBodiesBeside(Way, Use)};
   establish(Assumed);
 
   DenseMap<Function *, Function *> Private;

@@ -32,6 +32,10 @@ wayTo(llvm::ArrayRef<llvm::Function *> Last, const OwnUse &Use);
 /// The functions that need a private copy if no part is passed for \p Unused.
 llvm::SmallSetVector<llvm::Function *, 8>
 wayWithout(llvm::ArrayRef<llvm::Argument *> Unused, const OwnUse &Use);
+/// Those that need a local body for the trial's sake, and get no private copy.
+llvm::SmallVector<llvm::Function *>
+ownBodiesBeside(const llvm::SmallSetVector<llvm::Function *, 8> &Way,
+                const OwnUse &Use);
 
 /// Makes those copies, and sends the calls there. Returns the functions that
 /// are new or have changed.

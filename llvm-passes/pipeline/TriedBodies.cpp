@@ -1,5 +1,8 @@
 #include "llvm-passes/pipeline/TriedBodies.h"
 
+#include "common/IRMarks.h"
+#include "llvm-passes/analysis/CostModel.h"
+#include "llvm-passes/pipeline/Protection.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/DeadFunctions.h"
 #include "llvm-passes/support/Gate.h"
@@ -12,21 +15,26 @@ using namespace llvm;
 
 namespace calltailor {
 
-/// Function attribute, which travels in bitcode: the definition is exact, does
-/// not ask the optimizer, and has only sealed functions inlined into it.
+/// Function attribute, which travels in bitcode.
 constexpr StringLiteral Sealed = "calltailor-sealed";
 
-/// The calls of a sealed function stay, since other files have tried them.
+static bool isSealedImport(const Function *F) {
+  return F && F->hasAvailableExternallyLinkage() && F->hasFnAttribute(Sealed);
+}
+
+static bool isOnlyBody(const Function &F) {
+  return F.hasExactDefinition() && F.isDSOLocal();
+}
+
+/// The call in a sealed import is not the one that runs.
 static bool mayBeRedirected(Use &U) {
   auto *Call = dyn_cast<CallBase>(U.getUser());
-  return Call && Call->isCallee(&U)
-             ? !Call->getFunction()->hasFnAttribute(Sealed)
-             : isKeepAliveUse(*U.getUser());
+  return Call && Call->isCallee(&U) ? !isSealedImport(Call->getFunction())
+                                    : isKeepAliveUse(*U.getUser());
 }
 
 TriedBody judgeForTrial(Function &Definition) {
-  if (Definition.hasExactDefinition() || (Definition.isDeclarationForLinker() &&
-                                          Definition.hasFnAttribute(Sealed)))
+  if (isOnlyBody(Definition) || isSealedImport(&Definition))
     return TriedBody::Runs;
   Definition.removeDeadConstantUsers();
   return !whyNot(Transformation::Bypass, Definition) &&
@@ -35,30 +43,64 @@ TriedBody judgeForTrial(Function &Definition) {
              : TriedBody::MayNotRun;
 }
 
-bool asksOptimizer(Function &F) {
-  return any_of(instructions(F), [](Instruction &I) {
-    auto *Call = dyn_cast<IntrinsicInst>(&I);
-    return Call && is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
-                                Call->getIntrinsicID());
-  });
+uint64_t costOfOwnBodies(ArrayRef<Function *> Functions,
+                         FunctionAnalysisManager &Analyses) {
+  uint64_t Size = 0;
+  for (Function *F : Functions) {
+    if (marks::isExact(*F) || isProtected(*F, Protection::CalledBySealed))
+      return UINT32_MAX;
+    for (BasicBlock &Block : *F)
+      Size += codeSizeOf(Block, Analyses);
+  }
+  return Size;
 }
 
-void sealForImport(ArrayRef<Function *> Roots) {
+bool dependsOnOptimizer(const Instruction &I) {
+  // Folding may fuse, round or make a NaN otherwise than the machine does.
+  if (I.getType()->isFPOrFPVectorTy())
+    return !isa<LoadInst, PHINode, SelectInst>(I);
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return isa<FCmpInst>(I) ||
+         (Call && is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
+                               Call->getIntrinsicID()));
+}
+
+void seal(ArrayRef<Function *> Roots) {
   SetVector<Constant *> Named(Roots.begin(), Roots.end());
   addReferenced(Named, [](Constant &) { return true; });
-  SmallSetVector<Function *, 8> Own;
   for (Constant *One : Named)
     if (auto *F = dyn_cast<Function>(One);
-        F && F->hasExactDefinition() && !asksOptimizer(*F))
-      Own.insert(F);
-  for (Function *F : Own) {
-    F->addFnAttr(Sealed);
-    for (CallBase *Call : realCallsIn(*F))
-      if (!Own.contains(directCallee(*Call))) {
-        Call->removeFnAttr(Attribute::AlwaysInline);
-        Call->addFnAttr(Attribute::NoInline);
+        F && isOnlyBody(*F) && none_of(instructions(*F), dependsOnOptimizer))
+      F->addFnAttr(Sealed);
+}
+
+void protectSealedImports(Module &M) {
+  SetVector<Constant *> Named;
+  for (Function &F : M) {
+    if (!isSealedImport(&F))
+      continue;
+    Named.insert(&F);
+    for (CallBase *Call : realCallsIn(F))
+      if (!isSealedImport(directCallee(*Call))) {
+        protect(*Call, CallProtection::NotForced);
+        protect(*Call, CallProtection::FromSealed);
       }
   }
+  addReferenced(Named, [](Constant &C) {
+    return !isa<Function>(C) || isSealedImport(cast<Function>(&C));
+  });
+  SmallVector<Constant *> Kept;
+  for (Constant *One : Named)
+    if (auto *F = dyn_cast<Function>(One); F && F->hasExactDefinition()) {
+      protect(*F, Protection::CalledBySealed);
+      Kept.push_back(F);
+    }
+  keepAlive(M, Kept, Protection::CalledBySealed);
+}
+
+SmallVector<Function *> restoreSealedImports(Module &M) {
+  restoreAll(M, Protection::CalledBySealed);
+  return restoreAll(M, CallProtection::FromSealed);
 }
 
 } // namespace calltailor

@@ -11,10 +11,17 @@
 // RUN: %{try}
 // REDEFINE: %{case} = -DLINKAGE=
 // RUN: %{try}
-// RUN: %cxx -Os -DLINKAGE= -ffunction-sections -c %s -o %t.o %says "is split"
+// REDEFINE: %{case} = -DLINKAGE= -DSMALL
+// RUN: %{try}
+// RUN: %cxx -Oz %{case} -ffunction-sections -c %s -o %t.o %says "is split"
 #include "expect.h"
 
 #define TIMES4(x) x x x x
+#ifdef SMALL
+#define BULK(x) x x
+#else
+#define BULK(x) TIMES4(TIMES4(x x))
+#endif
 #ifndef MARK
 #define MARK
 #endif
@@ -28,7 +35,7 @@ extern volatile long port;
 inline int choose(MARK const char *at) {
   int asked = level();
   if (*at == 'z') {
-    TIMES4(TIMES4(TIMES4(port = port + printf("z");)))
+    BULK(port = port + printf("z");)
   }
   return *at == 'a' && !(__builtin_constant_p(asked) && asked == 0) ? 'q' : *at;
 }

@@ -7,15 +7,24 @@
 // RUN: %{build} -DKINDS='"ia"' -DINLINE -o %t.main.o && %{join} && %t
 // A call that does not depend on the helper's answer still needs no floating point.
 // RUN: %{build} -DKINDS='"ii"' -o %t.main.o && %{join} && %t && llvm-nm %t | not grep tf3
+// The helper is inlined there, as it is without the plugin.
+// RUN: llvm-nm %t | not grep is_slow
+// The caller's file could fold this test with one rounding, where the formatter has two.
+// RUN: %{build} -DLIBRARY -DROUNDS -o %t.library.o && %{build} -DKINDS='"ia"' -o %t.main.o && %{join} && %t
 #include "expect.h"
 
 #define TIMES4(x) x x x x
 
 long sum([[always_specialize]] const char *kinds, const long *values);
 int level(void);
+double step(void);
 
 #if defined(LIBRARY)
+#ifdef ROUNDS
+#define is_slow() (step() * 10.0 - 1.0 == 0)
+#else
 int is_slow(void);
+#endif
 volatile long zero, one = 1;
 
 NOINLINE long sum(const char *kinds, const long *values) {
@@ -33,6 +42,7 @@ int is_slow(void) {
 }
 #else
 NOINLINE int level(void) { return 0; }
+NOINLINE double step(void) { return 0.1; }
 #ifdef INLINE
 NOINLINE inline int is_slow(void) { return 0; }
 int ask(void) { return is_slow(); }

@@ -1,9 +1,9 @@
-// Two files share a private entry only if it does the same in both. Here only one of them can see into the hook.
+// A hook of another file hands a format back to the formatter. Only one of the two calling files has its body.
 // RUN: %cc -Os -ffunction-sections -flto=thin -c %s -DLIBRARY -o %t.library.o
 // RUN: %cc -Os -ffunction-sections -flto=thin -c %s -DHOOK -o %t.hook.o
 // RUN: %cc -Os -ffunction-sections -flto=thin -c %s -o %t.main.o
 // RUN: %link -Os -flto=thin -Wl,--gc-sections %t.library.o %t.hook.o %t.main.o -o %t && %t
-// RUN: llvm-nm %t | grep report.tailored.private
+// RUN: llvm-nm %t | grep sum.tailored.rare
 #include "expect.h"
 
 long sum([[always_specialize]] const char *kinds, const long *values);
