@@ -1,6 +1,7 @@
 #include "llvm-passes/evaluate/Evaluator.h"
 
 #include "common/Compat.h"
+#include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/evaluate/Emitter.h"
 #include "llvm-passes/evaluate/Outcome.h"
 #include "llvm-passes/evaluate/Printer.h"
@@ -114,6 +115,13 @@ static bool mayGain(Function &F, const Premises &Given) {
          any_of(instructions(F), isRealCall);
 }
 
+static bool callsWithDemand(Function &F) {
+  return any_of(realCallsIn(F), [](CallBase *Call) {
+    Function *Callee = directCallee(*Call);
+    return Callee && hasDemand(*Callee) && !isFallback(*Callee);
+  });
+}
+
 bool Evaluator::evaluate(Function &F, const Premises &Given, Verdict &Found) {
   if (isGivenUp(Found) || F.hasMinSize() ||
       !(mayGain(F, Given) || Client.readsProgramMemory()))
@@ -142,10 +150,11 @@ bool Evaluator::evaluate(Function &F, const Premises &Given, Verdict &Found) {
   else if (New.isEvaluated() || !Found.isEvaluated())
     Found.add(New);
   // A compile has further rounds, which need what InstCombine reveals. At run
-  // time LLVM's pipeline comes next.
+  // time LLVM's pipeline comes next, unless a call still waits for constants.
   if (Changed)
-    Client.simplify(F, Client.readsProgramMemory() ? Simplification::Tidy
-                                                   : Simplification::Fold);
+    Client.simplify(F, Client.readsProgramMemory() && !callsWithDemand(F)
+                           ? Simplification::Tidy
+                           : Simplification::Fold);
   return Changed;
 }
 
