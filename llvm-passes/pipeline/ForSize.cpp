@@ -329,6 +329,14 @@ static SizeChoice pruneByWhatRuns(const PassContext &Ctx,
     if (costOfOwnBodies(Choice.Assumed.OwnBodies, Ctx.functionAnalyses()) <=
         Saved)
       return Choice;
+    if (Hidden.empty()) {
+      Hidden = Choice.Assumed.OwnBodies;
+      continue;
+    }
+    // One behind another would take a trial each.
+    Hidden = definitionsAmong({Callers.begin(), Callers.end()});
+    erase_if(Hidden,
+             [](Function *F) { return judgeForTrial(*F) == TriedBody::Runs; });
     append_range(Hidden, Choice.Assumed.OwnBodies);
   }
 }

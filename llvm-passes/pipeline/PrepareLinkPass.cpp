@@ -14,6 +14,7 @@
 #include "llvm-passes/pipeline/RarePart.h"
 #include "llvm-passes/pipeline/TriedBodies.h"
 #include "llvm-passes/support/FunctionProperties.h"
+#include "llvm-passes/support/OwnBodies.h"
 
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -62,6 +63,7 @@ bool PrepareLinkPass::work(const PassContext &Ctx) {
     OwnUse Use = useByOtherFiles(Ctx.M);
     SmallSetVector<Function *, 8> Way = wayTo(Part->Original, Use);
     split(*Part);
+    redirectToLocalBodies(Part->Helpers);
     seal(Way.getArrayRef());
   }
   prepareImports(Ctx.M, Follows);

@@ -240,8 +240,9 @@ static void restore(CallBase &Call, CallProtection Why) {
 SmallVector<Function *> restoreAll(Module &M, CallProtection Why) {
   SetVector<Function *> Callers;
   for (Function &F : M)
-    for (CallBase *Call : realCallsIn(F))
-      if (isProtected(*Call, Why)) {
+    for (Instruction &I : instructions(F)) // A call may be an intrinsic by now.
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && isProtected(*Call, Why)) {
         restore(*Call, Why);
         Callers.insert(&F);
       }

@@ -2,6 +2,7 @@
 
 #include "common/Limits.h"
 #include "llvm-passes/analysis/CostModel.h"
+#include "llvm-passes/analysis/Demand.h"
 #include "llvm-passes/pipeline/TriedBodies.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/Gate.h"
@@ -97,9 +98,10 @@ static Blocks withCallees(Blocks Part, const OwnUse &Use) {
   return Part;
 }
 
-/// Each connected piece of unreached code that outweighs a way in and out.
-static Blocks rarePartOf(Function &F, const PassContext &Ctx,
-                         const OwnUse &Use) {
+/// Each connected piece of unreached code that outweighs a way in and out, or
+/// has a block that \p MustGo.
+static Blocks rarePartOf(Function &F, const PassContext &Ctx, const OwnUse &Use,
+                         function_ref<bool(BasicBlock *)> MustGo = nullptr) {
   Blocks Rare, Seen;
   for (BasicBlock &Start : F) {
     if (!Use.Unreached.contains(&Start) || Seen.contains(&Start))
@@ -115,7 +117,8 @@ static Blocks rarePartOf(Function &F, const PassContext &Ctx,
       for_each(predecessors(Piece[Next]), Add);
     }
     Seen.set_union(Piece);
-    if (sizeOf(Ctx, withCallees(Piece, Use)) >= limits::RarePiece)
+    if (sizeOf(Ctx, withCallees(Piece, Use)) >= limits::RarePiece ||
+        (MustGo && any_of(Piece, MustGo)))
       Rare.set_union(Piece);
   }
   return Rare;
@@ -238,12 +241,34 @@ static bool needsSoftFloat(const PassContext &Ctx, BasicBlock &Block,
   });
 }
 
+/// Other files try their own copy of what stays, so that must be sealed.
+static bool breaksSeal(BasicBlock *Block) {
+  return any_of(*Block, dependsOnOptimizer);
+}
+
+/// Other files can look into these only if this file gives them local bodies.
+static SmallVector<Function *> inlineHelpersOf(const Blocks &Kept) {
+  SmallVector<Function *> Callees;
+  for (BasicBlock *Block : Kept)
+    for (Instruction &I : make_filter_range(*Block, isRealCall))
+      if (Function *Callee = directCallee(cast<CallBase>(I)))
+        Callees.push_back(Callee);
+  SmallVector<Function *> Helpers;
+  for (Constant *One : namedFrom(Callees))
+    if (auto *F = dyn_cast<Function>(One);
+        F && !F->isDeclaration() && !F->hasExactDefinition() &&
+        !hasDemand(*F) && judgeForTrial(*F) == TriedBody::RunsIfBypassed)
+      Helpers.push_back(F);
+  return Helpers;
+}
+
 /// What is left of \p F without the blocks before and behind floating point.
 static Blocks withoutSoftFloat(const PassContext &Ctx, Function &F,
                                const Functions &Known) {
   Blocks Left;
   auto Add = [&](BasicBlock *Block) {
-    if (!Left.contains(Block) && !needsSoftFloat(Ctx, *Block, Known))
+    if (!Left.contains(Block) && !needsSoftFloat(Ctx, *Block, Known) &&
+        !breaksSeal(Block))
       Left.insert(Block);
   };
   Add(&F.front());
@@ -286,13 +311,17 @@ std::optional<RarePart> findSoftFloatPart(const PassContext &Ctx) {
   for (BasicBlock *Block : blocksOf(Users.getArrayRef()))
     if (!Kept.contains(Block))
       Use.Unreached.insert(Block);
-  Blocks Part = rarePartOf(*Formatter, Ctx, Use);
-  // Other files try their own copy of what stays, so that must be sealed.
-  bool StaysOpen = any_of(*Formatter, [&](BasicBlock &Block) {
-    return !Part.contains(&Block) && any_of(Block, dependsOnOptimizer);
-  });
-  return Part.empty() || StaysOpen ? std::nullopt
-                                   : draft(*Formatter, Part, Ctx, Use);
+  Blocks Part = rarePartOf(*Formatter, Ctx, Use, breaksSeal);
+  if (Part.empty())
+    return std::nullopt;
+  Use.Assumed.OwnBodies = inlineHelpersOf(Kept);
+  if (std::optional<RarePart> Found = draft(*Formatter, Part, Ctx, Use)) {
+    Found->Helpers = Use.Assumed.OwnBodies;
+    return Found;
+  }
+  return std::exchange(Use.Assumed.OwnBodies, {}).empty()
+             ? std::nullopt
+             : draft(*Formatter, Part, Ctx, Use);
 }
 
 SmallVector<Argument *> findUnusedParts(const PassContext &Ctx,

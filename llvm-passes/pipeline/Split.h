@@ -20,6 +20,8 @@ struct RarePart {
   llvm::Function *Original;
   /// A copy of the original, which calls Rare for the part.
   llvm::Function *Model, *Rare;
+  /// Inline functions for whose local bodies there is room.
+  llvm::SmallVector<llvm::Function *> Helpers{};
 };
 
 /// Returns the body's parameter for the part.

@@ -18,12 +18,10 @@ namespace calltailor {
 /// Function attribute, which travels in bitcode.
 constexpr StringLiteral Sealed = "calltailor-sealed";
 
+/// Only the link knows whether a program could preempt the function.
 static bool isSealedImport(const Function *F) {
-  return F && F->hasAvailableExternallyLinkage() && F->hasFnAttribute(Sealed);
-}
-
-static bool isOnlyBody(const Function &F) {
-  return F.hasExactDefinition() && F.isDSOLocal();
+  return F && F->hasAvailableExternallyLinkage() && F->isDSOLocal() &&
+         F->hasFnAttribute(Sealed);
 }
 
 /// The call in a sealed import is not the one that runs.
@@ -34,7 +32,8 @@ static bool mayBeRedirected(Use &U) {
 }
 
 TriedBody judgeForTrial(Function &Definition) {
-  if (isOnlyBody(Definition) || isSealedImport(&Definition))
+  if ((Definition.hasExactDefinition() && Definition.isDSOLocal()) ||
+      isSealedImport(&Definition))
     return TriedBody::Runs;
   Definition.removeDeadConstantUsers();
   return !whyNot(Transformation::Bypass, Definition) &&
@@ -70,7 +69,8 @@ void seal(ArrayRef<Function *> Roots) {
   addReferenced(Named, [](Constant &) { return true; });
   for (Constant *One : Named)
     if (auto *F = dyn_cast<Function>(One);
-        F && isOnlyBody(*F) && none_of(instructions(*F), dependsOnOptimizer))
+        F && F->hasExactDefinition() &&
+        none_of(instructions(*F), dependsOnOptimizer))
       F->addFnAttr(Sealed);
 }
 

@@ -40,7 +40,7 @@ int is_slow(void) {
   int asked = level();
   return !(__builtin_constant_p(asked) && asked == 0);
 }
-#else
+#elif defined(KINDS)
 NOINLINE int level(void) { return 0; }
 NOINLINE double step(void) { return 0.1; }
 #ifdef INLINE
