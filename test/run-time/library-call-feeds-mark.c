@@ -1,5 +1,6 @@
 // What a library function copies from frozen text is a constant for the marked function that gets it.
 // RUN: %cc -O2 %s %jit -o %t && %log %t
+// RUN: %cc -O2 %arg-check %s %jit -o %t && %log %t
 #include "expect.h"
 #include <calltailor/jit.h>
 #include <string.h>
