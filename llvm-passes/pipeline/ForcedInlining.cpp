@@ -151,9 +151,7 @@ static bool needsInlining(Function &F, const Function &Caller) {
   auto Depends = [&](Instruction &I) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (Call && (Call->isInlineAsm() || Call->hasFnAttr("dontcall-error") ||
-                 Call->hasFnAttr("dontcall-warn") ||
-                 is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
-                              Call->getIntrinsicID())))
+                 Call->hasFnAttr("dontcall-warn") || asksOptimizer(I)))
       return true;
     for (Value *Operand : I.operands()) {
       auto *Symbol = dyn_cast<GlobalValue>(Operand->stripInBoundsOffsets());

@@ -12,6 +12,7 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallSet.h"
+#include "llvm/IR/InstIterator.h"
 
 #include <map>
 
@@ -133,11 +134,20 @@ static bool hasSpecialEntry(Function &F) {
          });
 }
 
+/// Code that such an answer will remove may not compile or link, and would stay
+/// if the answer passed between the parts.
+static bool mayRemoveCode(Instruction &I) {
+  return asksOptimizer(I) && !all_of(I.users(), [](User *One) {
+           return isRealCall(*cast<Instruction>(One));
+         });
+}
+
 /// Another file's body may replace a weak one, and both would then be linked.
 static bool maySplit(Function &F) {
   return F.hasOptSize() && !hasSpecialEntry(F) &&
          none_of(F.args(), takesRarePart) && F.isStrongDefinitionForLinker() &&
-         !F.hasComdat() && !whyNot(Transformation::Share, F);
+         !F.hasComdat() && !whyNot(Transformation::Share, F) &&
+         !needsConstants(F) && none_of(instructions(F), mayRemoveCode);
 }
 
 /// Whether the private copies of \p Way and \p Last would name neither.

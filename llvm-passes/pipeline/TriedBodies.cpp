@@ -9,7 +9,6 @@
 #include "llvm-passes/support/References.h"
 
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -58,10 +57,7 @@ bool dependsOnOptimizer(const Instruction &I) {
   // Folding may fuse, round or make a NaN otherwise than the machine does.
   if (I.getType()->isFPOrFPVectorTy())
     return !isa<LoadInst, PHINode, SelectInst>(I);
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return isa<FCmpInst>(I) ||
-         (Call && is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
-                               Call->getIntrinsicID()));
+  return isa<FCmpInst>(I) || asksOptimizer(I);
 }
 
 void seal(ArrayRef<Function *> Roots) {

@@ -98,6 +98,12 @@ bool isConvergent(const Instruction &I) {
          Call->getIntrinsicID() != Intrinsic::is_constant;
 }
 
+bool asksOptimizer(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
+                              Call->getIntrinsicID());
+}
+
 /// The pad of the Windows exception handler that \p Block is in, or null. The
 /// back end deletes the rest of a handler at a call that does not name it.
 static Value *funcletOf(BasicBlock &Block) {

@@ -28,6 +28,8 @@ llvm::SmallVector<llvm::CallBase *> realCallsIn(llvm::Function &F);
 bool hasMustTailCall(const llvm::Function &F);
 /// Whether GPU threads must reach \p I together, as they must a barrier.
 bool isConvergent(const llvm::Instruction &I);
+/// Whether \p I is __builtin_constant_p or __builtin_object_size.
+bool asksOptimizer(const llvm::Instruction &I);
 
 /// Makes a call with all that its callee and its place demand: the convention,
 /// the attributes of the arguments, a funclet bundle, strictfp and a location.
