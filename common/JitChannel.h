@@ -51,6 +51,8 @@ struct Request {
   Block Records;
   /// A byte that is cleared before the copy's frozen objects are released.
   uint64_t MayGuess;
+  /// Those of JitFeatures.def that its processor has, as bits.
+  uint64_t Features;
   uint32_t MaxSeconds, MaxMegabytes;
   /// The process whose map for perf is to list the copy, or 0.
   int32_t PerfProcess;

@@ -150,7 +150,7 @@ static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
   std::string Name = (Original + ".jit." + Twine(Asked.Number)).str();
   bool Rounds = dependsOnMode(*M);
   keepMathCalls(*M);
-  retargetToHost(*M);
+  retargetToHost(*M, Asked.Features);
   if (Error Failure =
           Asked.Records.Size > 0
               ? compilePaths(Running, Names, Name, hostMachine(), Note)

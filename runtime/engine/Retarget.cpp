@@ -74,16 +74,20 @@ static bool canFuse(const Function &F) {
          is_contained(split(Own, ','), "+fma4");
 }
 
-static std::string hostFeatures() {
-  SmallVector<std::string> Present;
-  for (const auto &Feature : sys::getHostCPUFeatures())
-    if (Feature.getValue())
-      Present.push_back(("+" + Feature.getKey()).str());
-  sort(Present);
-  return join(Present, ",");
+/// One feature implies others, so the absent ones come last.
+static std::string featureString(uint64_t Features) {
+  constexpr StringLiteral Names[] = {
+#define FEATURE(NAME, LLVM_NAME) LLVM_NAME,
+#include "common/JitFeatures.def"
+  };
+  SmallVector<std::string> All;
+  for (auto [Index, Name] : enumerate(Names))
+    All.push_back((((Features >> Index) & 1) != 0 ? "+" : "-") + Name.str());
+  sort(All);
+  return join(All, ",");
 }
 
-void retargetToHost(Module &M) {
+void retargetToHost(Module &M, uint64_t Features) {
   // The program is far away, and a stub would add a jump to each call of it.
   if (!M.getRtLibUseGOT())
     M.setRtLibUseGOT();
@@ -96,8 +100,8 @@ void retargetToHost(Module &M) {
         return !F.isDeclaration() && mustKeepFeatures(F);
       }))
     return;
+  std::string Host = featureString(Features);
   // Asking the processor is slow in a virtual machine.
-  static const auto *const Features = new std::string(hostFeatures());
   static const StringRef Processor = sys::getHostCPUName();
   for (Function &F : M) {
     if (F.isDeclaration())
@@ -106,8 +110,7 @@ void retargetToHost(Module &M) {
     if (!canFuse(F))
       forbidFusing(F);
     // The later ones count, so what the program has turned off stays off.
-    F.addFnAttr("target-features",
-                *Features + (Own.empty() ? "" : ",") + Own.str());
+    F.addFnAttr("target-features", Host + (Own.empty() ? "" : ",") + Own.str());
     F.addFnAttr("tune-cpu", Processor);
   }
 }

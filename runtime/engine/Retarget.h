@@ -7,7 +7,8 @@
 
 namespace calltailor::jit {
 
-void retargetToHost(llvm::Module &M);
+/// \p Features are those of the request.
+void retargetToHost(llvm::Module &M, uint64_t Features);
 
 /// The general body calls the C library for sin or pow. With a constant
 /// argument, LLVM would fold or rewrite the call and change the last bit.

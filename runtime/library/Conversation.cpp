@@ -1,6 +1,7 @@
 #include "runtime/library/Conversation.h"
 
 #include "runtime/library/LoadedObjects.h"
+#include "runtime/library/Processor.h"
 
 #include <algorithm>
 #include <cstring>
@@ -33,6 +34,7 @@ void sendRequest(Channel &To, Copy *For, const FrozenMemory &Memory,
     Asked.Records =
         For->HoldsPaths ? For->Owner->Paths.load()->beginCompile() : Block();
     Asked.MayGuess = addressOf(&For->MayGuess);
+    Asked.Features = activeFeatures();
     Asked.PerfProcess = Wishes.WritesPerfMap ? getpid() : 0;
     Asked.Explains = Wishes.Logs;
     std::memcpy(Asked.DumpFolder, Wishes.DumpFolder, sizeof Asked.DumpFolder);
