@@ -38,6 +38,8 @@ config.environment["CALLTAILOR_JIT"] = "eager"
 config.available_features.update(filter(None, [f"llvm-{llvm}", mode]))
 if llvm == "22" and os.path.exists("/usr/local/cuda/bin/fatbinary"):
     config.available_features.add("cuda-toolkit")
+if os.path.exists("/dev/nvidiactl"):
+    config.available_features.add("nvidia-gpu")
 
 # A sanitized plugin needs its runtime in the compiler, and not in what that builds.
 launch = ""
