@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run benchmarks and print their tables, which publish.py puts into the manual.
 
-`workloads` and `formats` also write a picture to the current folder.
+`workloads` and `formats` also write a picture to the current folder, and `cuda` its program.
 """
 import argparse
 import tempfile
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import builds
 import cost
+import cuda
 import device
 import formats
 import jit
@@ -23,7 +24,7 @@ from measure import ROOT, Tools
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     speed.workloads, speed.examples, speed.demo, real.real, more.more, real.lz4, suggest.suggest, jit.jit,
     pcre2.pcre2, server.server, builds.files, builds.firmware, formats.formats,
-    device.gpu, device.launches, device.unmarked, cost.scaling, cost.overhead, cost.internalize]}
+    device.gpu, device.launches, device.unmarked, cuda.cuda, cost.scaling, cost.overhead, cost.internalize]}
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ LISTED_KERNEL(attend, head, 16, 32, 64) {
 #pragma unroll
   for (int i = 0; i < head; ++i)
     state[i] = 0;
-  for (int token = 0; token < size / 64; ++token) {
+  for (int token = 0; token < tokensOf(size); ++token) {
     const float *row = in + token * size;
     syncThreads();
     if (int i = threadIndex(); i < head) {

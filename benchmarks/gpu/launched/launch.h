@@ -6,6 +6,7 @@
 
 #include "../kernel.h"
 
+#ifndef __CUDA__
 // NOLINTBEGIN(bugprone-reserved-identifier): Clang lowers a launch to these.
 struct dim3 {
   unsigned x, y = 1, z = 1;
@@ -14,20 +15,23 @@ struct dim3 {
 extern "C" int __hipPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = nullptr);
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
 // NOLINTEND(bugprone-reserved-identifier)
+#endif
 
-#define BOUNDED __global__ __attribute__((amdgpu_flat_work_group_size(1, blockSize)))
-#define BUFFERS const float *__restrict in, float *__restrict out, int size
-#define LAUNCH(kernel, ...) kernel<<<size / blockSize, blockSize>>>(in, out, size __VA_OPT__(, ) __VA_ARGS__)
+// A layer reads a row of `size` floats for each token.
+__device__ inline int tokensOf(int size) { return size < 64 * 64 ? size / 64 : 64; }
+
+#define TIMED_WITH(name, number) TIMED(#name " " #number, launch(in, out, size, unknown(number)))
+#define LAUNCHER(name, first, second, third)                                                                           \
+  void launch(BUFFERS, int number) { PICK(name, first, second, third); }                                               \
+  TIMED_WITH(name, first) TIMED_WITH(name, second) TIMED_WITH(name, third)
 
 #if defined(BY_HAND)
 #define LISTED_KERNEL(name, number, ...) template <int number> BOUNDED void name(BUFFERS)
-#define LAUNCHER(name, first, second, third)                                                                           \
-  void launch(BUFFERS, int number) {                                                                                   \
-    switch (number) {                                                                                                  \
-    case first: return LAUNCH(name<first>);                                                                            \
-    case second: return LAUNCH(name<second>);                                                                          \
-    case third: return LAUNCH(name<third>);                                                                            \
-    }                                                                                                                  \
+#define PICK(name, first, second, third)                                                                               \
+  switch (number) {                                                                                                    \
+  case first: return LAUNCH(name<first>);                                                                              \
+  case second: return LAUNCH(name<second>);                                                                            \
+  case third: return LAUNCH(name<third>);                                                                              \
   }
 #else
 #if defined(MARKED)
@@ -35,6 +39,5 @@ extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long,
 #else
 #define LISTED_KERNEL(name, number, ...) BOUNDED void name(BUFFERS, int number)
 #endif
-#define LAUNCHER(name, ...)                                                                                            \
-  void launch(BUFFERS, int number) { LAUNCH(name, number); }
+#define PICK(name, ...) LAUNCH(name, number)
 #endif

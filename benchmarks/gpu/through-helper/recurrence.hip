@@ -2,8 +2,14 @@
 // that takes the kernel, asks for its attributes once, and then uses the extended launch.
 #include "../launched/launch.h"
 
+#ifdef __CUDA__
+#define GPU(name) cuda##name
+using Config = cudaLaunchConfig_t;
+using Attributes = cudaFuncAttributes;
+#else
+#define GPU(name) hip##name
 struct Config {
-  dim3 grid = 1, block = 1;
+  dim3 gridDim = 1, blockDim = 1;
   unsigned long shared = 0;
   void *stream = nullptr, *attributes = nullptr;
   unsigned attributeCount = 0;
@@ -13,51 +19,64 @@ struct Attributes {
 };
 extern "C" int hipLaunchKernelExC(const Config *, const void *, void **);
 extern "C" int hipFuncGetAttributes(Attributes *, const void *);
+#endif
 
 template <class... Wanted, class... Given>
 static void launch(void (*kernel)(Wanted...), dim3 grid, dim3 block, Given &&...given) {
   Attributes asked;
-  hipFuncGetAttributes(&asked, reinterpret_cast<const void *>(kernel));
+  GPU(FuncGetAttributes)(&asked, reinterpret_cast<const void *>(kernel));
   if (asked.ptxVersion < 90)
     return kernel<<<grid, block>>>(static_cast<Given &&>(given)...);
-  Config config;
-  config.grid = grid;
-  config.block = block;
+  Config config{};
+  config.gridDim = grid;
+  config.blockDim = block;
   [&](Wanted... wanted) {
     void *arguments[] = {&wanted...};
-    hipLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel), arguments);
+    GPU(LaunchKernelExC)(&config, reinterpret_cast<const void *>(kernel), arguments);
   }(static_cast<Given &&>(given)...);
 }
 
 constexpr int largestHead = 128;
 
-static __global__ void recur(BUFFERS, [[always_specialize]] int head) {
+#if defined(BY_HAND) && !defined(ANY_BLOCK)
+#define BOUND __launch_bounds__(largestHead)
+#else
+#define BOUND
+#endif
+#ifdef BY_HAND
+using Head = Constant<largestHead>;
+#else
+using Head = int;
+#endif
+
+static __global__ BOUND void recur(BUFFERS, [[always_specialize]] Head head) {
   __shared__ float key[largestHead], query[largestHead], decay[largestHead];
+  const int column = blockIndex() * largestHead + threadIndex();
   float state[largestHead];
 #pragma unroll
   for (int i = 0; i < head; ++i)
     state[i] = in[i * head + threadIndex()];
-  for (int token = 0; token < size / 64; ++token) {
+  for (int token = 0; token < tokensOf(size); ++token) {
     const float *row = in + token * size;
     syncThreads();
     key[threadIndex()] = row[threadIndex()];
     query[threadIndex()] = row[head + threadIndex()];
     decay[threadIndex()] = row[2 * head + threadIndex()];
     syncThreads();
-    float value = row[globalIndex()], sum = 0;
+    float value = row[column], sum = 0;
 #pragma unroll
     for (int i = 0; i < head; ++i) {
       state[i] = state[i] * decay[i] + key[i] * value;
       sum += query[i] * state[i];
     }
-    out[token * size + globalIndex()] = sum;
+    out[token * size + column] = sum;
   }
 }
 
-void layer(BUFFERS, [[maybe_unused]] int block) {
 #ifdef ANY_BLOCK
-  launch(recur, size / block, block, in, out, size, largestHead);
+void layer(BUFFERS, int block) { launch(recur, size / block, block, in, out, size, K(largestHead)); }
+TIMED("recur, any block", layer(in, out, size, unknown(largestHead)))
 #else
-  launch(recur, size / largestHead, largestHead, in, out, size, largestHead);
+void layer(BUFFERS) { launch(recur, size / largestHead, largestHead, in, out, size, K(largestHead)); }
+TIMED("recur, constant block", layer(in, out, size))
 #endif
-}
