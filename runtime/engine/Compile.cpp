@@ -17,8 +17,8 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
-
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 
 #include <chrono>
 
@@ -62,6 +62,19 @@ static TargetMachine &hostMachine() {
                         .createTargetMachine());
   }();
   return *Only;
+}
+
+/// Only a compile with -fenable-matrix has this pass, and late. Here it comes
+/// first, so that the later steps see each operation that rounds.
+static void lowerMatrices(Module &M) {
+  if (none_of(M, [](Function &F) {
+        return F.getName().starts_with("llvm.matrix.");
+      }))
+    return;
+  withOptimizer(M, hostMachine(), [](const PassContext &Ctx) {
+    Ctx.run(createModuleToFunctionPassAdaptor(
+        LowerMatrixIntrinsicsPass(/*Minimal=*/true)));
+  });
 }
 
 static Error checkFresh(const Program &Running) {
@@ -148,6 +161,7 @@ static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
   Original.consume_back(LocalSuffix);
   Original.consume_back(".tailored.model");
   std::string Name = (Original + ".jit." + Twine(Asked.Number)).str();
+  lowerMatrices(*M);
   bool Rounds = dependsOnMode(*M);
   keepMathCalls(*M);
   retargetToHost(*M, Asked.Features);

@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Coroutines/CoroCleanup.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -95,6 +96,8 @@ Error compilePaths(Program &Running, Symbols &Names, StringRef Name,
       keepRoundingInPlace(F);
     }
     Ctx.invalidate(F);
+    // A compile for ThinLTO leaves that to the link.
+    Ctx.run(CoroCleanupPass());
     removeNeedlessFences(F, Ctx.functionAnalyses());
     runPipeline(Ctx, F, Cleaning);
 
