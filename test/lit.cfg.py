@@ -44,7 +44,8 @@ if os.path.exists("/dev/nvidiactl"):
 # A sanitized plugin needs its runtime in the compiler, and not in what that builds.
 launch = ""
 if params.get("preload"):
-    launch = f"env LD_PRELOAD={params['preload']} ASAN_OPTIONS=detect_leaks=0:allow_user_poisoning=0 "
+    launch = (f"env LD_PRELOAD={params['preload']} "
+              "ASAN_OPTIONS=detect_leaks=0:allow_user_poisoning=0:allocator_may_return_null=1 ")
     config.available_features.add("sanitized")
 
 config.substitutions += [

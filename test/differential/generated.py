@@ -15,7 +15,9 @@ TARGETS = {"aarch64-linux-gnu": ("qemu-aarch64", []), "arm-linux-gnueabihf": ("q
            "i686-linux-gnu": ("qemu-i386", ["-msse2", "-mfpmath=sse"])}
 SECONDS_TO_BUILD, SECONDS_TO_RUN = 120, 20
 # A sanitized plugin comes with a preloaded runtime, which reserves terabytes.
-MEMORY_LIMIT = [] if "san" in os.environ.get("LD_PRELOAD", "") else ["prlimit", f"--as={2 << 30}", "--core=0"]
+IS_SANITIZED = "san" in os.environ.get("LD_PRELOAD", "")
+MEMORY_LIMIT = [] if IS_SANITIZED else ["prlimit", f"--as={2 << 30}", "--core=0"]
+COMPILER_LIMIT = ",max-megabytes=1000000000" if IS_SANITIZED else ""
 TRIAL_STACK = 1 << 20
 SANITIZER_OPTIONS = ["ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0:symbolize=0",
                      "MSAN_OPTIONS=allocator_may_return_null=1:symbolize=0", "UBSAN_OPTIONS=symbolize=0"]
@@ -33,9 +35,7 @@ const void *calltailor_freeze(const void *, __SIZE_TYPE__);
 #endif
 """
 # The general body hides a failed compile, so each line of the log must be one of these.
-# The last is the notice that a sanitized engine gets for compiling on a stack of its own.
-EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached|has run is gone|"
-                             "ASan doesn't fully support makecontext")
+EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached|has run is gone")
 
 
 class Failure(Exception):
@@ -108,7 +108,7 @@ class Case:
         limit = ["prlimit", f"--stack={stack}"] if stack else []
         if any(flag.startswith("-fsanitize") for flag in self.program.link_flags):
             return [*limit, "env", "-u", "LD_PRELOAD", *SANITIZER_OPTIONS, "./program"]
-        return [*limit, *(["env", self.args.settings] if self.args.at_run_time else []), "./program"]
+        return [*limit, *(["env", self.args.settings + COMPILER_LIMIT] if self.args.at_run_time else []), "./program"]
 
     def trial(self, name):
         """What the last build does in a trial, or None if that binds no other build.

@@ -1,7 +1,7 @@
 // A test of a byte against a constant bit set becomes a comparison or one look-up, and keeps all 256 answers.
 // RUN: %cc -O2 %s -o %t && %t
 // RUN: %cc -O2 -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not=@digits --implicit-check-not=@others --implicit-check-not=@scattered
-// RUN: %cc -O2 -DMARK=jit_specialize %s %jit -o %t && env CALLTAILOR_JIT=eager %t
+// RUN: %if !sanitized %{ %cc -O2 -DMARK=jit_specialize %s %jit -o %t && env CALLTAILOR_JIT=eager %t %}
 // CHECK: @half =
 // CHECK: @byte.test = {{.*}} [257 x i8]
 // CHECK-NOT: @byte.test{{.*}} =

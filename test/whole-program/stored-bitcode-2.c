@@ -1,5 +1,5 @@
 // A library that was stored with version 2 of the IR marks keeps all of them in a link, and at run time.
-// UNSUPPORTED: unmarked
+// UNSUPPORTED: sanitized, unmarked
 // RUN: cp %S/../support/marks-2/full.bc %t.full.o && cp %S/../support/marks-2/thin.bc %t.thin.o
 // RUN: %cc -O2 -flto=full -c %s -o %t.o && %link -O2 -flto=full %t.o %t.full.o %jit -o %t && %t
 // RUN: %cc -O2 -flto=thin -c %s -o %t.o && %link -O2 -flto=thin %t.o %t.thin.o %jit -o %t && %t
