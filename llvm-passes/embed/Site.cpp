@@ -47,6 +47,7 @@ public:
 
 private:
   Constant *addressOf(Constant &Symbol);
+  Function *thunkTo(GlobalIFunc &Chosen);
 
   Function &Test;
   Module &M;
@@ -80,10 +81,24 @@ Constant *SiteWriter::addressOf(Constant &Symbol) {
   return Accessor;
 }
 
+/// The summary for LTO is corrupt if anything but a call names a global ifunc.
+Function *SiteWriter::thunkTo(GlobalIFunc &Chosen) {
+  auto *AnyType = FunctionType::get(Values.getVoidTy(), /*isVarArg=*/true);
+  Function *Thunk =
+      Function::createWithDefaultAttr(AnyType, GlobalValue::InternalLinkage, 0,
+                                      Chosen.getName() + ".thunk", &M);
+  Thunk->setComdat(Test.getComdat());
+  Thunk->addFnAttr("thunk");
+  IRBuilder<> Builder(BasicBlock::Create(M.getContext(), "", Thunk));
+  Builder.CreateCall(AnyType, &Chosen)->setTailCallKind(CallInst::TCK_MustTail);
+  Builder.CreateRetVoid();
+  return Thunk;
+}
+
 /// Code also takes the PLT entry of a local ifunc for its address.
 static bool goesByPLT(const Constant &Symbol, bool IsOnlyCalled) {
   if (const auto *Chosen = dyn_cast<GlobalIFunc>(&Symbol))
-    return IsOnlyCalled || Chosen->isDSOLocal();
+    return !IsOnlyCalled && Chosen->isDSOLocal();
   const auto *F = dyn_cast<Function>(&Symbol);
   return F && IsOnlyCalled && F->isDeclarationForLinker() &&
          !F->hasExternalWeakLinkage();
@@ -99,9 +114,12 @@ GlobalVariable *SiteWriter::addresses(const Extract &Carried) {
   };
   SmallVector<Constant *> Entries;
   for (auto [Index, Symbol] : enumerate(Carried.Symbols)) {
-    if (!goesByPLT(*Symbol, Carried.OnlyCalled.contains(Symbol))) {
-      Entries.push_back(
-          ConstantStruct::get(Entry, addressOf(*Symbol), Values.getInt32(0)));
+    bool IsOnlyCalled = Carried.OnlyCalled.contains(Symbol);
+    if (!goesByPLT(*Symbol, IsOnlyCalled)) {
+      auto *Chosen = IsOnlyCalled ? dyn_cast<GlobalIFunc>(Symbol) : nullptr;
+      Entries.push_back(ConstantStruct::get(
+          Entry, Chosen ? thunkTo(*Chosen) : addressOf(*Symbol),
+          Values.getInt32(0)));
       continue;
     }
     // For a function that it takes for local, LLVM 19 leaves out the PLT.
