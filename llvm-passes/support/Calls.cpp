@@ -100,7 +100,8 @@ bool isConvergent(const Instruction &I) {
 
 bool asksOptimizer(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && is_contained({Intrinsic::is_constant, Intrinsic::objectsize},
+  return Call && is_contained({Intrinsic::is_constant, Intrinsic::objectsize,
+                               Intrinsic::allow_runtime_check},
                               Call->getIntrinsicID());
 }
 

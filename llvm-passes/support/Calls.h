@@ -28,7 +28,8 @@ llvm::SmallVector<llvm::CallBase *> realCallsIn(llvm::Function &F);
 bool hasMustTailCall(const llvm::Function &F);
 /// Whether GPU threads must reach \p I together, as they must a barrier.
 bool isConvergent(const llvm::Instruction &I);
-/// Whether \p I is __builtin_constant_p or __builtin_object_size.
+/// Whether \p I is __builtin_constant_p, __builtin_object_size or
+/// __builtin_allow_runtime_check.
 bool asksOptimizer(const llvm::Instruction &I);
 
 /// Makes a call with all that its callee and its place demand: the convention,

@@ -1,6 +1,7 @@
 // Code that only the optimizer's answer removes names a function that does not exist. No split may keep that code.
 // DEFINE: %{build} = %cc -Oz -ffunction-sections %s
-// RUN: for ask in '__builtin_constant_p(*values)' '__builtin_object_size(values, 0) < 8'; do \
+// RUN: for ask in '__builtin_constant_p(*values)' '__builtin_object_size(values, 0) < 8' \
+// RUN:     '!__builtin_allow_runtime_check("x")'; do \
 // RUN:   %{build} -flto=thin -DASK="$ask" -c -o %t.library.o && %{build} -flto=thin -DMAIN -c -o %t.main.o && \
 // RUN:   %link -Os -flto=thin -Wl,--gc-sections %t.library.o %t.main.o -o %t && %t && \
 // RUN:   %{build} -DASK="$ask" -DMAIN -o %t && %t || exit 1; done
