@@ -163,6 +163,7 @@ static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
   std::string Name = (Original + ".jit." + Twine(Asked.Number)).str();
   lowerMatrices(*M);
   bool Rounds = dependsOnMode(*M);
+  keepSubnormals(*M);
   keepMathCalls(*M);
   retargetToHost(*M, Asked.Features);
   if (Error Failure =
@@ -170,6 +171,7 @@ static Expected<LinkedCopy> compile(Program &Running, std::string &Note,
               ? compilePaths(Running, Names, Name, hostMachine(), Note)
               : compileKey(Running, Names, Name, Rounds, Note))
     return Failure;
+  fenceUnfolded(*M);
   Function &Entry = *M->getFunction("\1" + Name);
   if ((CountsCalls =
            Asked.Counters != 0 && canCountCalls(Entry, Asked.General)))

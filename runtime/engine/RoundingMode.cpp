@@ -34,6 +34,13 @@ static bool anyInstruction(Module &M, bool (*Holds)(const Instruction &)) {
 
 bool dependsOnMode(Module &M) { return anyInstruction(M, obeysMode); }
 
+void keepSubnormals(Module &M) {
+  constexpr StringLiteral Mode = "denormal-fp-math";
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasFnAttribute(Mode))
+      F.addFnAttr(Mode, DenormalMode::getDynamic().str());
+}
+
 static bool mayChangeMode(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call || !I.mayWriteToMemory() || Call->doesNotReturn() || rounds(I) ||
@@ -85,6 +92,14 @@ void fenceRounding(Module &M) {
   if (anyInstruction(M, mayChangeMode))
     for (Function &F : M)
       fenceRounding(F);
+}
+
+void fenceUnfolded(Module &M) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (isa<BinaryOperator, FCmpInst>(I) && isa<FPMathOperator>(I) &&
+          all_of(I.operand_values(), IsaPred<Constant>))
+        for_each(I.operands(), fence);
 }
 
 /// The operand behind a fence, or \p V itself.

@@ -16,6 +16,12 @@ namespace calltailor::jit {
 
 bool dependsOnMode(llvm::Module &M);
 
+/// A program may flush subnormal numbers to zero for speed, so its copies run
+/// in that mode too. This keeps LLVM from folding arithmetic on them.
+void keepSubnormals(llvm::Module &M);
+/// For the code generator, which would fold what the optimizer has left.
+void fenceUnfolded(llvm::Module &M);
+
 /// Before anything is specialized. Does nothing unless the mode may change.
 void fenceRounding(llvm::Module &M);
 
