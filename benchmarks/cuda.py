@@ -17,8 +17,8 @@ def cuda(tools: Tools) -> None:
         "marks, no calls": ["-DMARKED", tools.load, "-fplugin-arg-calltailor-eliminate-calls=on"]}
     recurrence = HERE / "gpu/through-helper/recurrence.hip"
     sources: list[tuple[Path, list[str]]] = [
-        *((source, []) for folder in ("gpu", "gpu/launched") for source in sorted((HERE / folder).glob("*.hip"))),
-        (recurrence, ["-DANY_BLOCK"]), (recurrence, []), (TIMED / "empty.hip", [])]
+        (source, []) for folder in ("gpu", "gpu/launched") for source in sorted((HERE / folder).glob("*.hip"))]
+    sources += [(recurrence, ["-DANY_BLOCK"]), (recurrence, []), (TIMED / "empty.hip", [])]
     objects = [tools.scratch / "main.o"]
     usage_of([*compile_, TIMED / "main.cu", "-o", objects[0]])
     for source, defines in sources:
