@@ -19,6 +19,7 @@
 #include "llvm-passes/embed/NumberLabels.h"
 #include "llvm-passes/embed/Site.h"
 #include "llvm-passes/embed/States.h"
+#include "llvm-passes/embed/VectorCalls.h"
 #include "llvm-passes/support/ApproximateMath.h"
 #include "llvm-passes/support/Calls.h"
 #include "llvm-passes/support/FunctionProperties.h"
@@ -297,16 +298,22 @@ static void addSites(Subject &Own, Subject *Rest,
   Builder.CreateUnreachable();
 }
 
-void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
+void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter IsAllowed,
                  function_ref<Bindings(Function &)> BindingsOf) {
   SmallVector<Function *> Chosen = chooseFunctions(Ctx.M);
   if (Chosen.empty())
     return;
+  auto Slower = findVectorCalls(Ctx);
+  auto MayEmbed = [&](const Function &F) {
+    return IsAllowed(F) && !Slower.contains(&F);
+  };
   SmallVector<Subject, 0> All;
   Preparer Bodies(Client);
   for (size_t Next = 0, Given = Chosen.size(); Next < Chosen.size(); ++Next) {
     Function &F = *Chosen[Next];
     Subject &Own = All.emplace_back(Subject{&F, &F, whyNotEmbed(F, F)});
+    if (!Own.Why)
+      Own.Why = Slower.lookup(&F);
     if (Next < Given)
       report(F, Own.Why);
     if (Own.Why || !Ctx.optimizes() || F.hasOptNone())

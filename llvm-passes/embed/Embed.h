@@ -12,7 +12,7 @@ bool awaitsEntryTest(const llvm::Function &F);
 /// Gives each such function its bitcode and its test, or says why not.
 /// \p BindingsOf gives the library functions that stand for others in its
 /// copies.
-void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter MayEmbed,
+void embedMarked(const PassContext &Ctx, Host &Client, FunctionFilter IsAllowed,
                  llvm::function_ref<Bindings(llvm::Function &)> BindingsOf);
 
 } // namespace calltailor
