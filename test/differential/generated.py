@@ -134,7 +134,7 @@ class Case:
         passes = plugin.with_name(plugin.name.replace("calltailor-", "calltailor-passes-"))
         link_flags = [f"--load-pass-plugin={passes}"] if self.program.passes_at_link else []
         if self.args.at_run_time:
-            link_flags += self.args.runtime
+            link_flags += self.args.runtime + ["--allow-shlib-undefined"] * IS_SANITIZED
         return self.output([f"-fplugin={plugin}", *self.program.options, *self.args.options,
                             "-fverify-intermediate-code", "-Rpass=calltailor-specialize",
                             "-Rpass-missed=calltailor-specialize", "-fno-caret-diagnostics"],
