@@ -106,7 +106,7 @@ def use_run_time(args, scratch):
         subprocess.run([f"clang-{args.llvm}", "-c", "-fPIC", HERE.parent / "support/move-at-once.c", "-o", wrapper],
                        check=True)
         args.runtime += [str(wrapper), "--wrap=calltailor_jit_poll", "--wrap=calltailor_jit_enter"]
-        args.settings, args.compiled = "CALLTAILOR_JIT=log,hot=1", "(a running call .*|it has run) compiled in"
+        args.settings, args.compiled = "CALLTAILOR_JIT=log,hot=1", "a running call .* compiled in"
     if args.paths:
         args.settings, args.compiled = "CALLTAILOR_JIT=log,hot=8", "the paths that it has run compiled in"
 

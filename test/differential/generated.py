@@ -36,7 +36,8 @@ const void *calltailor_freeze(const void *, __SIZE_TYPE__);
 """
 # The general body hides a failed compile, so each line of the log must be one of these.
 # The last comes from a preloaded sanitizer, in a program that asks for too much memory on purpose.
-EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached|has run is gone|Sanitizer failed to allocate")
+EXPECTED_IN_LOG = re.compile("compiled in|is not frozen|has reached|has run is gone"
+                             + "|Sanitizer failed to allocate" * IS_SANITIZED)
 
 
 class Failure(Exception):
